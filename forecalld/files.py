@@ -1,0 +1,28 @@
+"""Writing a file so that a reader, or a crash, never sees half of it."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:
+    """Replaces the file behind any symlink. It keeps its owner, and its mode unless one is given."""
+    target = Path(os.path.realpath(path))
+    old = target.stat() if target.exists() else None
+    if mode is None and old is not None:
+        mode = old.st_mode & 0o7777
+    draft = target.with_name(f".forecall-{os.urandom(6).hex()}.tmp")
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+    try:
+        with open(os.open(draft, flags, 0o666 if mode is None else 0o600), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if old is not None and hasattr(os, "chown"):
+            with suppress(PermissionError):
+                os.chown(draft, old.st_uid, old.st_gid)
+        if mode is not None:
+            draft.chmod(mode)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Hands a client's event to the daemon."""
