@@ -15,7 +15,9 @@ def main(wanted):
     for name in wanted or known:
         for figure in import_module(f"tests.bench.bench_{name}").run():
             target = figure.target + VERDICTS[figure.met]
-            print(f"| {figure.name} | {figure.measured} | {figure.baseline} | {target} |", flush=True)
+            print(
+                f"| {figure.name} | {figure.measured} | {figure.baseline} | {target} |", flush=True
+            )
 
 
 main(sys.argv[1:])
