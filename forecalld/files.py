@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:
-    """Replaces the file behind any symlink. It keeps its owner, and its mode unless one is given."""
+    """Replaces the file behind any symlink, keeping its owner and, by default, its mode."""
     target = Path(os.path.realpath(path))
     old = target.stat() if target.exists() else None
     if mode is None and old is not None:
