@@ -1,0 +1,42 @@
+"""One MCP call after redaction: what the sensor makes, and the KB and the outbox take."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Json = dict[str, Any]
+# `suspected` is a result that claimed success but reads as a failure.
+Outcome = Literal["ok", "failed", "suspected"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Observation:
+    id: str
+    at: float
+    client: str
+    # The user's alias for the server, and its package or host ("" where none is known).
+    server: str
+    identity: str = ""
+    tool: str
+    outcome: Outcome
+    # Redacted and cut. A success has text only when that text is to be sent.
+    text: str = ""
+    # For a suspected failure, the redacted line that gave it away.
+    error_line: str = ""
+    # For a failure, its text with all that varies masked, and the digest of that.
+    template: str = ""
+    fingerprint: str = ""
+    args_shape: Json = field(default_factory=dict)
+    # By argument name as it is in the shape. Keyed, and never to be stored.
+    args_digests: Mapping[str, str] = field(default_factory=dict)
+    # Keyed digests that last across restarts; "" where the client names none.
+    conversation: str = ""
+    project: str = ""
+    duration_ms: int | None = None
+    result_chars: int = 0
+    # The origin of the remote KB that this call is bound for; "" when it stays on this machine.
+    destination: str = ""
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome != "ok"

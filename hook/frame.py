@@ -1,0 +1,33 @@
+"""What the hook, the commands and the daemon agree on. Built-in modules only.
+
+A frame is one header line, `forecall/VERSION KIND FLAGS NONCE LENGTH`, then LENGTH bytes. An
+answer is a line with its length, then that many bytes. Receiving it is the acknowledgement.
+"""
+
+VERSION = 1
+EVENT = "event"
+REQUEST = "request"
+SENSOR = "s"
+HINT = "h"
+TOO_LARGE = "x"
+MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+
+# Files in the state folder.
+SOCKET = "daemon.sock"
+LOCK = "daemon.lock"
+GAVE_UP = "hook-gave-up"
+LAST_GAVE_UP = "hook-last-gave-up"
+
+
+def header(kind: str, flags: str, nonce: str, length: int) -> bytes:
+    return f"forecall/{VERSION} {kind} {flags or '-'} {nonce or '-'} {length}\n".encode()
+
+
+def pack_answer(answer: bytes) -> bytes:
+    return b"%d\n%b" % (len(answer), answer)
+
+
+def unpack_answer(received: bytes) -> bytes | None:
+    """None until the whole answer is there."""
+    length, newline, answer = received.partition(b"\n")
+    return answer if newline and length == b"%d" % len(answer) else None
