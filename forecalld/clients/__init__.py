@@ -1,0 +1,1 @@
+"""What we know of each AI client: its files, its entries, and its hook events."""

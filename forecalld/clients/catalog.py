@@ -1,0 +1,136 @@
+"""The clients that we know, as data. Adding one is a row here and a function in `locations`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+# The alias of our server in every client, and that of the optional search server.
+OUR_ALIAS = "forecall"
+SEARCH_ALIAS = "forecall-search"
+Role = Literal["sensor", "hint"]
+
+
+@dataclass(frozen=True)
+class HookEvent:
+    name: str
+    matcher: str = ""
+    # What the event is good for. It is registered when any of these is wanted.
+    roles: tuple[Role, ...] = ("sensor", "hint")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Client:
+    name: str
+    title: str
+    # The `--client` that covers it, where two programs share one.
+    covered_by: str = ""
+    servers_key: str = "mcpServers"
+    # Files of servers inside a project, relative to its folder.
+    project_files: tuple[str, ...] = ()
+    # "" for a client that takes only stdio servers, and so needs our relay.
+    url_key: str = "url"
+    headers_key: str = "headers"
+    http_fields: Mapping[str, object] = field(default_factory=dict)
+    stdio_fields: Mapping[str, object] = field(default_factory=dict)
+    hook_events: tuple[HookEvent, ...] = ()
+    # What stands beside `command` in a hook, and whether hooks come in groups with a matcher.
+    hook_fields: Mapping[str, object] = field(default_factory=dict)
+    grouped_hooks: bool = True
+    # Keys that the file of hooks is invalid without.
+    hooks_header: Mapping[str, object] = field(default_factory=dict)
+    instructions_header: str = ""
+    instructions_limit: int | None = None
+
+    @property
+    def option(self) -> str:
+        return self.covered_by or self.name
+
+
+_MCP_TOOLS = "mcp__.*"
+_COMMAND_HOOK = {"type": "command", "timeout": 10}
+_SESSION_START = HookEvent("SessionStart")
+
+_ROWS = (
+    Client(
+        name="claude-code",
+        title="Claude Code",
+        project_files=(".mcp.json",),
+        http_fields={"type": "http"},
+        stdio_fields={"type": "stdio"},
+        hook_events=(
+            HookEvent("PostToolUse", _MCP_TOOLS),
+            HookEvent("PostToolUseFailure", _MCP_TOOLS),
+            _SESSION_START,
+        ),
+        hook_fields=_COMMAND_HOOK,
+    ),
+    Client(
+        name="codex",
+        title="Codex",
+        servers_key="mcp_servers",
+        project_files=(".codex/config.toml",),
+        headers_key="http_headers",
+        # A failed call raises no event, so the next call and the turn's end read the transcript.
+        hook_events=(
+            HookEvent("PostToolUse", _MCP_TOOLS),
+            HookEvent("PreToolUse", _MCP_TOOLS),
+            HookEvent("Stop", roles=("sensor",)),
+            _SESSION_START,
+        ),
+        hook_fields=_COMMAND_HOOK,
+    ),
+    Client(
+        name="gemini",
+        title="Gemini CLI",
+        project_files=(".gemini/settings.json",),
+        http_fields={"type": "http"},
+        hook_events=(HookEvent("AfterTool", "mcp_.*"), _SESSION_START),
+        # Gemini counts in milliseconds.
+        hook_fields={"name": "forecall", "type": "command", "timeout": 10_000},
+    ),
+    Client(
+        name="cursor",
+        title="Cursor",
+        project_files=(".cursor/mcp.json",),
+        hook_events=(
+            HookEvent("afterMCPExecution", roles=("sensor",)),
+            HookEvent("postToolUseFailure", "MCP:.*"),
+        ),
+        grouped_hooks=False,
+        hooks_header={"version": 1},
+    ),
+    Client(
+        name="windsurf",
+        title="Windsurf",
+        url_key="serverUrl",
+        hook_events=(HookEvent("post_mcp_tool_use", roles=("sensor",)),),
+        hook_fields={"show_output": False},
+        grouped_hooks=False,
+        instructions_limit=6000,
+    ),
+    Client(
+        name="devin",
+        title="Devin Desktop",
+        covered_by="windsurf",
+        hook_events=(HookEvent("PostToolUse", _MCP_TOOLS, roles=("sensor",)),),
+        hook_fields=_COMMAND_HOOK,
+    ),
+    Client(
+        name="vscode",
+        title="VS Code",
+        servers_key="servers",
+        project_files=(".vscode/mcp.json",),
+        http_fields={"type": "http"},
+        stdio_fields={"type": "stdio"},
+        instructions_header='---\napplyTo: "**"\n---\n',
+    ),
+    Client(
+        name="copilot",
+        title="Copilot",
+        covered_by="vscode",
+        http_fields={"type": "http", "tools": ["*"]},
+        stdio_fields={"type": "stdio", "tools": ["*"]},
+    ),
+    Client(name="claude-desktop", title="Claude Desktop", url_key=""),
+)
+CLIENTS = {client.name: client for client in _ROWS}

@@ -1,0 +1,152 @@
+"""Where each client keeps its files, on each OS and under its own variables."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from forecalld.clients.catalog import CLIENTS, Client
+from forecalld.clients.documents import read_document, table
+from forecalld.errors import ForecallError
+
+
+@dataclass(frozen=True)
+class Machine:
+    home: Path = field(default_factory=Path.home)
+    platform: str = sys.platform
+    environ: Mapping[str, str] = field(default_factory=lambda: os.environ)
+
+    def folder(self, variable: str, default: Path) -> Path:
+        moved = self.environ.get(variable)
+        return Path(os.path.abspath(os.path.expanduser(moved))) if moved else default
+
+    def app_data(self) -> Path:
+        """Where desktop programs keep their settings."""
+        if self.platform == "win32":
+            return self.folder("APPDATA", self.home / "AppData" / "Roaming")
+        if self.platform == "darwin":
+            return self.home / "Library" / "Application Support"
+        return self.folder("XDG_CONFIG_HOME", self.home / ".config")
+
+    def has_program(self, name: str) -> bool:
+        return shutil.which(name, path=self.environ.get("PATH", "")) is not None
+
+
+@dataclass(frozen=True)
+class Location:
+    client: Client
+    found: bool
+    servers: Path
+    hooks: Path | None = None
+    instructions: Path | None = None
+
+
+def locate(name: str, machine: Machine | None = None) -> Location:
+    return _LOCATORS[name](CLIENTS[name], machine or Machine())
+
+
+def locate_all(machine: Machine | None = None) -> list[Location]:
+    return [locate(name, machine) for name in CLIENTS]
+
+
+def _claude_code(client: Client, machine: Machine) -> Location:
+    folder = machine.folder("CLAUDE_CONFIG_DIR", machine.home / ".claude")
+    servers = machine.folder("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json"
+    found = _exists(folder) or _exists(servers) or machine.has_program("claude")
+    return Location(client, found, servers, folder / "settings.json", folder / "CLAUDE.md")
+
+
+def _codex(client: Client, machine: Machine) -> Location:
+    folder = machine.folder("CODEX_HOME", machine.home / ".codex")
+    # With an override there, Codex does not read AGENTS.md at all.
+    override = folder / "AGENTS.override.md"
+    instructions = override if _exists(override) else folder / "AGENTS.md"
+    found = _exists(folder) or machine.has_program("codex")
+    return Location(client, found, folder / "config.toml", folder / "hooks.json", instructions)
+
+
+def _gemini(client: Client, machine: Machine) -> Location:
+    folder = machine.folder("GEMINI_CLI_HOME", machine.home) / ".gemini"
+    settings = folder / "settings.json"
+    found = _exists(folder) or machine.has_program("gemini")
+    return Location(client, found, settings, settings, folder / _gemini_context_name(settings))
+
+
+def _gemini_context_name(settings: Path) -> str:
+    default = "GEMINI.md"
+    try:
+        named = table(read_document(settings), "context").get("fileName")
+    except ForecallError:
+        return default
+    names = [
+        name
+        for name in (named if isinstance(named, list) else [named])
+        if isinstance(name, str) and name.isprintable() and Path(name).name == name
+        if name not in ("", "..", settings.name)
+    ]
+    return names[0] if names and default not in names else default
+
+
+def _cursor(client: Client, machine: Machine) -> Location:
+    folder = machine.home / ".cursor"
+    return Location(client, _exists(folder), folder / "mcp.json", folder / "hooks.json")
+
+
+def _windsurf(client: Client, machine: Machine) -> Location:
+    folder = machine.home / ".codeium" / "windsurf"
+    rules = folder / "memories" / "global_rules.md"
+    return Location(
+        client, _exists(folder), folder / "mcp_config.json", folder / "hooks.json", rules
+    )
+
+
+def _devin(client: Client, machine: Machine) -> Location:
+    parent = machine.app_data() if machine.platform == "win32" else machine.home / ".config"
+    folder = parent / "devin"
+    servers, hooks = folder / "mcp_config.json", folder / "config.json"
+    return Location(client, _exists(folder), servers, hooks, folder / "AGENTS.md")
+
+
+def _vscode(client: Client, machine: Machine) -> Location:
+    folder = machine.app_data() / "Code"
+    instructions = _copilot_folder(machine) / "instructions" / "forecall.instructions.md"
+    return Location(client, _exists(folder), folder / "User" / "mcp.json", None, instructions)
+
+
+def _copilot(client: Client, machine: Machine) -> Location:
+    servers = _copilot_folder(machine) / "mcp-config.json"
+    return Location(client, _exists(servers), servers)
+
+
+def _copilot_folder(machine: Machine) -> Path:
+    return machine.folder("COPILOT_HOME", machine.home / ".copilot")
+
+
+def _claude_desktop(client: Client, machine: Machine) -> Location:
+    folder = machine.app_data() / "Claude"
+    if machine.platform == "win32":
+        # The MSIX build reads only its package's folder, even where the older one is left over.
+        local = machine.folder("LOCALAPPDATA", machine.home / "AppData" / "Local")
+        packaged = local.glob("Packages/Claude_*/LocalCache/Roaming/Claude")
+        folder = min(packaged, default=folder)
+    return Location(client, _exists(folder), folder / "claude_desktop_config.json")
+
+
+def _exists(path: Path) -> bool:
+    # Unlike `Path.exists`, this does not raise for a folder that we may not enter.
+    return os.path.exists(path)
+
+
+_LOCATORS: dict[str, Callable[[Client, Machine], Location]] = {
+    "claude-code": _claude_code,
+    "codex": _codex,
+    "gemini": _gemini,
+    "cursor": _cursor,
+    "windsurf": _windsurf,
+    "devin": _devin,
+    "vscode": _vscode,
+    "copilot": _copilot,
+    "claude-desktop": _claude_desktop,
+}
