@@ -1,0 +1,76 @@
+"""Bytes to a JSON value, as JavaScript would read it, within limits of size and depth."""
+
+import json
+import re
+from typing import Any, NoReturn
+
+from forecalld.lint.refusals import InputError
+
+MAX_DEPTH = 800
+# More digits than any double holds. Python refuses to convert very long integers.
+_MAX_INTEGER_DIGITS = 400
+
+
+def most_bytes_needed(max_bytes: int) -> int:
+    """Enough of a file to tell that it is over the limit, even in UTF-32 with a BOM."""
+    return 4 * max_bytes + 5
+
+
+def decode(data: bytes, max_bytes: int) -> str:
+    """The limit counts UTF-8 bytes, so that a file passes or fails in every encoding alike."""
+    encoding = json.detect_encoding(data)
+    text = data[: most_bytes_needed(max_bytes)].decode(encoding, "replace")
+    size = len(data) if encoding == "utf-8" else len(text.encode())
+    if size > max_bytes or len(data) >= most_bytes_needed(max_bytes):
+        raise InputError("input_too_large", limit=max_bytes)
+    return text.lstrip("\ufeff")
+
+
+def parse(text: str) -> Any:
+    if not text or text.isspace():
+        raise InputError("empty")
+    try:
+        value = json.loads(text, parse_int=_integer, parse_constant=lambda _: _refuse_nan(text))
+    except json.JSONDecodeError as error:
+        raise _invalid(text, error.pos, error.msg.removesuffix(" at")) from None
+    except RecursionError:
+        raise InputError("too_deep", limit=MAX_DEPTH) from None
+    _check_depth(value)
+    return value
+
+
+def _integer(digits: str) -> float:
+    return int(digits) if len(digits) <= _MAX_INTEGER_DIGITS else float(digits)
+
+
+def _refuse_nan(text: str) -> NoReturn:
+    tokens = re.finditer(r'"(?:[^"\\]++|\\.)*+"|(NaN|-?Infinity)', text)
+    found = next(token for token in tokens if token[1])
+    raise _invalid(text, found.start(), f"JSON has no {found[1]}")
+
+
+def _invalid(text: str, offset: int, cause: str) -> InputError:
+    before = text[:offset].replace("\r\n", "\n").replace("\r", "\n")
+    rest = text[offset:].lstrip()
+    if not rest:
+        cause = "the text ends too early"
+    elif rest.startswith(("//", "/*")):
+        cause = "JSON has no comments"
+    elif rest[0] in "]}" and before.rstrip().endswith(","):
+        cause = "JSON allows no comma before a closing bracket"
+    line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
+    return InputError("invalid_json", {"line": line, "column": column, "cause": cause})
+
+
+def _check_depth(value: Any) -> None:
+    level = [value] if isinstance(value, (dict, list)) else []
+    for _ in range(MAX_DEPTH):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, (dict, list))
+        ]
+        if not level:
+            return
+    raise InputError("too_deep", limit=MAX_DEPTH)
