@@ -40,7 +40,7 @@ def assess(tool_list: ToolList) -> Assessment:
         "tools": rows,
         "serverIssues": [
             *_count_issues(len(cards)),
-            *(_pair_issue(pair, cards) for pair in pairs),
+            *(pair_issue(pair, cards) for pair in pairs),
             *([_issue("minor", "confusable_pair_total", total=total)] * (total > PAIRS_LISTED)),
             *_identical_issues(cards),
             *([_issue("major", "repeated_note", **note)] if note else []),
@@ -77,7 +77,7 @@ def _count_issues(count: int) -> list[Json]:
     return [_issue("minor", "many_tools", count=count)] if count > 25 else []
 
 
-def _pair_issue(pair: Pair, cards: list[Card]) -> Json:
+def pair_issue(pair: Pair, cards: list[Card]) -> Json:
     first, second = cards[pair.first], cards[pair.second]
     return _issue(
         "minor",

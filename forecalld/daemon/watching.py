@@ -1,0 +1,95 @@
+"""Runs the watches on a thread. Until there is one, neither watchdog nor the linter is loaded."""
+
+import sqlite3
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from forecalld import log
+from forecalld.config_schema import Config
+from forecalld.database import Sql
+from forecalld.errors import ForecallError
+from forecalld.watch import store
+from forecalld.watch.store import MIGRATIONS, Json
+
+if TYPE_CHECKING:
+    from forecalld.watch.keeper import Keeper
+
+__all__ = ["MIGRATIONS", "Watching"]
+
+STOP_SECONDS = 3
+
+
+class Watching:
+    def __init__(self, db: Sql, config: Callable[[], Config | None]) -> None:
+        self._db = db
+        self._config = config
+        self._lock = threading.RLock()
+        self._keeper: Keeper | None = None
+        self._thread: threading.Thread | None = None
+        self._stopping = False
+
+    @property
+    def active(self) -> bool:
+        return bool(self._db.query("SELECT 1 FROM watch_roots LIMIT 1"))
+
+    def start(self) -> None:
+        with self._lock:
+            if not self._stopping and self.active:
+                self._running_keeper()
+
+    def stop(self) -> None:
+        self._stopping = True
+        if self._keeper and self._thread:
+            self._keeper.lookout.wake()
+            self._thread.join(STOP_SECONDS)
+
+    def requests(self) -> dict[str, Callable[[dict[str, Any]], object]]:
+        return {"watch.add": self._add, "watch.remove": self._remove, "watch.list": self._list}
+
+    def _add(self, params: Json) -> Json:
+        from forecalld.watch.relint import Limits
+
+        with self._lock:
+            self._running_keeper().add(params["paths"], Limits(**params.get("limits", {})))
+            return self._list(params)
+
+    def _remove(self, params: Json) -> Json:
+        with self._lock:
+            self._running_keeper().remove(params["paths"])
+            return self._list(params)
+
+    def _list(self, _params: Json) -> Json:
+        with self._lock:
+            if self._keeper or self.active:
+                self._refresh(self._running_keeper())
+            folders = [root.path for root in store.read_roots(self._db) if root.is_folder]
+            return {"files": store.read_watches(self._db), "folders": folders}
+
+    def _running_keeper(self) -> "Keeper":
+        if self._stopping:
+            raise ForecallError("the daemon is stopping", "run the command again")
+        if self._keeper is None:
+            from forecalld.watch.keeper import Keeper
+
+            self._keeper = Keeper(self._db)
+            self._thread = threading.Thread(
+                target=self._follow, args=[self._keeper], name="watch", daemon=True
+            )
+            self._thread.start()
+        return self._keeper
+
+    def _follow(self, keeper: "Keeper") -> None:
+        while not self._stopping:
+            # On a full disk the file stays unread, and the next sweep tries again.
+            with log.border("the watches"), suppress(sqlite3.DatabaseError), self._lock:
+                self._refresh(keeper)
+            keeper.lookout.wait()
+        keeper.lookout.close()
+
+    def _refresh(self, keeper: "Keeper") -> None:
+        if (worse := keeper.refresh()) and (config := self._config()) and config.watch.notify:
+            from forecalld.watch.notify import announce
+
+            threading.Thread(target=announce, args=[worse], daemon=True).start()

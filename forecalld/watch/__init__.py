@@ -1,0 +1,1 @@
+"""A saved file to a new report."""

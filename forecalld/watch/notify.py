@@ -1,0 +1,41 @@
+"""Desktop notifications, through the program that each desktop provides."""
+
+import html
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+from forecalld.watch import summary
+
+TIMEOUT_SECONDS = 5
+TITLE = "Forecall: a tool list got worse"
+# The text arrives as arguments, so that none of it is ever read as AppleScript.
+_APPLESCRIPT = (
+    "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
+)
+
+
+def announce(rows: list[dict[str, Any]]) -> None:
+    """One notification for all the rows. With no desktop, nothing happens."""
+    lines = summary.lines(rows[0])[:4]
+    if len(rows) > 1:
+        lines.append(f"and {len(rows) - 1} more: see `forecall watch list`")
+    body = "\n".join(line.strip() for line in lines)
+    with suppress(OSError, subprocess.SubprocessError):
+        subprocess.run(
+            command(body, sys.platform),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=TIMEOUT_SECONDS,
+            check=False,
+        )
+
+
+def command(body: str, platform: str) -> list[str]:
+    if platform == "darwin":
+        return ["osascript", "-e", _APPLESCRIPT, TITLE, body]
+    # notify-send reads backslash escapes in the body, and the desktop reads markup.
+    plain = html.escape(body, quote=False).replace("\\", "\\\\")
+    return ["notify-send", "--app-name=Forecall", "--", TITLE, plain]

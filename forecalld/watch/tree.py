@@ -1,0 +1,113 @@
+"""Finds the files under the watched paths, and tells by `stat` alone which may have changed."""
+
+import os
+import stat
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+MAX_FOLDERS = 20_000
+# Some file systems keep times to 2 s, so a second write that soon can leave the stamp unchanged.
+SETTLED_NANOSECONDS = 2_100_000_000
+SKIPPED_FOLDERS = frozenset(
+    {".git", ".hg", ".svn", "node_modules", "__pycache__", "site-packages", ".venv", "venv", ".tox"}
+)
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+
+
+class Stamp(NamedTuple):
+    inode: int = 0
+    mode: int = 0
+    size: int = 0
+    modified: int = 0
+    changed: int = 0
+    settled: bool = True
+
+    def vouches_for(self, earlier: "Stamp | None") -> bool:
+        """Whether what was read under the earlier stamp is surely still there."""
+        return self.settled and self == earlier
+
+
+MISSING = Stamp()
+
+
+class Survey(NamedTuple):
+    # Each file, with the watched path that leads to it. A watched path that is gone is among them.
+    roots: dict[str, str]
+    stamps: dict[str, Stamp]
+    # The folders searched, shallow ones first, with their inodes.
+    folders: dict[str, int]
+    # The watched folders that were too large to search to the end.
+    cut_short: list[str]
+
+
+class _Listing(NamedTuple):
+    stamp: Stamp
+    files: list[str]
+    folders: list[str]
+
+
+class Tree:
+    """Remembers each folder's listing, so that an idle survey costs one `stat` a path."""
+
+    def __init__(self, wanted: Callable[[str], bool]) -> None:
+        self._wanted = wanted
+        self._listings: dict[str, _Listing] = {}
+
+    def survey(self, roots: Iterable[str]) -> Survey:
+        found = Survey({}, {}, {}, [])
+        for root in roots:
+            stamp = stamp_of(root)
+            if stat.S_ISDIR(stamp.mode):
+                self._search(root, found)
+            else:
+                found.roots[root], found.stamps[root] = root, stamp
+        for folder in self._listings.keys() - found.folders.keys():
+            del self._listings[folder]
+        return found
+
+    def _search(self, root: str, found: Survey) -> None:
+        waiting = deque([root])
+        for _ in range(MAX_FOLDERS):
+            if not waiting:
+                return
+            folder = waiting.popleft()
+            stamp = stamp_of(folder)
+            listing = self._listings.get(folder)
+            if listing is None or not stamp.vouches_for(listing.stamp):
+                listing = self._listings[folder] = self._list(folder, stamp)
+            found.folders[folder] = stamp.inode
+            waiting += listing.folders
+            for file in listing.files:
+                found.roots.setdefault(file, root)
+                found.stamps[file] = stamp_of(file)
+        if waiting:
+            found.cut_short.append(root)
+
+    def _list(self, folder: str, stamp: Stamp) -> _Listing:
+        listing = _Listing(stamp, [], [])
+        try:
+            with os.scandir(folder) as scan:
+                entries = sorted(scan, key=lambda entry: entry.name)
+            if any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
+                return listing
+            for entry in entries:
+                if not entry.is_dir(follow_symlinks=False):
+                    listing.files.extend([entry.path] * self._wanted(entry.name))
+                elif entry.name not in SKIPPED_FOLDERS:
+                    listing.folders.append(entry.path)
+        except OSError:
+            pass
+        return listing
+
+
+def stamp_of(path: str) -> Stamp:
+    try:
+        seen = os.stat(path)
+    except OSError:
+        return MISSING
+    settled = abs(time.time_ns() - seen.st_ctime_ns) > SETTLED_NANOSECONDS
+    return Stamp(
+        seen.st_ino, seen.st_mode, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns, settled
+    )
