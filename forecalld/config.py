@@ -44,7 +44,7 @@ def parse(text: str) -> Config:
 
 
 def update(changes: Mapping[str, object]) -> bool:
-    """Sets each `section.key`, or deletes it for None, keeping comments. True if that changed it."""
+    """Sets each `section.key`, or deletes it for None. Comments stay. True if anything changed."""
     import tomlkit
 
     from forecalld.files import write_atomically

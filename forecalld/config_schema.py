@@ -48,6 +48,10 @@ class Network(NamedTuple):
     ca_folder: str = ""
 
 
+class Daemon(NamedTuple):
+    idle_minutes: float = 30
+
+
 class Watch(NamedTuple):
     notify: bool = True
 
@@ -63,6 +67,7 @@ class Config(NamedTuple):
     ignore: Ignore = Ignore()
     redact: Redact = Redact()
     network: Network = Network()
+    daemon: Daemon = Daemon()
     watch: Watch = Watch()
     search: Search = Search()
     # Each client's file of servers. The daemon cannot see the variables that move them.

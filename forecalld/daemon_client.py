@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from forecalld import paths
+from forecalld import __version__, paths
 from forecalld.errors import ForecallError
 from forecalld.sockets import at_socket
 
@@ -22,8 +22,6 @@ STOP_SECONDS = 8.0
 REQUEST_SECONDS = 60.0
 PROBE_SECONDS = 2.0
 POLL_SECONDS = 0.01
-# A daemon that cannot start leaves its reason and a hint here, a line each.
-START_ERROR = "daemon-error"
 
 
 def request(op: str, /, **params: object) -> Any:
@@ -46,11 +44,11 @@ def start() -> int:
     state = paths.make_state_folder()
     deadline = time.monotonic() + START_SECONDS
     spawned = False
-    while (alive := probe()) is None:
+    while (alive := _current_daemon()) is None:
         if spawned and not _lock_is_held() and (problem := start_error()):
             raise problem
         if time.monotonic() > deadline:
-            raise _unresponsive()
+            raise unresponsive()
         if not os.access(state, os.W_OK):
             raise ForecallError(
                 f"cannot start the daemon: {paths.shown(state)} is read-only",
@@ -89,7 +87,7 @@ def holder_pid() -> int | None:
 def start_error() -> ForecallError | None:
     """Why the last daemon could not start."""
     try:
-        message, _, hint = (paths.state_folder() / START_ERROR).read_text("utf-8").partition("\n")
+        message, _, hint = paths.start_error_file().read_text("utf-8").partition("\n")
     except (OSError, ValueError):
         return None
     return ForecallError(f"the daemon cannot start: {message}", hint) if message else None
@@ -112,6 +110,15 @@ def require_daemon_platform() -> None:
 class _NotAnswering(ForecallError):
     def __init__(self) -> None:
         super().__init__("the daemon did not answer", "run `forecall doctor`")
+
+
+def _current_daemon() -> dict[str, Any] | None:
+    """Stops a daemon of another version or installation, which may not know our requests."""
+    alive = probe()
+    if alive and (alive["version"], alive["root"]) != (__version__, paths.package_root()):
+        stop()
+        return None
+    return alive
 
 
 def _ask(op: str, params: dict[str, object], seconds: float) -> Any:
@@ -157,7 +164,7 @@ def _wait_for(condition: Callable[[], bool], seconds: float) -> bool:
     return met
 
 
-def _unresponsive() -> ForecallError:
+def unresponsive() -> ForecallError:
     if pid := holder_pid():
         return ForecallError(
             f"the daemon (pid {pid}) is stopped or hung", "run `forecall daemon restart`"

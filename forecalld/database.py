@@ -38,6 +38,8 @@ class Database:
 
     def __init__(self, file: Path, *, read_only: bool = False) -> None:
         self.file = file
+        # Set by whichever thread meets the damage, for the daemon to act on.
+        self.damaged = False
         self._lock = threading.RLock()
         if not read_only and not file.exists():
             # SQLite gives its WAL files the mode of the database.
@@ -58,12 +60,10 @@ class Database:
             raise
 
     def query(self, sql: str, params: Sequence[object] = (), /) -> list[Row]:
-        with self._lock:
-            return self._connection.execute(sql, params).fetchall()
+        return self._run(sql, params)[0]
 
     def execute(self, sql: str, params: Sequence[object] = (), /) -> int:
-        with self._lock:
-            return self._connection.execute(sql, params).rowcount
+        return self._run(sql, params)[1]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -71,7 +71,7 @@ class Database:
             if self._connection.in_transaction:
                 yield
                 return
-            self._connection.execute("BEGIN IMMEDIATE")
+            self.execute("BEGIN IMMEDIATE")
             try:
                 yield
                 self._connection.commit()
@@ -114,6 +114,15 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    def _run(self, sql: str, params: Sequence[object]) -> tuple[list[Row], int]:
+        with self._lock:
+            try:
+                cursor = self._connection.execute(sql, params)
+                return cursor.fetchall(), cursor.rowcount
+            except sqlite3.DatabaseError as error:
+                self.damaged |= is_corrupt(error)
+                raise
 
     def _refuse_newer(self) -> None:
         if self.version > SCHEMA_VERSION:

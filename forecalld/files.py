@@ -4,6 +4,17 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+Stamp = tuple[int, int, int, int] | None
+
+
+def stamp(path: Path | str) -> Stamp:
+    """Differs once the file has been changed or replaced; None while it is missing."""
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
 
 def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:
     """Replaces the file behind any symlink, keeping its owner and, by default, its mode."""

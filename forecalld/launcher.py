@@ -26,6 +26,7 @@ def hook_command(*, sensor: bool, hint: bool) -> str:
 
 
 def launcher_script() -> bytes:
+    # Symlinks stay unresolved: an upgrade may repoint one and delete what it led to.
     package_root = Path(__file__).absolute().parent.parent
     words = [sys.executable, "-I", "-S", "-c", _PROGRAM, package_root, paths.state_folder()]
     command = shlex.join(map(str, words))

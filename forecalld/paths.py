@@ -49,8 +49,18 @@ def log_file() -> Path:
     return state_folder() / "forecall.log"
 
 
+def start_error_file() -> Path:
+    """A daemon that cannot start leaves its reason and a hint here, a line each."""
+    return state_folder() / "daemon-error"
+
+
 def launcher_file() -> Path:
     return state_folder() / "forecall-hook"
+
+
+def package_root() -> str:
+    """The folder that holds our installed packages."""
+    return os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 
 
 def shown(path: Path | str) -> str:

@@ -27,6 +27,8 @@ def take_lock(state: str) -> int | None:
     except BlockingIOError:
         posix.close(lock)
         return None
+    # The id in it is a dead daemon's, and may be another program's by now.
+    posix.ftruncate(lock, 0)
     return lock
 
 

@@ -26,5 +26,9 @@ def print_error(error: ForecallError) -> None:
 
 
 def print_json(value: object) -> None:
-    text = json.dumps(value, indent=2, ensure_ascii=False)
-    print(_UNESCAPED_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    print(json_for_terminal(json.dumps(value, indent=2, ensure_ascii=False)))
+
+
+def json_for_terminal(text: str) -> str:
+    """The same JSON value, safe to print."""
+    return _UNESCAPED_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -1,14 +1,18 @@
 """Kept-alive connections to one remote KB, with a limit on each answer's time and size."""
 
 import json
+import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from forecalld import __version__, remote
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
+
+if TYPE_CHECKING:
+    import httpx
 
 ANSWER_SECONDS = 5.0
 MAX_ANSWER_BYTES = 4 * 1024 * 1024
@@ -16,13 +20,14 @@ FEATURES_HEADER = "Forecall-Features"
 
 
 class Unreachable(ForecallError):
-    """No whole answer came."""
+    """No answer came."""
 
 
 @dataclass(frozen=True)
 class Answer:
     status: int
     headers: Mapping[str, str]
+    # Empty when it came too slowly, was too large or was cut off.
     body: bytes
 
     def json(self) -> Any:
@@ -34,19 +39,21 @@ class Answer:
 
 
 class Link:
-    def __init__(self, origin: str, key: str, network: Network, features: frozenset[str]) -> None:
+    def __init__(
+        self, origin: str, key: str, network: Network, features: frozenset[str] = frozenset()
+    ) -> None:
         self.origin = origin
         # What the server last said it offers beyond `/sensor`. Nothing else may be tried.
         self.features = features
+        self._network = network
+        self._headers = {
+            "Authorization": f"Bearer {key}",
+            "Content-Type": "application/json",
+            "Accept-Encoding": "identity",
+            "User-Agent": f"forecall/{__version__}",
+        }
+        self._deadlines: dict[int, float] = {}
         self._client = remote.http_client(origin, network, ANSWER_SECONDS)
-        self._client.headers.update(
-            {
-                "Authorization": f"Bearer {key}",
-                "Content-Type": "application/json",
-                "Accept-Encoding": "identity",
-                "User-Agent": f"forecall/{__version__}",
-            }
-        )
 
     def post(self, path: str, body: bytes, headers: Mapping[str, str] | None = None) -> Answer:
         return self.request("POST", path, body, headers)
@@ -57,26 +64,44 @@ class Link:
         """Any status is an answer. Raises Unreachable when there is none."""
         import httpx
 
-        deadline = time.monotonic() + ANSWER_SECONDS
-        received = bytearray()
+        deadline = self._deadlines[threading.get_ident()] = time.monotonic() + ANSWER_SECONDS
+        sent = {**self._headers, **(headers or {})}
         try:
-            with self._client.stream(
-                method, self.origin + path, content=body, headers=headers
-            ) as response:
-                # httpx times each read, so only this stops an answer that drips.
-                for chunk in response.iter_raw():
-                    received += chunk
-                    if len(received) > MAX_ANSWER_BYTES or time.monotonic() > deadline:
-                        raise Unreachable(f"{self.origin} answered too slowly or too much")
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            with self._client.stream(method, self.origin + path, content=body, headers=sent) as got:
+                answer = Answer(got.status_code, got.headers, _body(got, deadline))
+        # RuntimeError is httpx's word for a client that `cut_off_overdue` has just closed.
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, RuntimeError) as error:
             raise Unreachable(f"cannot reach {self.origin} ({_cause(error)})") from None
-        if response.is_success:
-            offered = response.headers.get(FEATURES_HEADER, "")
-            self.features = frozenset(offered.replace(",", " ").split())
-        return Answer(response.status_code, response.headers, bytes(received))
+        finally:
+            del self._deadlines[threading.get_ident()]
+        if got.is_success:
+            self.features = frozenset(got.headers.get(FEATURES_HEADER, "").replace(",", " ").split())
+        return answer
+
+    def cut_off_overdue(self) -> None:
+        """For another thread to call: httpx would wait for ever on headers that drip."""
+        if min(self._deadlines.copy().values(), default=float("inf")) < time.monotonic() - 1:
+            stuck = self._client
+            self._client = remote.http_client(self.origin, self._network, ANSWER_SECONDS)
+            stuck.close()
 
     def close(self) -> None:
         self._client.close()
+
+
+def _body(response: "httpx.Response", deadline: float) -> bytes:
+    import httpx
+
+    received = bytearray()
+    try:
+        # httpx times each read, so only the deadline stops a body that drips.
+        for chunk in response.iter_raw():
+            received += chunk
+            if len(received) > MAX_ANSWER_BYTES or time.monotonic() > deadline:
+                return b""
+    except httpx.HTTPError:
+        return b""
+    return bytes(received)
 
 
 def _cause(error: BaseException) -> str:

@@ -1,0 +1,70 @@
+"""`forecall flush`: send the queue now."""
+
+import time
+from argparse import ArgumentParser, Namespace
+
+from forecalld import config, daemon_client, database, ledger
+from forecalld.cli.options import positive_number
+from forecalld.cli.output import print_error, say
+from forecalld.errors import ForecallError
+from forecalld.outbox import queue
+from forecalld.text import counted
+
+ATTEMPT_SECONDS = 30.0
+PAUSE_SECONDS = 0.5
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--timeout",
+        type=positive_number,
+        default=30.0,
+        metavar="S",
+        help="give up after this many seconds (default: 30)",
+    )
+
+
+def run(args: Namespace) -> int:
+    deadline = time.monotonic() + args.timeout
+    daemon_client.start()
+    while True:
+        seconds = min(ATTEMPT_SECONDS, max(0.0, deadline - time.monotonic()))
+        attempt = daemon_client.request("flush", seconds=seconds)
+        waiting, problem = _queue_state()
+        barrier = _barrier()
+        if not waiting and not isinstance(barrier, config.ConfigError):
+            return _report_empty(problem if not barrier else None)
+        if barrier or attempt["key_refused"] or time.monotonic() + PAUSE_SECONDS > deadline:
+            why = barrier or problem or ForecallError("the time ran out", "run `forecall flush` again")
+            hint = why.hint or "the daemon keeps trying by itself"
+            print_error(ForecallError(f"{counted(waiting, 'event')} still queued: {why}", hint))
+            return 1
+        time.sleep(PAUSE_SECONDS)
+
+
+def _report_empty(problem: ForecallError | None) -> int:
+    say("The queue is empty.")
+    if problem:
+        print_error(problem)
+    return 0
+
+
+def _queue_state() -> tuple[int, ForecallError | None]:
+    with database.reading() as db:
+        if db is None:
+            return 0, None
+        note = ledger.read_note(db, ledger.DELIVERY_ERROR)
+        return queue.waiting(db), note and ForecallError(note["message"], note["hint"])
+
+
+def _barrier() -> ForecallError | None:
+    """What forbids sending, which no retry would change."""
+    try:
+        settings = config.load()
+    except config.ConfigError as error:
+        return error
+    if settings.paused(time.time()):
+        return ForecallError("Forecall is paused", "run `forecall resume`")
+    if not settings.sensor.enabled:
+        return ForecallError("the sensor is off", "run `forecall setup --sensor`")
+    return None

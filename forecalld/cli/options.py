@@ -1,0 +1,26 @@
+"""Kinds of option value that several commands take."""
+
+import re
+from argparse import ArgumentTypeError
+
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_DURATION_PART = r"(\d{1,9}(?:\.\d{1,9})?) ?(s(?:ecs?|econds?)?|m(?:ins?|inutes?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?) ?"
+MAX_DURATION_SECONDS = 100 * 365 * 86400
+
+
+def positive_number(text: str) -> float:
+    try:
+        if 0 < float(text) <= MAX_DURATION_SECONDS:
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"{text!r} is not a number above 0")
+
+
+def duration_seconds(text: str) -> float:
+    spelled = text.strip().lower()
+    parts = re.findall(_DURATION_PART, spelled)
+    seconds = sum(float(number) * _UNIT_SECONDS[unit[0]] for number, unit in parts)
+    if re.sub(_DURATION_PART, "", spelled) or not 0 < seconds <= MAX_DURATION_SECONDS:
+        raise ArgumentTypeError(f"{text!r} is not a duration such as 90s, 30m, 1h30m or 2d")
+    return seconds

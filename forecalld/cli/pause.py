@@ -1,0 +1,30 @@
+"""`forecall pause [DURATION]`: stop recording and sending."""
+
+from argparse import ArgumentParser, Namespace
+from datetime import datetime, timedelta
+
+from forecalld import config
+from forecalld.cli.options import duration_seconds
+from forecalld.cli.output import say
+from forecalld.config_schema import UNTIL_RESUMED
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "duration",
+        nargs="?",
+        type=duration_seconds,
+        metavar="DURATION",
+        help="such as 90s, 30m, 1h30m or 2d (default: until `forecall resume`)",
+    )
+
+
+def run(args: Namespace) -> int:
+    if args.duration is None:
+        config.update({"sensor.paused_until": UNTIL_RESUMED})
+        say("Paused: nothing is recorded or sent until you run `forecall resume`.")
+    else:
+        until = datetime.now().astimezone() + timedelta(seconds=args.duration)
+        config.update({"sensor.paused_until": until})
+        say(f"Paused: nothing is recorded or sent until {until:%Y-%m-%d %H:%M:%S}.")
+    return 0

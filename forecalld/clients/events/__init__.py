@@ -1,0 +1,1 @@
+"""Reading each client's hook events, and answering them. `reader.read_event` is the way in."""

@@ -1,0 +1,106 @@
+"""Codex's events. A failed call raises none, so failures are read from its transcript."""
+
+import json
+import os
+import stat
+from typing import NamedTuple
+
+from forecalld.clients.events import claude_code, fields
+from forecalld.clients.events.model import Call, Event, Json, additional_context
+
+# `Stop` could carry a hint only by forcing one more turn on the user.
+ANSWERABLE = ("PostToolUse", "PreToolUse", "SessionStart")
+MAX_READ_BYTES = 16 * 1024 * 1024
+_CALL_MARK = b'"McpToolCall"'
+
+
+class Reading(NamedTuple):
+    calls: list[Call]
+    position: int
+    # Lines, or whole stretches, in a format that we do not know.
+    unknown: int
+
+
+def matches(payload: Json) -> bool:
+    transcript = os.path.basename(fields.text_of(payload, "transcript_path"))
+    return "turn_id" in payload or transcript.startswith("rollout-")
+
+
+def read(payload: Json) -> Event:
+    name = fields.text_of(payload, "hook_event_name")
+    return Event(
+        "codex",
+        name,
+        fields.text_of(payload, "session_id"),
+        fields.text_of(payload, "cwd"),
+        claude_code.read_call(payload) if name == "PostToolUse" else None,
+        opens_conversation=name == "SessionStart",
+        transcript=fields.text_of(payload, "transcript_path"),
+        answer=additional_context(name) if name in ANSWERABLE else None,
+    )
+
+
+def read_transcript(path: str, position: int) -> Reading:
+    """The failed calls in the whole lines after `position`."""
+    try:
+        start, chunk = _read_from(path, position)
+    except (OSError, ValueError):
+        return Reading([], position, 0)
+    whole, newline, _ = chunk.rpartition(b"\n")
+    if not newline:
+        too_long = len(chunk) == MAX_READ_BYTES
+        return Reading([], start + len(chunk) * too_long, int(too_long))
+    calls, unknown = [], int(bool(whole.strip()) and b'"payload"' not in whole)
+    for line in whole.split(b"\n") if not unknown and _CALL_MARK in whole else ():
+        try:
+            if _CALL_MARK in line and (call := _failed_call(json.loads(line))):
+                calls.append(call)
+        except (ValueError, KeyError, TypeError, RecursionError):
+            unknown += 1
+    return Reading(calls, start + len(whole) + 1, unknown)
+
+
+def _read_from(path: str, position: int) -> tuple[int, bytes]:
+    # Opening a pipe would block the daemon.
+    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+        found = os.fstat(file.fileno())
+        if not stat.S_ISREG(found.st_mode):
+            return position, b""
+        start = position if position <= found.st_size else 0
+        file.seek(start)
+        return start, file.read(min(found.st_size - start, MAX_READ_BYTES))
+
+
+def _failed_call(line: Json) -> Call | None:
+    item = line["payload"]["item"]
+    if item["type"] != "McpToolCall" or item["status"] != "failed":
+        return None
+    server, tool = fields.text_of(item, "server"), fields.text_of(item, "tool")
+    if not server or not tool:
+        raise ValueError("a call without its names")
+    text = fields.result_text(item.get("result")) or fields.error_text(item.get("error"))
+    if text.startswith(("user cancelled", "user rejected")):
+        return None
+    return Call(
+        server,
+        tool,
+        fields.object_of(item, "arguments"),
+        _cause(text),
+        failed=True,
+        call_id=fields.text_of(item, "id"),
+        duration_ms=_duration_ms(fields.object_of(item, "duration")),
+    )
+
+
+def _cause(text: str) -> str:
+    """Without Codex's own preamble, so that one fault is one group in every client."""
+    if text.startswith("tool call error: "):
+        return text.partition("Caused by:")[2].strip() or text
+    return text
+
+
+def _duration_ms(duration: Json) -> int | None:
+    try:
+        return fields.milliseconds(duration["secs"] * 1000.0 + duration["nanos"] / 1e6)
+    except (KeyError, TypeError, OverflowError):
+        return None

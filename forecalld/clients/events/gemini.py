@@ -1,0 +1,70 @@
+"""Gemini CLI's events. After a failure it drops a hook's context, so the hint has to wait."""
+
+import json
+from typing import Any
+
+from forecalld.clients.events import fields
+from forecalld.clients.events.model import Call, Event, Json, additional_context
+
+_ARGUMENTS_MARK = " reported tool error for function call: "
+_RESPONSE_MARK = " with response: "
+
+
+def matches(payload: Json) -> bool:
+    name = fields.text_of(payload, "hook_event_name")
+    return name == "AfterTool" or ("timestamp" in payload and bool(name))
+
+
+def read(payload: Json) -> Event:
+    name = fields.text_of(payload, "hook_event_name")
+    result = fields.object_of(payload, "tool_response")
+    answerable = name in ("SessionStart", "BeforeAgent") or (
+        name == "AfterTool" and not result.get("error")
+    )
+    return Event(
+        "gemini",
+        name,
+        fields.text_of(payload, "session_id"),
+        fields.text_of(payload, "cwd"),
+        _call(payload, result) if name == "AfterTool" else None,
+        opens_conversation=name == "SessionStart",
+        answer=additional_context(name) if answerable else None,
+    )
+
+
+def _call(payload: Json, result: Json) -> Call | None:
+    context = fields.object_of(payload, "mcp_context")
+    server, tool = fields.text_of(context, "server_name"), fields.text_of(context, "tool_name")
+    if not server or not tool:
+        return None
+    error = result.get("error")
+    words = context["args"] if isinstance(context.get("args"), list) else []
+    program = fields.text_of(context, "command")
+    return Call(
+        server,
+        tool,
+        fields.object_of(payload, "tool_input"),
+        _error_text(fields.error_text(error)) if error else _success_text(result),
+        failed=bool(error),
+        command=(program, *map(str, words)) if program else (),
+        url=fields.text_of(context, "url"),
+    )
+
+
+def _success_text(result: Json) -> str:
+    return fields.text_of(result, "returnDisplay") or fields.result_text(result.get("llmContent"))
+
+
+def _error_text(message: str) -> str:
+    """The server's own words. The rest of the message repeats the call's argument values."""
+    preamble, mark, rest = message.partition(_ARGUMENTS_MARK)
+    if not mark:
+        return message
+    try:
+        # The arguments are parsed, not searched, since they may hold the next mark themselves.
+        end = json.JSONDecoder().raw_decode(rest)[1]
+        parts: Any = json.loads(rest[end:].removeprefix(_RESPONSE_MARK))
+        response = parts[0]["functionResponse"]["response"]
+        return fields.error_text(response.get("error") or response)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return f"{preamble} reported an error"

@@ -1,0 +1,46 @@
+"""A hook event in one shape, whichever client raised it. Its text is still raw."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+
+class Call(NamedTuple):
+    # "" where the client does not say. It may then give `joined_name`: `server__tool`, rewritten.
+    server: str
+    tool: str
+    arguments: Mapping[str, Any]
+    text: str
+    failed: bool
+    joined_name: str = ""
+    call_id: str = ""
+    duration_ms: int | None = None
+    # How the server is reached, where the event says. Either may hold a secret.
+    command: tuple[str, ...] = ()
+    url: str = ""
+
+    def __repr__(self) -> str:
+        return "Call(...)"
+
+
+class Event(NamedTuple):
+    client: str
+    name: str
+    conversation: str
+    folder: str
+    call: Call | None = None
+    opens_conversation: bool = False
+    # A file that holds calls which raise no event.
+    transcript: str = ""
+    # Wraps a hint for the client. None where no answer would reach the model unharmed.
+    answer: Callable[[str], Json] | None = None
+    # Where one call may come twice with no common id: within this many seconds, on another route.
+    twin_seconds: float = 0.0
+
+
+def additional_context(event_name: str) -> Callable[[str], Json]:
+    """The answer that Claude Code defined, and that Codex and Gemini CLI took over."""
+    return lambda hint: {
+        "hookSpecificOutput": {"hookEventName": event_name, "additionalContext": hint}
+    }

@@ -1,0 +1,23 @@
+"""Windsurf Cascade's one event, from its documentation. It takes no answer."""
+
+from forecalld.clients.events import fields
+from forecalld.clients.events.model import Call, Event, Json
+
+
+def matches(payload: Json) -> bool:
+    return "agent_action_name" in payload
+
+
+def read(payload: Json) -> Event:
+    name = fields.text_of(payload, "agent_action_name")
+    call = _call(fields.object_of(payload, "tool_info")) if name == "post_mcp_tool_use" else None
+    return Event("windsurf", name, fields.text_of(payload, "trajectory_id"), "", call)
+
+
+def _call(about: Json) -> Call | None:
+    server, tool = fields.text_of(about, "mcp_server_name"), fields.text_of(about, "mcp_tool_name")
+    if not server or not tool:
+        return None
+    result = fields.decoded(about.get("mcp_result"))
+    arguments = fields.object_of(about, "mcp_tool_arguments")
+    return Call(server, tool, arguments, fields.result_text(result), fields.is_error(result))

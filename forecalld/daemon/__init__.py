@@ -1,0 +1,1 @@
+"""The daemon: its socket, its lifecycle, and the wiring of the other packages."""

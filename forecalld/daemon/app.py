@@ -1,0 +1,140 @@
+"""Everything that the daemon does, wired together."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from forecalld import __version__, ledger, paths
+from forecalld.daemon import storage
+from forecalld.daemon.frames import Frame
+from forecalld.daemon.intake import Intake
+from forecalld.daemon.learning import Learning
+from forecalld.daemon.requests import answer_request
+from forecalld.daemon.sending import Sending
+from forecalld.daemon.server import Reply
+from forecalld.daemon.settings import Settings
+from forecalld.daemon.watching import Watching
+from forecalld.database import Database
+from forecalld.log import border
+from forecalld.observation import Json
+from forecalld.outbox import queue
+from hook.frame import EVENT
+
+TIDY_SECONDS = 3600.0
+TIDY_EVENTS = 5000
+STOP_SECONDS = 2.0
+
+
+class App:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.settings = Settings()
+        self._learning = Learning(db, self.settings.current)
+        self._sending = Sending(db, self.settings)
+        self._watching = Watching(db, self.settings.current)
+        self._intake = Intake(db, self.settings, self._sending, self._learning)
+        self._starter = threading.Thread(target=self._start_background, daemon=True)
+        self._start_lock = threading.Lock()
+        self._workers: list[threading.Thread] = []
+        self._next_tidy, self._tidied_at_event = 0.0, 0
+        background = {"flush": self._sending.flush, **self._watching.requests()}
+        self._handlers: dict[str, Callable[[Json], object]] = {
+            "ping": self._ping,
+            "check": self._check,
+            "outbox.discard": self._sending.discard,
+            "outbox.log": self._sending.log,
+            **self._learning.requests(),
+            **{op: self._after_start(handler) for op, handler in background.items()},
+        }
+
+    def handle(self, frame: Frame, reply: Reply) -> None:
+        """Events are taken in turn. A request may be slow, and gets a thread."""
+        if frame.kind == EVENT:
+            reply(self._intake.take(frame))
+        else:
+            self._work(lambda: reply(answer_request(frame.payload, self._handlers)))
+
+    def start(self) -> None:
+        """Loads httpx and watchdog, on a thread, once the first hooks have been answered."""
+        with self._start_lock:
+            if self._starter.ident is None:
+                self._starter.start()
+
+    def tick(self) -> None:
+        self.start()
+        self._intake.save_drops()
+        with suppress(sqlite3.Error):
+            self._sending.expire()
+        config = self.settings.current()
+        if self._has_queue() or (config and not config.kb.local):
+            self._sending.shipper.tick()
+        busy = self._intake.recorded - self._tidied_at_event >= TIDY_EVENTS
+        if busy or time.monotonic() >= self._next_tidy:
+            self._next_tidy = time.monotonic() + TIDY_SECONDS
+            self._tidied_at_event = self._intake.recorded
+            self._work(self._tidy)
+
+    def has_work(self) -> bool:
+        """Whether there is something to watch or to send."""
+        config = self.settings.current()
+        return self._watching.active or (self._has_queue() and bool(config and config.sensor.enabled))
+
+    def stop(self) -> None:
+        deadline = time.monotonic() + STOP_SECONDS
+        if self._starter.ident is not None:
+            self._starter.join(STOP_SECONDS)
+            self._sending.shipper.stop(STOP_SECONDS / 2)
+            self._watching.stop()
+        for worker in self._workers:
+            worker.join(max(0, deadline - time.monotonic()))
+        self._intake.save_drops()
+
+    def _work(self, job: Callable[[], None]) -> None:
+        worker = threading.Thread(target=job, daemon=True)
+        self._workers = [*filter(threading.Thread.is_alive, self._workers), worker]
+        worker.start()
+
+    def _start_background(self) -> None:
+        self._sending.shipper.start()
+        with border("the watches"), suppress(sqlite3.Error):
+            self._watching.start()
+
+    def _after_start(self, handler: Callable[[Json], object]) -> Callable[[Json], object]:
+        def run(params: Json) -> object:
+            self.start()
+            self._starter.join()
+            return handler(params)
+
+        return run
+
+    def _has_queue(self) -> bool:
+        with suppress(sqlite3.Error):
+            return queue.waiting(self._db) > 0
+        return False
+
+    def _tidy(self) -> None:
+        with border("tidying"), suppress(sqlite3.Error):
+            ledger.forget_old(self._db, time.time())
+            self._learning.tidy()
+            self._db.scrub()
+
+    def _ping(self, _: Json) -> Json:
+        unsaved = dict(self._intake.unsaved_drops)
+        full = {
+            "message": "the daemon cannot write to its database, and is dropping events",
+            "hint": "make room on the disk",
+        }
+        return {
+            "pid": os.getpid(),
+            "version": __version__,
+            "root": paths.package_root(),
+            "unsaved_drops": unsaved,
+            "problems": [full] if unsaved else [],
+        }
+
+    def _check(self, _: Json) -> Json:
+        storage.check(self._db)
+        return {"damaged": self._db.damaged}

@@ -1,0 +1,159 @@
+"""One hook event, from its frame to its commit and its answer."""
+
+import json
+import os
+import sqlite3
+import time
+from collections import Counter
+
+from forecalld import ledger, log
+from forecalld.clients.events import codex, reader
+from forecalld.clients.events.model import Call, Event
+from forecalld.config import Config
+from forecalld.daemon.advice import Advice
+from forecalld.daemon.frames import Frame
+from forecalld.daemon.learning import Learning
+from forecalld.daemon.sending import Sending
+from forecalld.daemon.settings import Settings
+from forecalld.daemon.twins import Twins
+from forecalld.database import Database
+from forecalld.launcher import TEST_MARK
+from forecalld.observation import Observation
+from forecalld.sensor import policy
+from forecalld.sensor.digests import Digests
+from forecalld.sensor.directory import Directory
+from forecalld.sensor.observe import Arrival, observe
+from hook import frame as flags
+
+KEY_NOTE = "digest_key"
+
+
+class Intake:
+    def __init__(self, db: Database, settings: Settings, sending: Sending, learning: Learning) -> None:
+        self._db, self._settings, self._sending, self._learning = db, settings, sending, learning
+        self._digests = Digests(_lasting_key(db))
+        self._directory, self._twins = Directory(), Twins(self._digests)
+        self._advice = Advice(learning)
+        self.recorded = 0
+        # Drops are counted here first, since a full disk is one of the reasons for them.
+        self.unsaved_drops: Counter[ledger.DropReason] = Counter()
+
+    def take(self, frame: Frame) -> bytes | None:
+        """The answer, which acknowledges the event. None asks the hook to send it again."""
+        config = self._settings.current()
+        answer = b""
+        try:
+            answer = self._handle(frame, config)
+        except sqlite3.Error:
+            if self._db.damaged:
+                return None
+            self._drop("storage_error", frame, config)
+        except RecursionError:
+            self._drop("unreadable", frame, config)
+        except Exception as error:  # noqa: BLE001
+            log.note_bug("an event", error)
+            self._drop("bug", frame, config)
+        self.save_drops()
+        return answer
+
+    def save_drops(self) -> None:
+        try:
+            for reason, number in list(self.unsaved_drops.items()):
+                ledger.count_drop(self._db, reason, number)
+                del self.unsaved_drops[reason]
+        except sqlite3.Error:
+            return
+
+    def _drop(self, reason: ledger.DropReason, frame: Frame, config: Config | None) -> None:
+        """An event that would not have been recorded anyway is no loss."""
+        if flags.SENSOR in frame.flags and (config is None or config.recording(time.time())):
+            self.unsaved_drops[reason] += 1
+
+    def _handle(self, frame: Frame, config: Config | None) -> bytes:
+        payload = reader.parse(frame.payload)
+        if payload is None:
+            self._drop("too_large" if flags.TOO_LARGE in frame.flags else "unreadable", frame, config)
+            return b""
+        event = reader.read_event(payload)
+        if payload.get(TEST_MARK) is True and event.call:
+            return self._show_sample(event, event.call, frame, config)
+        if config is None:
+            if event.call:
+                self._drop("bad_config", frame, config)
+            return b""
+        ignored = policy.ignores_folder(config.ignore, event.folder)
+        recording = flags.SENSOR in frame.flags and config.recording(time.time()) and not ignored
+        hinting = flags.HINT in frame.flags and not ignored
+        with self._db.transaction():
+            calls = self._calls(event, frame, config)
+            observations = self._observations(event, calls, config) if recording or hinting else []
+            if recording:
+                for observation in observations:
+                    self._record(observation, config)
+        return self._answer(event, observations, recording) if hinting else b""
+
+    def _calls(self, event: Event, frame: Frame, config: Config) -> list[tuple[str, Call]]:
+        """The event's calls, each with its id, after any that its transcript has gained."""
+        digest, calls = self._digests.lasting, []
+        if event.transcript:
+            # Read while paused too: the bookmark must pass what may never be recorded.
+            file = digest(event.transcript)
+            position = ledger.read_bookmark(self._db, file)
+            reading = codex.read_transcript(event.transcript, position)
+            if reading.position != position:
+                ledger.write_bookmark(self._db, file, reading.position, time.time())
+            for _ in range(reading.unknown):
+                self._drop("unknown_transcript", frame, config)
+            for number, call in enumerate(reading.calls):
+                call_id = call.call_id or f"{position}+{number}"
+                calls.append((digest(event.conversation, call_id, "transcript"), call))
+        if event.call:
+            call_id = event.call.call_id or frame.nonce
+            calls.append((digest(event.conversation, call_id, event.name.lower()), event.call))
+        return calls
+
+    def _observations(
+        self, event: Event, calls: list[tuple[str, Call]], config: Config
+    ) -> list[Observation]:
+        observations = []
+        for event_id, call in calls:
+            target = self._directory.target(event, call, config.clients)
+            event_id = self._twins.first_id(event, call, target.tool, event_id)
+            if not target.ours and not policy.ignores_tool(config.ignore, *target):
+                arrival = Arrival(event_id, time.time(), target, self._sending.destination(config))
+                observations.append(observe(event, call, arrival, config, self._digests))
+        return observations
+
+    def _record(self, observation: Observation, config: Config) -> None:
+        if not ledger.is_new(self._db, observation.id, observation.at):
+            return
+        ledger.count(self._db, "seen")
+        ledger.count(self._db, "failed", observation.failed)
+        names = ("at", "client", "server", "tool", "outcome")
+        ledger.write_note(self._db, ledger.LAST_EVENT, {n: getattr(observation, n) for n in names})
+        self._sending.put(observation, config)
+        self._learning.record(observation)
+        self.recorded += 1
+
+    def _answer(self, event: Event, observations: list[Observation], recorded: bool) -> bytes:
+        # The event is committed by now, so trouble with its hint must not count as a drop.
+        with log.border("a hint"):
+            conversation, project = map(self._digests.lasting, (event.conversation, event.folder))
+            hint = self._advice.hint(event, conversation, project, observations, recorded)
+            if hint and event.answer:
+                return json.dumps(event.answer(hint)).encode() + b"\n"
+        return b""
+
+    def _show_sample(self, event: Event, call: Call, frame: Frame, config: Config | None) -> bytes:
+        arrival = Arrival("", time.time(), self._directory.target(event, call, {}), "")
+        seen = observe(event, call, arrival, config or Config(), self._digests)
+        recording = flags.SENSOR in frame.flags and config and config.recording(time.time())
+        shown = {"text": seen.text, "args_shape": seen.args_shape, "recording": bool(recording)}
+        return json.dumps({TEST_MARK: shown}).encode()
+
+
+def _lasting_key(db: Database) -> bytes:
+    if not (key := ledger.read_note(db, KEY_NOTE)):
+        key = os.urandom(32).hex()
+        ledger.write_note(db, KEY_NOTE, key)
+    return bytes.fromhex(key)

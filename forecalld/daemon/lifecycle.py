@@ -1,0 +1,158 @@
+"""When the daemon stays, when it leaves, and how."""
+
+import os
+import signal
+import socket
+import sqlite3
+import sys
+import time
+from contextlib import suppress
+from enum import Enum
+
+from forecalld import log, paths
+from forecalld.config_schema import Daemon as Defaults
+from forecalld.daemon import storage
+from forecalld.daemon.app import App
+from forecalld.daemon.frames import Frame
+from forecalld.daemon.server import Reply, Server
+from forecalld.database import Database
+from forecalld.errors import ForecallError
+from forecalld.files import stamp
+from hook import frame, spawn
+
+FIRST_TICK_SECONDS = 0.5
+TICK_SECONDS = 3.0
+BACKLOG_SECONDS = 1.0
+COULD_NOT_RUN = 2
+# Any failure makes a service manager start the daemon again.
+RESTART_STATUS = 75
+
+
+class Leaving(Enum):
+    STOPPED = "it was told to stop"
+    IDLE = "it was idle"
+    UPGRADED = "its installed files changed"
+    DISPLACED = "its own files were deleted or replaced"
+    DAMAGED = "its database is damaged"
+
+
+def live(listener_descriptor: int) -> int:
+    """Serves until there is a reason to leave, and returns the exit status."""
+    listener = socket.socket(fileno=listener_descriptor)
+    error_file = paths.start_error_file()
+    try:
+        daemon = _Daemon(listener, storage.open_database())
+    except (ForecallError, sqlite3.Error) as error:
+        with suppress(OSError):
+            (paths.state_folder() / frame.SOCKET).unlink()
+            error_file.write_text(f"{error}\n{getattr(error, 'hint', '')}", errors="replace")
+        print(f"forecall: {error}", file=sys.stderr)
+        return COULD_NOT_RUN
+    with suppress(OSError):
+        error_file.unlink()
+    with log.border("the daemon"):
+        return daemon.run()
+    return RESTART_STATUS
+
+
+class _Daemon:
+    def __init__(self, listener: socket.socket, db: Database) -> None:
+        self._db, self._app = db, App(db)
+        self._server = Server(listener, self._handle)
+        self._state = str(paths.state_folder())
+        self._inodes = {
+            f"{self._state}/{frame.LOCK}": os.fstat(spawn.LOCK_DESCRIPTOR).st_ino,
+            str(db.file): _inode(str(db.file)),
+        }
+        self._socket = f"{self._state}/{frame.SOCKET}"
+        self._socket_inode = _inode(self._socket)
+        self._installed = {file: stamp(file) for file in _installed_files()}
+        self._last_call = time.monotonic()
+        self._leaving: Leaving | None = None
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            signal.signal(number, self._on_signal)
+
+    def run(self) -> int:
+        next_tick = time.monotonic() + FIRST_TICK_SECONDS
+        while not self._leaving:
+            self._server.poll(max(0, next_tick - time.monotonic()))
+            if time.monotonic() >= next_tick:
+                next_tick = time.monotonic() + TICK_SECONDS
+                self._leaving = self._leaving or self._reason_to_leave(thorough=True)
+                if not self._leaving:
+                    self._app.tick()
+        return self._leave(self._leaving)
+
+    def _on_signal(self, *_: object) -> None:
+        self._leaving = Leaving.STOPPED
+
+    def _handle(self, incoming: Frame, reply: Reply) -> None:
+        self._last_call = time.monotonic()
+        self._leaving = self._leaving or self._reason_to_leave(thorough=False)
+        # What cannot be stored, and what needs a daemon that stays, is left to the successor.
+        cannot_store = self._leaving in (Leaving.DISPLACED, Leaving.DAMAGED)
+        if cannot_store or (self._leaving and b'"ping"' in incoming.payload[:16]):
+            reply(None)
+        else:
+            self._app.handle(incoming, reply)
+
+    def _reason_to_leave(self, *, thorough: bool) -> Leaving | None:
+        if any(_inode(file) != inode for file, inode in self._inodes.items()):
+            return Leaving.DISPLACED
+        if self._db.damaged:
+            return Leaving.DAMAGED
+        # An installer rewrites every file, so one look is enough between two ticks.
+        files = list(self._installed.items())[: None if thorough else 1]
+        if any(_content_stamp(stamp(file)) != _content_stamp(was) for file, was in files):
+            return Leaving.UPGRADED
+        if thorough and _inode(self._socket) != self._socket_inode:
+            return Leaving.DISPLACED
+        return Leaving.IDLE if thorough and self._is_idle() else None
+
+    def _is_idle(self) -> bool:
+        config = self._app.settings.current()
+        minutes = (config.daemon if config else Defaults()).idle_minutes
+        return time.monotonic() - self._last_call > minutes * 60 and not self._app.has_work()
+
+    def _leave(self, reason: Leaving) -> int:
+        """Unlinks the socket, answers the backlog, and only then lets go of the lock."""
+        log.note(f"the daemon leaves: {reason.value}")
+        if reason is Leaving.DISPLACED:
+            # The paths may be a successor's by now, so nothing more is touched.
+            return 0
+        with suppress(OSError):
+            os.unlink(self._socket)
+        deadline = time.monotonic() + BACKLOG_SECONDS
+        while self._server.poll(0.01) and time.monotonic() < deadline:
+            pass
+        wants_successor = reason in (Leaving.UPGRADED, Leaving.DAMAGED) and self._app.has_work()
+        self._app.stop()
+        self._close_database()
+        if wants_successor and os.path.exists(sys.executable):
+            with suppress(OSError):
+                os.close(spawn.LOCK_DESCRIPTOR)
+                spawn.start_daemon(self._state)
+        return 0 if reason in (Leaving.STOPPED, Leaving.IDLE) else RESTART_STATUS
+
+    def _close_database(self) -> None:
+        with suppress(sqlite3.Error, OSError):
+            if self._db.damaged:
+                storage.set_aside()
+            else:
+                self._db.scrub()
+
+
+def _installed_files() -> list[str]:
+    ours = ("forecalld", "hook", "redaction")
+    modules = sorted(item for item in sys.modules.items() if item[0].partition(".")[0] in ours)
+    return [module.__file__ for _, module in modules if module.__file__]
+
+
+def _content_stamp(found: tuple[int, int, int, int] | None) -> object:
+    """Without the change time, which moves whenever uv links the file into another environment."""
+    return found and found[:3]
+
+
+def _inode(file: str) -> int | None:
+    found = stamp(file)
+    return found[0] if found else None

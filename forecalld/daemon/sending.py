@@ -1,0 +1,128 @@
+"""Wires the outbox to the user's settings: what is queued, for where, and whether it may go."""
+
+import json
+import threading
+import time
+from pathlib import Path
+
+from forecalld import ledger
+from forecalld.clients import servers
+from forecalld.config import Config
+from forecalld.daemon.settings import Settings
+from forecalld.daemon.sharing import Sharing
+from forecalld.database import Database
+from forecalld.errors import ForecallError
+from forecalld.observation import Json, Observation
+from forecalld.outbox import bodies, queue
+from forecalld.outbox.destination import Destinations
+from forecalld.outbox.shipper import Route, Shipper
+from forecalld.sensor import policy
+from forecalld.sensor.observe import safe_text
+
+
+
+class Sending:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db, self._settings = db, settings
+        self._destinations = Destinations(_read_entry, ledger.read_note(db, ledger.DESTINATION) or "")
+        self._lock = threading.Lock()
+        self._applied: object = None
+        self.shipper = Shipper(db, self._route, Sharing(db, settings.current).sync)
+
+    def destination(self, config: Config) -> str:
+        """The origin that a call made now is bound for; "" if it goes nowhere."""
+        return "" if config.kb.local else self._destinations.current(config).origin
+
+    def put(self, observation: Observation, config: Config) -> None:
+        """Queues the call, inside the caller's transaction."""
+        if observation.destination:
+            event = bodies.to_queued(observation, config.sensor.send)
+            queue.put(self._db, event, observation.destination, observation.at)
+            queue.drop_beyond(self._db, config.queue.max_megabytes * 1e6)
+            self.shipper.event_queued()
+        elif not config.kb.local:
+            ledger.count_drop(self._db, "no_destination")
+
+    def expire(self) -> None:
+        """Only while nothing is being delivered: after a jump of the clock, all looks old."""
+        config, now = self._settings.current(), time.time()
+        stuck = ledger.read_note(self._db, ledger.DELIVERY_ERROR)
+        if config and queue.waiting(self._db) and (stuck or not config.sending(now)):
+            queue.drop_older(self._db, now - config.queue.max_days * 86400)
+
+    def flush(self, params: Json) -> Json:
+        finished = self.shipper.flush(params["seconds"])
+        return {"finished": finished, "key_refused": self.shipper.key_refused}
+
+    def discard(self, _: Json) -> int:
+        discarded = queue.drop_all(self._db)
+        ledger.write_note(self._db, ledger.DELIVERY_ERROR, None)
+        self.shipper.recently_sent.clear()
+        self._db.scrub()
+        return discarded
+
+    def log(self, params: Json) -> Json:
+        """A page of the queue after `params["after"]`, and what was sent lately."""
+        if config := self._settings.current():
+            self._apply(config)
+        parts = {
+            "queued": queue.page(self._db, params.get("after", 0)),
+            "sent": list(self.shipper.recently_sent),
+        }
+        return {state: [_logged(event) for event in events] for state, events in parts.items()}
+
+    def _route(self) -> Route | None:
+        config = self._settings.current()
+        if config is None:
+            return None
+        self._apply(config)
+        if not config.sending(time.time()):
+            return None
+        destination = self._destinations.current(config)
+        if destination.problem:
+            raise ForecallError(str(destination.problem), destination.problem.hint)
+        return Route(destination.origin, destination.key, config.network)
+
+    def _apply(self, config: Config) -> None:
+        """Makes what is already queued obey the settings of now."""
+        # Without consent nothing is sent anyway, and a file caught empty mid-save looks like that.
+        if not config.sensor.enabled:
+            return
+        with self._lock:
+            origin = self.destination(config)
+            wishes = (config.sensor.send, config.ignore, config.redact)
+            if (origin, wishes) == self._applied or not (origin or config.kb.local):
+                return
+            with self._db.transaction():
+                queue.drop_other_destinations(self._db, origin)
+                if ledger.read_note(self._db, ledger.DESTINATION) != origin:
+                    ledger.write_note(self._db, ledger.DESTINATION, origin)
+                    ledger.write_note(self._db, ledger.DELIVERY_ERROR, None)
+                self._revise(config)
+            self._applied = (origin, wishes)
+        self._db.scrub()
+
+    def _revise(self, config: Config) -> None:
+        rules = policy.own_rules(config.redact)
+        if config.sensor.send == "results" and not rules and not any(config.ignore):
+            return
+        for event in queue.everything(self._db):
+            body, identity = json.loads(event.body), json.loads(event.detail)["identity"]
+            if policy.ignores_tool(config.ignore, body["server"], identity, body["tool"]):
+                queue.drop(self._db, [event], "withdrawn")
+                continue
+            stricter = bodies.revised(
+                event, config.sensor.send, lambda text: safe_text(text, rules, []) if rules else text
+            )
+            if stricter != event.body:
+                queue.replace_body(self._db, event, stricter)
+
+
+def _read_entry(client: str, file: Path) -> tuple[str, str] | None:
+    access = servers.kb_access(client, file)
+    return (access.url, access.key) if access else None
+
+
+def _logged(event: queue.Queued) -> Json:
+    body, detail = event.body.decode(), event.detail.decode()
+    return {"seq": event.seq, "id": event.id, "body": body, "detail": detail}

@@ -1,0 +1,152 @@
+"""Sends one batch, and says what became of each event in it."""
+
+import gzip
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from forecalld.errors import ForecallError
+from forecalld.log import border
+from forecalld.outbox.backoff import retry_after
+from forecalld.outbox.link import Answer, Link, Unreachable
+from forecalld.outbox.queue import Queued
+
+BATCH_FEATURE = "batch"
+CONNECTIONS = 4
+# After this many failures in a row the server is taken to be down, and the rest are spared.
+FAILURES_TO_HALT = 4
+KEY_REFUSED = (401, 402, 403)
+# These say nothing against the event: the address or the moment is wrong.
+NOT_THE_EVENTS_FAULT = (404, 405, 407, 408, 410, 421, 425, 429)
+
+
+@dataclass
+class Result:
+    """Events in none of the lists were not tried."""
+
+    sent: list[Queued] = field(default_factory=list)
+    rejected: list[Queued] = field(default_factory=list)
+    failed: list[Queued] = field(default_factory=list)
+    problem: ForecallError | None = None
+    key_refused: bool = False
+    retry_after: float = 0.0
+    failures_in_a_row: int = 0
+
+    @property
+    def halted(self) -> bool:
+        asked_to_stop = self.key_refused or self.retry_after > 0
+        return asked_to_stop or self.failures_in_a_row >= FAILURES_TO_HALT
+
+    def accept(self, event: Queued) -> None:
+        self.sent.append(event)
+        self.failures_in_a_row = 0
+
+    def fail(self, events: Sequence[Queued], problem: ForecallError) -> None:
+        self.failed += events
+        self.failures_in_a_row += 1
+        self.problem = problem
+
+
+def deliver(link: Link, events: Sequence[Queued], stop: threading.Event) -> Result:
+    result = Result()
+    if BATCH_FEATURE in link.features:
+        _send_together(link, events, result)
+    else:
+        _send_singly(link, deque(events), result, stop)
+    return result
+
+
+def _send_singly(link: Link, unsent: deque[Queued], result: Result, stop: threading.Event) -> None:
+    def work() -> None:
+        with border("a delivery"):
+            while not result.halted and not stop.is_set():
+                try:
+                    event = unsent.popleft()
+                except IndexError:
+                    return
+                _send_one(link, event, result)
+
+    # Not a ThreadPoolExecutor, whose threads would keep a stopping daemon waiting on the network.
+    workers = [threading.Thread(target=work, daemon=True) for _ in range(CONNECTIONS)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+
+
+def _send_one(link: Link, event: Queued, result: Result) -> None:
+    try:
+        answer = link.post("/sensor", event.body, {"Idempotency-Key": event.id})
+    except Unreachable as problem:
+        result.fail([event], problem)
+        return
+    if 200 <= answer.status < 300:
+        result.accept(event)
+    elif _blames_the_event(answer.status):
+        result.rejected.append(event)
+    else:
+        _note_refusal(link, answer, [event], result)
+
+
+def _send_together(link: Link, events: Sequence[Queued], result: Result) -> None:
+    try:
+        answer = link.post("/sensor/batch", _packed(events), {"Content-Encoding": "gzip"})
+    except Unreachable as problem:
+        result.fail(events, problem)
+        return
+    if 200 <= answer.status < 300:
+        _note_verdicts(link, answer, events, result)
+    elif answer.status in (404, 405):
+        # The server has stopped offering batches; the next round sends these one by one.
+        link.features -= {BATCH_FEATURE}
+    elif not _blames_the_event(answer.status):
+        _note_refusal(link, answer, events, result)
+    elif len(events) == 1:
+        result.rejected += events
+    else:
+        for half in (events[: len(events) // 2], events[len(events) // 2 :]):
+            if not result.halted:
+                _send_together(link, half, result)
+
+
+def _packed(events: Sequence[Queued]) -> bytes:
+    items = (b'{"id":"%b","body":%b,"detail":%b}' % (e.id.encode(), e.body, e.detail) for e in events)
+    return gzip.compress(b'{"observations":[%b]}' % b",".join(items), compresslevel=1)
+
+
+def _note_verdicts(link: Link, answer: Answer, events: Sequence[Queued], result: Result) -> None:
+    try:
+        verdicts = {item["id"]: item["status"] for item in answer.json()["results"]}
+    except (KeyError, TypeError):
+        verdicts = {}
+    for event in events:
+        verdict = verdicts.get(event.id)
+        if verdict in ("accepted", "duplicate"):
+            result.accept(event)
+        elif verdict == "rejected":
+            result.rejected.append(event)
+        else:
+            result.fail([event], ForecallError(f"{link.origin} gave no result for an event"))
+
+
+def _blames_the_event(status: int) -> bool:
+    return 400 <= status < 500 and status not in KEY_REFUSED + NOT_THE_EVENTS_FAULT
+
+
+def _note_refusal(link: Link, answer: Answer, events: Sequence[Queued], result: Result) -> None:
+    said = f"{link.origin} answered HTTP {answer.status}"
+    wait = retry_after(answer.headers.get("Retry-After", ""), time.time())
+    result.retry_after = max(result.retry_after, wait)
+    if answer.status in KEY_REFUSED:
+        result.key_refused = True
+        problem = ForecallError(
+            f"{said}: it refused the key; the queue is kept",
+            "run `forecall setup --key KEY` with a valid agent key",
+        )
+    elif answer.status in (404, 405, 410) or 300 <= answer.status < 400:
+        problem = ForecallError(said, "check the address; redirects are not followed")
+    else:
+        problem = ForecallError(said)
+    result.fail(events, problem)

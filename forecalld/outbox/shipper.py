@@ -1,0 +1,190 @@
+"""The thread that empties the queue: when to send, and when to wait."""
+
+import sqlite3
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from forecalld import ledger, remote
+from forecalld.config_schema import Network
+from forecalld.database import Database
+from forecalld.errors import ForecallError
+from forecalld.log import border
+from forecalld.outbox import queue
+from forecalld.outbox.backoff import Backoff
+from forecalld.outbox.delivery import BATCH_FEATURE, Result, deliver
+from forecalld.outbox.link import Link
+
+BATCH_EVENTS = 100
+BATCH_SECONDS = 1.0
+MAX_BATCH_EVENTS = 500
+SYNC_FEATURE = "sync"
+SYNC_SECONDS = 60.0
+REFUSED_KEY_SECONDS = 300.0
+REMEMBERED_SENT = 100
+
+
+class Route(NamedTuple):
+    origin: str
+    key: str
+    network: Network
+
+
+class Shipper:
+    def __init__(
+        self, db: Database, route: Callable[[], Route | None], sync: Callable[[Link], None]
+    ) -> None:
+        """`route` is asked before each batch, and gives None while nothing may be sent."""
+        self._db, self._find_route, self._sync = db, route, sync
+        self.recently_sent: deque[queue.Queued] = deque(maxlen=REMEMBERED_SENT)
+        self.key_refused = False
+        self._route: Route | None = None
+        self._link: Link | None = None
+        self._greeted = False
+        # Apart, so that an event which always fails does not delay new ones.
+        self._new_events, self._retries = Backoff(), Backoff()
+        self._server_asked_until = self._next_sync = 0.0
+        self._arrived = 0
+        self._flushes: deque[threading.Event] = deque()
+        self._wake, self._hurry, self._stop = (threading.Event() for _ in range(3))
+        self._thread = threading.Thread(target=self._run, name="shipper", daemon=True)
+
+    def start(self) -> None:
+        self._wake.set()
+        self._thread.start()
+
+    def stop(self, seconds: float) -> None:
+        """A batch still under way after that long stays queued, and is sent again."""
+        for signal in (self._stop, self._wake, self._hurry):
+            signal.set()
+        if self._thread.is_alive():
+            self._thread.join(seconds)
+
+    def event_queued(self) -> None:
+        self._arrived += 1
+        if self._arrived == 1:
+            self._wake.set()
+        elif self._arrived == BATCH_EVENTS:
+            self._hurry.set()
+
+    def tick(self) -> None:
+        """To be called every few seconds, so that a corrected key or setting is noticed."""
+        self._wake.set()
+        if link := self._link:
+            link.cut_off_overdue()
+
+    def flush(self, seconds: float) -> bool:
+        """Sends and syncs now, whatever the back-off. False if that is still going on."""
+        done = threading.Event()
+        self._flushes.append(done)
+        self._wake.set()
+        self._hurry.set()
+        return done.wait(seconds)
+
+    def _run(self) -> None:
+        while not self._stop.is_set():
+            if self._wake.wait(self._seconds_to_retry()):
+                self._hurry.wait(BATCH_SECONDS)
+            self._wake.clear()
+            self._hurry.clear()
+            self._arrived = 0
+            flushes = [self._flushes.popleft() for _ in range(len(self._flushes))]
+            with border("a batch"):
+                self._ship(urged=bool(flushes))
+            for done in flushes:
+                done.set()
+
+    def _seconds_to_retry(self) -> float | None:
+        waits = (backoff.until - time.monotonic() for backoff in (self._new_events, self._retries))
+        return min((wait for wait in waits if wait > 0), default=None)
+
+    def _ship(self, urged: bool) -> None:
+        try:
+            try:
+                self._drain(urged)
+            except ForecallError as problem:
+                self._new_events.fail()
+                self._report(problem)
+        except sqlite3.Error:
+            # The queue is as it was, and the daemon's next write reports what is wrong.
+            self._new_events.fail()
+
+    def _drain(self, urged: bool) -> None:
+        sent_any = False
+        while (link := self._open_link()) and self._may_send(urged):
+            self._greet(link)
+            size = MAX_BATCH_EVENTS if BATCH_FEATURE in link.features else BATCH_EVENTS
+            retries = urged or self._retries.over
+            events = queue.next_batch(self._db, link.origin, size, retries=retries)
+            result = deliver(link, events, self._stop) if events else Result()
+            self._settle(result)
+            sent_any |= bool(result.sent)
+            if result.failed and not (result.sent and queue.has_untried(self._db)):
+                return
+            if not events or (len(events) < size and not urged):
+                self._finish(link, urged or sent_any)
+                return
+
+    def _may_send(self, urged: bool) -> bool:
+        allowed = time.monotonic() >= self._server_asked_until and not self._stop.is_set()
+        return allowed and (urged or self._new_events.over)
+
+    def _open_link(self) -> Link | None:
+        route = self._find_route()
+        if route != self._route:
+            if self._link:
+                self._link.close()
+            self._route, self._link, self._greeted, self.key_refused = route, None, False, False
+            self._server_asked_until = self._next_sync = 0.0
+            self._new_events.reset()
+            self._retries.reset()
+        if route and not self._link:
+            self._link = Link(*route)
+        return self._link
+
+    def _greet(self, link: Link) -> None:
+        """A team's server names its features in any answer; the hosted service is never asked."""
+        if not self._greeted and link.origin != remote.origin(remote.HOSTED_MCP_URL):
+            status = link.request("GET", "/healthz").status
+            self._greeted = status not in (502, 503, 504)
+
+    def _settle(self, result: Result) -> None:
+        if not (result.sent or result.rejected or result.failed):
+            return
+        with self._db.transaction():
+            queue.mark_sent(self._db, result.sent)
+            queue.drop(self._db, result.rejected, "rejected")
+            queue.mark_tried(self._db, result.failed)
+            self._report(result.problem)
+        self.recently_sent.extend(sorted(result.sent))
+        self._back_off(result)
+        if not queue.waiting(self._db):
+            self._db.scrub()
+
+    def _back_off(self, result: Result) -> None:
+        self.key_refused = result.key_refused
+        self._server_asked_until = time.monotonic() + result.retry_after
+        wait = REFUSED_KEY_SECONDS if result.key_refused else result.retry_after
+        new_ones_failed = any(not event.attempts for event in result.failed)
+        if wait or (new_ones_failed and not result.sent):
+            self._new_events.fail(wait)
+        else:
+            self._new_events.reset()
+        if result.sent:
+            self._retries.reset()
+        if result.failed:
+            self._retries.fail(wait)
+
+    def _finish(self, link: Link, sync_now: bool) -> None:
+        if SYNC_FEATURE in link.features and (sync_now or time.monotonic() >= self._next_sync):
+            self._next_sync = time.monotonic() + SYNC_SECONDS
+            self._sync(link)
+            if not queue.waiting(self._db):
+                self._report(None)
+
+    def _report(self, problem: ForecallError | None) -> None:
+        note = problem and {"message": str(problem), "hint": problem.hint, "at": time.time()}
+        if note or ledger.read_note(self._db, ledger.DELIVERY_ERROR):
+            ledger.write_note(self._db, ledger.DELIVERY_ERROR, note)

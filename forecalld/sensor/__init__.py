@@ -1,0 +1,1 @@
+"""A call to an observation: failure detection, fingerprint and privacy policy."""

@@ -1,0 +1,23 @@
+"""Keyed digests, which tell whether two things are the same and nothing else about them."""
+
+import json
+import os
+from hashlib import blake2b
+
+
+class Digests:
+    def __init__(self, lasting_key: bytes) -> None:
+        self._lasting_key = lasting_key
+        # Never stored, so that a short argument value cannot be guessed from its digest.
+        self._passing_key = os.urandom(32)
+
+    def lasting(self, *parts: str) -> str:
+        """The same after a restart; "" for nothing."""
+        return _digest("\0".join(parts), self._lasting_key) if any(parts) else ""
+
+    def passing(self, value: object) -> str:
+        return _digest(json.dumps(value, sort_keys=True), self._passing_key)
+
+
+def _digest(text: str, key: bytes) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), key=key, digest_size=16).hexdigest()

@@ -1,0 +1,107 @@
+"""Turns a raw call into an observation. Nothing raw gets past this module."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import redaction
+from forecalld.clients.events.model import Call, Event
+from forecalld.config_schema import Config
+from forecalld.observation import Observation, Outcome
+from forecalld.sensor import fingerprint, suspect
+from forecalld.sensor.digests import Digests
+from forecalld.sensor.directory import Target
+from forecalld.sensor.policy import own_rules
+from forecalld.text import cut_utf16, storable
+
+READ_CHARACTERS = 20_000
+KEPT_UTF16_UNITS = 2_000
+Rules = tuple[redaction.Rule, ...]
+# Media that a server put inside its text, as a data URL or as a content block's JSON.
+_INLINE_MEDIA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=\\]+")
+_MEDIA_KIND = re.compile(r'"(?:image|audio)[/"]')
+_MEDIA_FIELD = re.compile(r'("(?:data|blob)": ?")[A-Za-z0-9+/=\\]{16,}')
+
+
+class Arrival(NamedTuple):
+    """What the daemon adds to a call."""
+
+    id: str
+    at: float
+    target: Target
+    destination: str
+
+
+def observe(event: Event, call: Call, arrival: Arrival, config: Config, digests: Digests) -> Observation:
+    rules = own_rules(config.redact)
+    raw = _without_media(redaction.head(call.text, READ_CHARACTERS))
+    raw_line = None if call.failed else suspect.error_line(raw)
+    outcome: Outcome = "failed" if call.failed else "ok" if raw_line is None else "suspected"
+    # A success's text is never kept, so it is redacted only to be sent.
+    wanted = outcome != "ok" or (arrival.destination and config.sensor.send == "results")
+    secrets = redaction.secret_values(call.arguments) if wanted else []
+    text = safe_text(raw, rules, secrets) if wanted else ""
+    line = _error_line(text, raw_line, rules, secrets) if raw_line is not None else ""
+    template = storable(fingerprint.template(text, call.arguments)) if outcome != "ok" else ""
+    shape = _storable_shape(redaction.args_shape(call.arguments, rules=rules))
+    return Observation(
+        id=arrival.id,
+        at=arrival.at,
+        client=event.client,
+        server=safe_name(arrival.target.server, rules),
+        identity=safe_name(arrival.target.identity, rules),
+        tool=safe_name(arrival.target.tool, rules),
+        outcome=outcome,
+        text=text,
+        error_line=line,
+        template=template,
+        fingerprint=fingerprint.fingerprint(template) if outcome != "ok" else "",
+        args_shape=shape,
+        args_digests=_digests(call.arguments, shape, digests),
+        conversation=digests.lasting(event.conversation),
+        project=digests.lasting(event.folder),
+        duration_ms=call.duration_ms,
+        result_chars=len(call.text),
+        destination=arrival.destination,
+    )
+
+
+def safe_text(raw: str, rules: Rules, secrets: list[str]) -> str:
+    """Redacted, and only then cut: a cut could leave a secret too short to be recognised."""
+    return cut_utf16(storable(redaction.redact(raw, secrets=secrets, rules=rules)), KEPT_UTF16_UNITS)
+
+
+@lru_cache(maxsize=1024)
+def safe_name(name: str, rules: Rules) -> str:
+    return storable(redaction.redact(name, rules=rules))
+
+
+def _error_line(text: str, raw_line: str, rules: Rules, secrets: list[str]) -> str:
+    # Taken from the redacted text where possible, since a line alone may lack the name that
+    # marks a value as secret.
+    return suspect.error_line(text) or safe_text(raw_line, rules, secrets)
+
+
+def _without_media(text: str) -> str:
+    if ";base64," in text:
+        text = _INLINE_MEDIA.sub("", text)
+    if ('"data"' in text or '"blob"' in text) and _MEDIA_KIND.search(text):
+        text = _MEDIA_FIELD.sub(r"\1", text)
+    return text
+
+
+def _storable_shape(shape: dict[str, Any]) -> dict[str, Any]:
+    return {
+        storable(name): _storable_shape(part) if isinstance(part, dict) else part
+        for name, part in shape.items()
+    }
+
+
+def _digests(arguments: Mapping[str, Any], shape: dict[str, Any], digests: Digests) -> dict[str, str]:
+    """Arguments whose names were redacted cannot be told apart, and share one digest."""
+    named = {name: digests.passing(arguments[name]) for name in shape if name in arguments}
+    if len(named) == len(arguments):
+        return named
+    rest = digests.passing({name: arguments[name] for name in arguments if name not in named})
+    return {name: named.get(name, rest) for name in shape}

@@ -1,0 +1,45 @@
+"""The user's wishes: which calls are left alone, and what else is redacted."""
+
+import os
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+import redaction
+from forecalld.config_schema import Ignore, Redact
+
+
+def ignores_tool(ignore: Ignore, server: str, identity: str, tool: str) -> bool:
+    names = (server, identity, identity.partition(":")[2]) if identity else (server,)
+    tools = (tool, f"{server}/{tool}", f"{server}.{tool}", f"mcp__{server}__{tool}")
+    return _any_match(names, ignore.servers) or _any_match(tools, ignore.tools)
+
+
+def ignores_folder(ignore: Ignore, folder: str) -> bool:
+    """An ignored folder covers all below it, also when either is reached through a symlink."""
+    if not ignore.projects or not folder:
+        return False
+    patterns = [form.rstrip("/") for path in ignore.projects for form in _forms(path)]
+    return _any_match(_forms(folder), (*patterns, *(f"{pattern}/*" for pattern in patterns))) or any(
+        f"{form}/".startswith(f"{pattern}/") for form in _forms(folder) for pattern in patterns
+    )
+
+
+@lru_cache(maxsize=1)
+def own_rules(wishes: Redact) -> tuple[redaction.Rule, ...]:
+    return redaction.user_rules(wishes.words, wishes.patterns)
+
+
+def _forms(path: str) -> tuple[str, ...]:
+    plain = os.path.normpath(os.path.expanduser(path))
+    try:
+        return plain, os.path.realpath(plain)
+    except (OSError, ValueError):
+        return (plain,)
+
+
+def _any_match(names: tuple[str, ...], patterns: tuple[str, ...]) -> bool:
+    return any(
+        name == pattern or fnmatchcase(name.lower(), pattern.lower())
+        for pattern in patterns
+        for name in names
+    )
