@@ -19,7 +19,11 @@ def problems_given(alive: dict[str, Any] | None) -> list[ForecallError]:
     """`alive` is what the daemon answered to a probe."""
     found = [*_folder_problems(), *_daemon_problems(alive), *_database_problems()]
     # A daemon that cannot start often says what the database says.
-    return [one for one in found if not any(str(one) in str(other) for other in found if other is not one)]
+    return [
+        one
+        for one in found
+        if not any(str(one) in str(other) for other in found if other is not one)
+    ]
 
 
 def _folder_problems() -> list[ForecallError]:

@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,18 +26,26 @@ def hook_command(*, sensor: bool, hint: bool) -> str:
     return f"{quoted}{' --sensor' * sensor}{' --hint' * hint} 2>/dev/null || true"
 
 
-def launcher_script() -> bytes:
+def launcher_script(fallback: Sequence[str] = ()) -> bytes:
+    """`fallback` runs `forecall` by a stable path, for when an upgrade has moved the rest."""
     # Symlinks stay unresolved: an upgrade may repoint one and delete what it led to.
     package_root = Path(__file__).absolute().parent.parent
     words = [sys.executable, "-I", "-S", "-c", _PROGRAM, package_root, paths.state_folder()]
     command = shlex.join(map(str, words))
-    script = f'#!/bin/sh\n# Written by `forecall setup`.\nexec {command} "$@"\n'
-    return script.encode(errors="surrogateescape")
+    lines = ["#!/bin/sh", "# Written by `forecall setup`."]
+    if fallback:
+        ours = shlex.quote(str(package_root / "hook"))
+        state = shlex.quote(str(paths.state_folder()))
+        lines += [
+            f"[ -x {shlex.quote(sys.executable)} ] && [ -d {ours} ] ||",
+            f'  {{ export FORECALL_HOME={state}; exec {shlex.join(fallback)} hook "$@"; }}',
+        ]
+    return "\n".join([*lines, f'exec {command} "$@"', ""]).encode(errors="surrogateescape")
 
 
-def write_launcher() -> bool:
+def write_launcher(fallback: Sequence[str] = ()) -> bool:
     """True if it was missing or out of date."""
-    file, script = paths.launcher_file(), launcher_script()
+    file, script = paths.launcher_file(), launcher_script(fallback)
     if file.exists() and file.read_bytes() == script and file.stat().st_mode & 0o777 == 0o700:
         return False
     paths.make_state_folder()

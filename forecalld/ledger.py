@@ -10,7 +10,7 @@ MIGRATIONS: Migrations = {
         "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID",
         "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
         "CREATE TABLE event_ids (id BLOB PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID",
-        "CREATE TABLE bookmarks (file TEXT PRIMARY KEY, position INTEGER, at INTEGER) WITHOUT ROWID",
+        "CREATE TABLE bookmarks (file TEXT PRIMARY KEY, position INTEGER, at INTEGER)",
     )
 }
 # docs/daemon.md explains each.
@@ -56,7 +56,9 @@ def counters(db: Sql) -> dict[str, int]:
 
 def drops(counted: dict[str, int]) -> dict[str, int]:
     """Of all counters, the drops by reason."""
-    return {name.removeprefix(DROPPED): n for name, n in counted.items() if name.startswith(DROPPED)}
+    return {
+        name.removeprefix(DROPPED): n for name, n in counted.items() if name.startswith(DROPPED)
+    }
 
 
 def is_new(db: Sql, event_id: str, at: float) -> bool:

@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.fake_kb import FakeKb
 from tests.support.home import Home
+from tests.support.sensor import Sensor
 
 settings.register_profile(
     "seeded",
@@ -39,3 +41,21 @@ def _never_the_real_home(tmp_path, monkeypatch):
     """Code that a test calls in its own process sees the same HOME as the `home` fixture."""
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.delenv("FORECALL_HOME", raising=False)
+
+
+@pytest.fixture
+def kb():
+    fake = FakeKb()
+    yield fake
+    fake.close()
+
+
+@pytest.fixture
+def sensor(home, kb):
+    """The sensor, on and sending to `kb`."""
+    return Sensor(home, kb)
+
+
+@pytest.fixture
+def local_sensor(home):
+    return Sensor(home)

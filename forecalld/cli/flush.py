@@ -35,7 +35,11 @@ def run(args: Namespace) -> int:
         if not waiting and not isinstance(barrier, config.ConfigError):
             return _report_empty(problem if not barrier else None)
         if barrier or attempt["key_refused"] or time.monotonic() + PAUSE_SECONDS > deadline:
-            why = barrier or problem or ForecallError("the time ran out", "run `forecall flush` again")
+            why = (
+                barrier
+                or problem
+                or ForecallError("the time ran out", "run `forecall flush` again")
+            )
             hint = why.hint or "the daemon keeps trying by itself"
             print_error(ForecallError(f"{counted(waiting, 'event')} still queued: {why}", hint))
             return 1

@@ -4,7 +4,8 @@ import re
 from argparse import ArgumentTypeError
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_DURATION_PART = r"(\d{1,9}(?:\.\d{1,9})?) ?(s(?:ecs?|econds?)?|m(?:ins?|inutes?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?) ?"
+_UNITS = r"s(?:ecs?|econds?)?|m(?:ins?|inutes?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?"
+_DURATION_PART = rf"(\d{{1,9}}(?:\.\d{{1,9}})?) ?({_UNITS}) ?"
 MAX_DURATION_SECONDS = 100 * 365 * 86400
 
 

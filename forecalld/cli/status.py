@@ -88,10 +88,13 @@ def _sensor(settings: config.Config | None) -> Json:
 
 
 def _destination(settings: config.Config | None, stored: Json) -> str | None:
-    """The daemon's note, since reading a client's file would make this command slow."""
     if settings is None:
         return None
-    return "local" if settings.kb.local else stored.get(ledger.DESTINATION) or None
+    if settings.kb.local:
+        return "local"
+    from forecalld.daemon.destination import Destinations
+
+    return Destinations(stored.get(ledger.DESTINATION) or "").current(settings).origin or None
 
 
 def _rows(status: Json) -> Iterator[tuple[str, str]]:

@@ -80,7 +80,9 @@ class App:
     def has_work(self) -> bool:
         """Whether there is something to watch or to send."""
         config = self.settings.current()
-        return self._watching.active or (self._has_queue() and bool(config and config.sensor.enabled))
+        return self._watching.active or (
+            self._has_queue() and bool(config and config.sensor.enabled)
+        )
 
     def stop(self) -> None:
         deadline = time.monotonic() + STOP_SECONDS

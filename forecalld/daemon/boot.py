@@ -24,7 +24,9 @@ def main(state: str) -> int:
     try:
         listener = _listen(state)
     except OSError as error:
-        os.write(2, f"forecall: cannot listen in {state}: {error.strerror}\n".encode(errors="replace"))
+        os.write(
+            2, f"forecall: cannot listen in {state}: {error.strerror}\n".encode(errors="replace")
+        )
         return 2
     from forecalld.daemon.lifecycle import live
 

@@ -29,7 +29,9 @@ KEY_NOTE = "digest_key"
 
 
 class Intake:
-    def __init__(self, db: Database, settings: Settings, sending: Sending, learning: Learning) -> None:
+    def __init__(
+        self, db: Database, settings: Settings, sending: Sending, learning: Learning
+    ) -> None:
         self._db, self._settings, self._sending, self._learning = db, settings, sending, learning
         self._digests = Digests(_lasting_key(db))
         self._directory, self._twins = Directory(), Twins(self._digests)
@@ -72,7 +74,9 @@ class Intake:
     def _handle(self, frame: Frame, config: Config | None) -> bytes:
         payload = reader.parse(frame.payload)
         if payload is None:
-            self._drop("too_large" if flags.TOO_LARGE in frame.flags else "unreadable", frame, config)
+            self._drop(
+                "too_large" if flags.TOO_LARGE in frame.flags else "unreadable", frame, config
+            )
             return b""
         event = reader.read_event(payload)
         if payload.get(TEST_MARK) is True and event.call:

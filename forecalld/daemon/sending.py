@@ -3,28 +3,25 @@
 import json
 import threading
 import time
-from pathlib import Path
 
 from forecalld import ledger
-from forecalld.clients import servers
 from forecalld.config import Config
+from forecalld.daemon.destination import Destinations
 from forecalld.daemon.settings import Settings
 from forecalld.daemon.sharing import Sharing
 from forecalld.database import Database
 from forecalld.errors import ForecallError
 from forecalld.observation import Json, Observation
 from forecalld.outbox import bodies, queue
-from forecalld.outbox.destination import Destinations
 from forecalld.outbox.shipper import Route, Shipper
 from forecalld.sensor import policy
 from forecalld.sensor.observe import safe_text
 
 
-
 class Sending:
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db, self._settings = db, settings
-        self._destinations = Destinations(_read_entry, ledger.read_note(db, ledger.DESTINATION) or "")
+        self._destinations = Destinations(ledger.read_note(db, ledger.DESTINATION) or "")
         self._lock = threading.Lock()
         self._applied: object = None
         self.shipper = Shipper(db, self._route, Sharing(db, settings.current).sync)
@@ -112,15 +109,12 @@ class Sending:
                 queue.drop(self._db, [event], "withdrawn")
                 continue
             stricter = bodies.revised(
-                event, config.sensor.send, lambda text: safe_text(text, rules, []) if rules else text
+                event,
+                config.sensor.send,
+                lambda text: safe_text(text, rules, []) if rules else text,
             )
             if stricter != event.body:
                 queue.replace_body(self._db, event, stricter)
-
-
-def _read_entry(client: str, file: Path) -> tuple[str, str] | None:
-    access = servers.kb_access(client, file)
-    return (access.url, access.key) if access else None
 
 
 def _logged(event: queue.Queued) -> Json:

@@ -15,7 +15,7 @@ class Settings:
         self._config: Config | None = None
 
     def current(self) -> Config | None:
-        """None while the file is broken: neither the defaults nor the last good one may stand in."""
+        """None while the file is broken: no default or older setting may stand in."""
         with self._lock:
             if (version := stamp(self._file)) != self._read_at:
                 self._read_at = version

@@ -112,7 +112,9 @@ def _send_together(link: Link, events: Sequence[Queued], result: Result) -> None
 
 
 def _packed(events: Sequence[Queued]) -> bytes:
-    items = (b'{"id":"%b","body":%b,"detail":%b}' % (e.id.encode(), e.body, e.detail) for e in events)
+    items = (
+        b'{"id":"%b","body":%b,"detail":%b}' % (e.id.encode(), e.body, e.detail) for e in events
+    )
     return gzip.compress(b'{"observations":[%b]}' % b",".join(items), compresslevel=1)
 
 

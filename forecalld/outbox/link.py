@@ -75,7 +75,9 @@ class Link:
         finally:
             del self._deadlines[threading.get_ident()]
         if got.is_success:
-            self.features = frozenset(got.headers.get(FEATURES_HEADER, "").replace(",", " ").split())
+            self.features = frozenset(
+                got.headers.get(FEATURES_HEADER, "").replace(",", " ").split()
+            )
         return answer
 
     def cut_off_overdue(self) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from forecalld.clients import servers
-from forecalld.clients.catalog import OUR_ALIAS
+from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.events.fields import without_prefix
 from forecalld.clients.events.model import Call, Event
 from forecalld.errors import ForecallError
@@ -15,7 +15,7 @@ from forecalld.recent import Recent
 from forecalld.sensor.identity import identify
 
 UNKNOWN_SERVER = "unknown"
-OUR_ALIASES = (OUR_ALIAS, f"{OUR_ALIAS}-search", f"{OUR_ALIAS}_search")
+OUR_ALIASES = (OUR_ALIAS, SEARCH_ALIAS, SEARCH_ALIAS.replace("-", "_"))
 OUR_TOOLS = ("kb_lookup", "kb_report", "kb_confirm", "kb_dispute")
 REMEMBERED_PROJECTS = 64
 REMEMBERED_TOOLS = 2000
@@ -29,7 +29,9 @@ class Target(NamedTuple):
 
     @property
     def ours(self) -> bool:
-        return self.server in OUR_ALIASES or (self.server == UNKNOWN_SERVER and self.tool in OUR_TOOLS)
+        return self.server in OUR_ALIASES or (
+            self.server == UNKNOWN_SERVER and self.tool in OUR_TOOLS
+        )
 
 
 class _Listing(NamedTuple):

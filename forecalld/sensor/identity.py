@@ -48,7 +48,9 @@ RUNNERS = (
 # Each captures the name, and leaves out the version.
 _NAMES = {
     "npm": re.compile(r"((?:@[\w.-]+/)?[a-z0-9][\w.-]*)(?:@[\w.^~<>=*+-]*)?", re.ASCII),
-    "pypi": re.compile(r"([A-Za-z0-9][\w.-]*)(?:\[[\w,-]*\])?(?:[@=<>~!][\w.=<>~!,*+]*)?", re.ASCII),
+    "pypi": re.compile(
+        r"([A-Za-z0-9][\w.-]*)(?:\[[\w,-]*\])?(?:[@=<>~!][\w.=<>~!,*+]*)?", re.ASCII
+    ),
     "oci": re.compile(r"((?:[a-z0-9.-]+(?::\d+)?/)*[a-z0-9][\w.-]*)(?::[\w.-]+)?(?:@[\w:]+)?"),
 }
 _INSTALLED_NPM = re.compile(r"node_modules/((?:@[\w.-]+/)?[a-z0-9][\w.-]*)/(?!.*node_modules/)")

@@ -33,7 +33,9 @@ class Arrival(NamedTuple):
     destination: str
 
 
-def observe(event: Event, call: Call, arrival: Arrival, config: Config, digests: Digests) -> Observation:
+def observe(
+    event: Event, call: Call, arrival: Arrival, config: Config, digests: Digests
+) -> Observation:
     rules = own_rules(config.redact)
     raw = _without_media(redaction.head(call.text, READ_CHARACTERS))
     raw_line = None if call.failed else suspect.error_line(raw)
@@ -69,7 +71,9 @@ def observe(event: Event, call: Call, arrival: Arrival, config: Config, digests:
 
 def safe_text(raw: str, rules: Rules, secrets: list[str]) -> str:
     """Redacted, and only then cut: a cut could leave a secret too short to be recognised."""
-    return cut_utf16(storable(redaction.redact(raw, secrets=secrets, rules=rules)), KEPT_UTF16_UNITS)
+    return cut_utf16(
+        storable(redaction.redact(raw, secrets=secrets, rules=rules)), KEPT_UTF16_UNITS
+    )
 
 
 @lru_cache(maxsize=1024)
@@ -98,7 +102,9 @@ def _storable_shape(shape: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _digests(arguments: Mapping[str, Any], shape: dict[str, Any], digests: Digests) -> dict[str, str]:
+def _digests(
+    arguments: Mapping[str, Any], shape: dict[str, Any], digests: Digests
+) -> dict[str, str]:
     """Arguments whose names were redacted cannot be told apart, and share one digest."""
     named = {name: digests.passing(arguments[name]) for name in shape if name in arguments}
     if len(named) == len(arguments):

@@ -19,7 +19,9 @@ def ignores_folder(ignore: Ignore, folder: str) -> bool:
     if not ignore.projects or not folder:
         return False
     patterns = [form.rstrip("/") for path in ignore.projects for form in _forms(path)]
-    return _any_match(_forms(folder), (*patterns, *(f"{pattern}/*" for pattern in patterns))) or any(
+    return _any_match(
+        _forms(folder), (*patterns, *(f"{pattern}/*" for pattern in patterns))
+    ) or any(
         f"{form}/".startswith(f"{pattern}/") for form in _forms(folder) for pattern in patterns
     )
 

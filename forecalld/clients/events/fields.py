@@ -61,7 +61,9 @@ def error_text(error: Any) -> str:
 def without_prefix(tool_name: str, alias: str) -> str | None:
     """The tool's part of `server__tool`, in which the client rewrote the alias's punctuation."""
     start, rest = tool_name[: len(alias)], tool_name[len(alias) :]
-    same = re.sub(r"[\W_]", "_", start, flags=re.ASCII) == re.sub(r"[\W_]", "_", alias, flags=re.ASCII)
+    same = re.sub(r"[\W_]", "_", start, flags=re.ASCII) == re.sub(
+        r"[\W_]", "_", alias, flags=re.ASCII
+    )
     return rest[2:] if same and rest.startswith("__") else None
 
 
@@ -71,7 +73,8 @@ def _text(value: object) -> str:
 
 def _is_block(block: object) -> bool:
     return isinstance(block, dict) and (
-        "text" in block or block.get("type") in (*_MEDIA_KINDS, "resource", "resource_link", "document")
+        "text" in block
+        or block.get("type") in (*_MEDIA_KINDS, "resource", "resource_link", "document")
     )
 
 

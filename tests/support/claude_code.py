@@ -1,0 +1,109 @@
+"""Drives a real Claude Code through a fixed list of MCP tool calls, with no account or network.
+
+A scripted Messages endpoint on loopback stands in for the model. Everything else is the real
+client: it reads the config in `home`, starts the MCP servers and runs the hooks.
+"""
+
+import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from tests.support.outside import program
+
+Json = dict[str, Any]
+Call = tuple[str, Json]
+FAULTY = {"command": sys.executable, "args": [str(Path(__file__).with_name("faulty_server.py"))]}
+
+
+def next_block(request: Json, calls: list[Call]) -> Json:
+    blocks = [
+        b for m in request["messages"] if isinstance(m["content"], list) for b in m["content"]
+    ]
+    done = sum(block["type"] == "tool_result" for block in blocks)
+    if not request.get("tools") or done >= len(calls):
+        return {"type": "text", "text": "done"}
+    name, arguments = calls[done]
+    return {"type": "tool_use", "id": f"toolu_{done:024d}", "name": name, "input": arguments}
+
+
+def as_stream(block: Json, model: str) -> bytes:
+    if block["type"] == "tool_use":
+        start, stop = {**block, "input": {}}, "tool_use"
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+    else:
+        start, stop = {**block, "text": ""}, "end_turn"
+        delta = {"type": "text_delta", "text": block["text"]}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{block.get('id', 'end')}", "type": "message", "role": "assistant"}
+    events = [
+        {
+            "type": "message_start",
+            "message": {**message, "model": model, "content": [], "usage": usage},
+        },
+        {"type": "content_block_start", "index": 0, "content_block": start},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+    return "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events).encode()
+
+
+def run(
+    home: Path,
+    calls: list[Call],
+    servers: Json | None = None,
+    env: dict[str, str] | None = None,
+) -> list[Json]:
+    """Makes `calls` in one conversation; returns the requests that the model was sent."""
+    requests: list[Json] = []
+
+    class Model(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if "count_tokens" in self.path:
+                kind, body = "application/json", b'{"input_tokens": 100000}'
+            else:
+                requests.append(request)
+                kind = "text/event-stream"
+                body = as_stream(next_block(request, calls), request["model"])
+            self.send_response(200)
+            self.send_header("Content-Type", kind)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_: Any) -> None:
+            pass
+
+    model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    threading.Thread(target=model.serve_forever, daemon=True).start()
+    config = json.dumps({"mcpServers": servers or {"faulty": FAULTY}})
+    allowed = ",".join(sorted({name for name, _ in calls}))
+    try:
+        subprocess.run(
+            [program("claude"), "-p", "go", "--mcp-config", config, "--allowedTools", allowed],
+            cwd=home,
+            env={
+                "HOME": str(home),
+                "PATH": f"{Path(program('node')).parent}:/usr/bin:/bin",
+                "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}",
+                "ANTHROPIC_API_KEY": "not-a-key",
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                "DISABLE_AUTOUPDATER": "1",
+                "ENABLE_TOOL_SEARCH": "false",
+                **(env or {}),
+            },
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=120,
+            check=True,
+        )
+    finally:
+        model.shutdown()
+        model.server_close()
+    return requests
