@@ -8,6 +8,7 @@ from typing import Literal
 OUR_ALIAS = "forecall"
 SEARCH_ALIAS = "forecall-search"
 Role = Literal["sensor", "hint"]
+Syntax = Literal["a BOM", "a comment", "a trailing comma"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,15 @@ class Client:
     hooks_header: Mapping[str, object] = field(default_factory=dict)
     instructions_header: str = ""
     instructions_limit: int | None = None
+    # Where the user enters instructions, in a client that keeps them in no file.
+    paste_into: str = ""
+    # What makes the client refuse or ignore its file of servers, and its file of hooks.
+    servers_refuse: tuple[Syntax, ...] = ()
+    hooks_refuse: tuple[Syntax, ...] = ()
+    # What the user must be told after any change, after a change of hooks, and after a removal.
+    note: str = ""
+    hook_note: str = ""
+    removal_note: str = ""
 
     @property
     def option(self) -> str:
@@ -63,6 +73,7 @@ _ROWS = (
             _SESSION_START,
         ),
         hook_fields=_COMMAND_HOOK,
+        hooks_refuse=("a comment",),
     ),
     Client(
         name="codex",
@@ -78,6 +89,9 @@ _ROWS = (
             _SESSION_START,
         ),
         hook_fields=_COMMAND_HOOK,
+        hooks_refuse=("a BOM", "a comment", "a trailing comma"),
+        hook_note="a new or changed hook runs only once you trust it. Type /hooks in Codex.",
+        removal_note="a hook that changed or moved up needs your trust again; see /hooks in Codex.",
     ),
     Client(
         name="gemini",
@@ -87,6 +101,8 @@ _ROWS = (
         hook_events=(HookEvent("AfterTool", "mcp_.*"), _SESSION_START),
         # Gemini counts in milliseconds.
         hook_fields={"name": "forecall", "type": "command", "timeout": 10_000},
+        servers_refuse=("a BOM", "a trailing comma"),
+        note="servers and hooks run only in folders that you have trusted there.",
     ),
     Client(
         name="cursor",
@@ -98,6 +114,8 @@ _ROWS = (
         ),
         grouped_hooks=False,
         hooks_header={"version": 1},
+        paste_into="Settings, Rules, User Rules",
+        servers_refuse=("a trailing comma",),
     ),
     Client(
         name="windsurf",
@@ -131,6 +149,12 @@ _ROWS = (
         http_fields={"type": "http", "tools": ["*"]},
         stdio_fields={"type": "stdio", "tools": ["*"]},
     ),
-    Client(name="claude-desktop", title="Claude Desktop", url_key=""),
+    Client(
+        name="claude-desktop",
+        title="Claude Desktop",
+        url_key="",
+        servers_refuse=("a BOM", "a comment", "a trailing comma"),
+        note="it rewrites its file while it runs. If it is open, quit it and run setup again.",
+    ),
 )
 CLIENTS = {client.name: client for client in _ROWS}

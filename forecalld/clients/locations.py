@@ -51,6 +51,12 @@ def locate_all(machine: Machine | None = None) -> list[Location]:
     return [locate(name, machine) for name in CLIENTS]
 
 
+def has_openclaw() -> bool:
+    """We edit none of its files; its own command adds a server."""
+    machine = Machine()
+    return _exists(machine.home / ".openclaw") or machine.has_program("openclaw")
+
+
 def _claude_code(client: Client, machine: Machine) -> Location:
     folder = machine.folder("CLAUDE_CONFIG_DIR", machine.home / ".claude")
     servers = machine.folder("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json"

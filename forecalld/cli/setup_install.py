@@ -1,0 +1,128 @@
+"""Setting up: ask, plan, show, confirm, apply, and then prove that it works."""
+
+import sys
+from argparse import Namespace
+from dataclasses import replace
+
+from forecalld import config, daemon_client, launcher, paths
+from forecalld.cli import setup_notes
+from forecalld.cli.output import say, warn
+from forecalld.cli.setup_changes import ClientPlan, carry_out, complain, show
+from forecalld.cli.setup_questions import ask_options, at_terminal, confirm
+from forecalld.clients.servers import KbAccess
+from forecalld.errors import ForecallError
+from forecalld.setup import choices, ledger, settings
+from forecalld.setup.choices import Installed, Options
+from forecalld.setup.parts import Survey, known_locations, survey
+from forecalld.setup.plan import plan_client
+from forecalld.setup.program import forecall_command
+
+COULD_NOT_RUN = 2
+DECLINED = 1
+
+
+def install(args: Namespace, options: Options) -> int:
+    notes = ledger.load()
+    installed = Installed(config.load(), notes, [survey(one) for one in known_locations(notes)])
+    chosen = [survey(one) for one in known_locations(notes, args.client)]
+    asking = at_terminal() and not args.yes
+    setup_notes.say_found(chosen, args.client)
+    options = ask_options(options, installed) if asking else options
+    if options.hint is None and installed.hint is None and args.yes:
+        options = replace(options, hint=True)
+    if choices.needs_key(options, installed):
+        return _without_kb(args, options, installed, chosen)
+    plans = _plans(chosen, options, installed)
+    if chosen and not plans:
+        return COULD_NOT_RUN
+    local = choices.is_local(options, installed)
+    access = None if local else choices.remote_kb(options, installed)
+    sensor = choices.consents(options, installed, chosen)
+    show(plans, diff=args.dry_run)
+    setup_notes.say_if_odd_key(access, options)
+    if sensor:
+        setup_notes.say_what_is_sent(access, options.send or installed.config.sensor.send)
+    if args.dry_run:
+        say("This was a dry run; nothing was changed.")
+    elif asking and any(plan.changes for plan in plans) and not confirm("Go ahead?", default=True):
+        say("Nothing was changed.")
+        return DECLINED
+    else:
+        plans = _apply(plans, options, installed, local=local, sensor=sensor)
+        _finish(args, plans, access, local=local, sensor=sensor)
+    return COULD_NOT_RUN if len(plans) < len(chosen) else 0
+
+
+def _without_kb(
+    args: Namespace, options: Options, installed: Installed, chosen: list[Survey]
+) -> int:
+    """Says how to choose a KB, and does what needs none: the search server and the watches."""
+    plans = _plans(chosen, options, installed) if options.search else []
+    show(plans, diff=args.dry_run)
+    if options.search and not args.dry_run:
+        paths.make_state_folder()
+        with ledger.editing() as notes:
+            notes.search = options.search
+            plans = carry_out(plans, notes)
+    if not args.dry_run:
+        _watch(args.watch)
+    setup_notes.say_how_to_choose(options.url)
+    return COULD_NOT_RUN if options.search and len(plans) < len(chosen) else 0
+
+
+def _plans(chosen: list[Survey], options: Options, installed: Installed) -> list[ClientPlan]:
+    """One for each client whose files can all be changed. The others are reported."""
+    plans = []
+    for one in chosen:
+        try:
+            if one.error:
+                raise one.error
+            parts = choices.parts_for(one, options, installed)
+            changes = plan_client(one.location, parts, installed.ledger)
+            plans.append(ClientPlan(one.location, parts, changes))
+        except ForecallError as error:
+            complain(one.location, error)
+    return plans
+
+
+def _apply(
+    plans: list[ClientPlan], options: Options, installed: Installed, *, local: bool, sensor: bool
+) -> list[ClientPlan]:
+    paths.make_state_folder()
+    if sys.platform != "win32":
+        launcher.write_launcher(forecall_command())
+    with ledger.editing() as notes:
+        done = carry_out(plans, notes)
+        notes.kb = "local" if local else "remote"
+        notes.search = options.search or notes.search
+        notes.hint = bool(installed.hint) if options.hint is None else options.hint
+        given_a_key = [survey(plan.location) for plan in done if options.key or options.url]
+        changes = settings.client_settings(notes, installed.config, given_a_key)
+        changes |= {"sensor.enabled": sensor} | ({} if local else settings.network_settings())
+        config.update(changes | ({"sensor.send": options.send} if options.send else {}))
+    return done
+
+
+def _finish(
+    args: Namespace, done: list[ClientPlan], access: KbAccess | None, *, local: bool, sensor: bool
+) -> None:
+    setup_notes.say_client_notes(done, args.client, access, local=local)
+    if sys.platform == "win32":
+        warn("the daemon needs WSL, so no hook was added; run setup inside WSL to have them")
+    else:
+        say(f"The daemon is running (pid {daemon_client.start()}).")
+    _watch(args.watch)
+    if sensor:
+        setup_notes.show_sample()
+    if (at_terminal() or getattr(args, "guided", False)) and (local or access):
+        from forecalld.cli.setup_lookup import demonstrate
+
+        demonstrate(access)
+    setup_notes.say_next_steps(done, sensor=sensor, local=local)
+
+
+def _watch(watched: list[str] | None) -> None:
+    if watched:
+        from forecalld.cli.watch import add
+
+        add(watched)

@@ -1,0 +1,127 @@
+"""Decides each client's parts from the options given. An omitted one keeps its installed value."""
+
+import sys
+from dataclasses import dataclass, replace
+
+from forecalld.clients.servers import KbAccess
+from forecalld.config import Config
+from forecalld.remote import HOSTED_MCP_URL
+from forecalld.setup import entries, hooks
+from forecalld.setup.entries import Entry
+from forecalld.setup.ledger import Ledger
+from forecalld.setup.parts import Parts, Survey
+from forecalld.setup.plan import within_limit
+
+
+@dataclass(frozen=True)
+class Options:
+    key: str = ""
+    url: str = ""
+    local: bool = False
+    hint: bool | None = None
+    sensor: bool = False
+    send: str = ""
+    # "local" or "remote".
+    search: str = ""
+
+
+@dataclass(frozen=True)
+class Installed:
+    """The state of this machine before the run."""
+
+    config: Config
+    ledger: Ledger
+    surveys: list[Survey]
+
+    @property
+    def access(self) -> KbAccess | None:
+        """The remote KB that the daemon uses, or else the first that any entry names."""
+        holder = self.config.clients.get(self.config.kb.key_client)
+        ranked = sorted(self.surveys, key=lambda one: str(one.location.servers) != holder)
+        return next((one.access for one in ranked if one.access), None)
+
+    @property
+    def local(self) -> bool:
+        if self.ledger.kb == "local":
+            return True
+        return self.access is None and any(one.local for one in self.surveys)
+
+    @property
+    def hint(self) -> bool | None:
+        """None until the user has chosen."""
+        if self.ledger.hint is not None:
+            return self.ledger.hint
+        hooked = [one.parts.hint for one in self.surveys if one.parts.hint or one.parts.sensor]
+        return any(hooked) if hooked else None
+
+
+def is_local(options: Options, installed: Installed) -> bool:
+    return options.local or (installed.local and not options.key and not options.url)
+
+
+def remote_kb(
+    options: Options, installed: Installed, own: KbAccess | None = None
+) -> KbAccess | None:
+    """A new key keeps the address, and a new address the key. None while no key is known."""
+    known = own or installed.access or KbAccess(HOSTED_MCP_URL, "")
+    key = options.key or known.key
+    return KbAccess(options.url or known.url, key) if key else None
+
+
+def needs_key(options: Options, installed: Installed) -> bool:
+    has_entry = not options.url and any(one.parts.kb for one in installed.surveys)
+    return not (is_local(options, installed) or remote_kb(options, installed) or has_entry)
+
+
+def consents(options: Options, installed: Installed, chosen: list[Survey]) -> bool:
+    taken_over = any(one.old_sensor for one in chosen)
+    wanted = options.sensor or installed.config.sensor.enabled or taken_over
+    return wanted and sys.platform != "win32"
+
+
+def parts_for(survey: Survey, options: Options, installed: Installed) -> Parts:
+    kb = _kb_entry(survey, options, installed)
+    search = _search_entry(survey, options, installed)
+    if kb is None:
+        return replace(survey.parts, search=search)
+    sensor, hint = _installed_hooks(survey, installed)
+    sensor, hint = sensor or options.sensor, hint if options.hint is None else options.hint
+    client, can_hook = survey.location.client, sys.platform != "win32"
+    parts = Parts(
+        kb,
+        search,
+        instructions=survey.location.instructions is not None,
+        sensor=can_hook and bool(hooks.wanted_events(client, sensor=sensor, hint=False)),
+        hint=can_hook and bool(hooks.wanted_events(client, sensor=False, hint=hint)),
+    )
+    return within_limit(survey.location, parts)
+
+
+def _kb_entry(survey: Survey, options: Options, installed: Installed) -> Entry | None:
+    client, old = survey.location.client, survey.parts.kb
+    keeps_its_own = old is not None and not (options.local or options.key or options.url)
+    if survey.local if keeps_its_own else is_local(options, installed):
+        return entries.kb_entry(client, None, old)
+    access = survey.access if keeps_its_own else remote_kb(options, installed, survey.access)
+    return entries.kb_entry(client, access, old) if access else old
+
+
+def _search_entry(survey: Survey, options: Options, installed: Installed) -> Entry | None:
+    old = survey.parts.search
+    own = old and ("remote" if entries.has_option(old, "--remote") else "local")
+    install = installed.ledger.install_at(survey.location)
+    inherited = installed.ledger.search if install is None or install.search else ""
+    mode = options.search or own or inherited
+    return (
+        entries.search_entry(survey.location.client, old, remote=mode == "remote") if mode else None
+    )
+
+
+def _installed_hooks(survey: Survey, installed: Installed) -> tuple[bool, bool]:
+    """The sensor and the hint as they are, or were left, or as the other clients have them."""
+    if survey.parts.sensor or survey.parts.hint:
+        return survey.parts.sensor, survey.parts.hint
+    install = installed.ledger.install_at(survey.location)
+    if install and install.kb:
+        return install.sensor, install.hint
+    return installed.config.sensor.enabled, bool(installed.hint)

@@ -1,0 +1,115 @@
+"""Our hooks in a client's JSON, known by their command: clients refuse any key of ownership."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from forecalld import jsonc
+from forecalld.clients.catalog import Client, HookEvent
+from forecalld.clients.documents import table
+from forecalld.launcher import hook_command
+from forecalld.setup import json_edit
+from forecalld.setup.json_edit import Keys
+
+_OURS = re.compile(r"'.*/forecall-hook'(?: --sensor| --hint)* 2>/dev/null \|\| true", re.DOTALL)
+# As the npm package wrote it, or as someone would by hand.
+_OLD = re.compile(
+    r"(?:\S*npx(?: -y| --yes)? )?(?:\S*/)?forecall(?:@\S+)? hook(?: --sensor| --hint)*"
+)
+
+
+@dataclass(frozen=True)
+class Hook:
+    # Under `hooks`: the event, its group if the client has groups, and the hook's place in that.
+    keys: Keys
+    command: str
+
+    @property
+    def event(self) -> str:
+        return str(self.keys[1])
+
+    @property
+    def old(self) -> bool:
+        return not _OURS.fullmatch(self.command)
+
+    @property
+    def sensor(self) -> bool:
+        return " --sensor" in self._flags
+
+    @property
+    def hint(self) -> bool:
+        return " --hint" in self._flags or not self.sensor
+
+    @property
+    def _flags(self) -> str:
+        return self.command.rpartition("hook")[2]
+
+
+def our_hooks(document: dict[str, Any]) -> list[Hook]:
+    return [
+        Hook(keys, command)
+        for keys, hook in _all_hooks(document)
+        if isinstance(command := table(hook).get("command"), str)
+        if _OURS.fullmatch(command) or _OLD.fullmatch(command.strip())
+    ]
+
+
+def wanted_events(client: Client, *, sensor: bool, hint: bool) -> list[HookEvent]:
+    wanted = {"sensor": sensor, "hint": hint}
+    return [event for event in client.hook_events if any(wanted[role] for role in event.roles)]
+
+
+def set_hooks(text: str, original: str, client: Client, *, sensor: bool, hint: bool) -> str:
+    """With exactly one hook of ours on each event that is needed, and none elsewhere."""
+    events = {event.name: event for event in wanted_events(client, sensor=sensor, hint=hint)}
+    can_hint = bool(wanted_events(client, sensor=False, hint=True))
+    command = hook_command(sensor=sensor, hint=hint and can_hint)
+    found = our_hooks(jsonc.loads(text))
+    # Codex trusts a hook by its position, so ours is updated where it stands.
+    kept = {hook.event: hook for hook in reversed(found) if hook.event in events and not hook.old}
+    for hook in kept.values():
+        text = json_edit.put(text, (*hook.keys, "command"), command)
+    for name, event in events.items():
+        if name not in kept:
+            text = _appended(text, client, event, command)
+    for hook in reversed(found):
+        if hook not in kept.values():
+            text = _without(text, hook, original)
+    return _without_header(text, client, original) if found and not events else text
+
+
+def _all_hooks(document: dict[str, Any]) -> Iterator[tuple[Keys, object]]:
+    for event, items in table(document, "hooks").items():
+        for index, item in enumerate(items if isinstance(items, list) else []):
+            yield ("hooks", event, index), item
+            group = table(item).get("hooks")
+            for place, hook in enumerate(group if isinstance(group, list) else []):
+                yield ("hooks", event, index, "hooks", place), hook
+
+
+def _appended(text: str, client: Client, event: HookEvent, command: str) -> str:
+    document = jsonc.loads(text)
+    for key, value in client.hooks_header.items():
+        if key not in document:
+            text = json_edit.put(text, (key,), value)
+    hook = {**client.hook_fields, "command": command}
+    matcher = {"matcher": event.matcher} if event.matcher else {}
+    item = {**matcher, "hooks": [hook]} if client.grouped_hooks else {**hook, **matcher}
+    items = table(document, "hooks").get(event.name)
+    position = len(items) if isinstance(items, list) else 0
+    return json_edit.put(text, ("hooks", event.name, position), item)
+
+
+def _without(text: str, hook: Hook, original: str) -> str:
+    item = jsonc.loads(text)["hooks"][hook.event][hook.keys[2]]
+    shares_its_group = len(hook.keys) > 3 and len(item["hooks"]) > 1
+    text = json_edit.remove(text, hook.keys if shares_its_group else hook.keys[:3])
+    return json_edit.prune(text, hook.keys[:2], original)
+
+
+def _without_header(text: str, client: Client, original: str) -> str:
+    if not table(jsonc.loads(text), "hooks"):
+        for key in client.hooks_header.keys() - jsonc.loads(original).keys():
+            text = json_edit.prune(json_edit.remove(text, (key,)), (), original)
+    return text

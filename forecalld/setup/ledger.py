@@ -1,0 +1,160 @@
+"""What setup remembers: the user's choices, the files it changed, and what they held before."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from forecalld import paths
+from forecalld.clients.catalog import CLIENTS
+from forecalld.clients.documents import encoded, read_text
+from forecalld.clients.locations import Location
+from forecalld.errors import ForecallError
+from forecalld.files import write_atomically
+
+LEDGER = "setup.json"
+BACKUPS = "backups"
+
+
+@dataclass
+class Install:
+    """One client as we left it. Its paths are kept, as the variables that moved them may not be."""
+
+    client: str
+    servers: str
+    hooks: str
+    instructions: str
+    kb: bool
+    search: bool
+    sensor: bool
+    hint: bool
+
+    def location(self) -> Location:
+        hooks, instructions = (Path(p) if p else None for p in (self.hooks, self.instructions))
+        return Location(CLIENTS[self.client], True, Path(self.servers), hooks, instructions)
+
+
+@dataclass
+class Original:
+    # The name of its copy among the backups; "" for a file that we created.
+    backup: str = ""
+    # Its mode, while it is narrower because it holds our key.
+    mode: int | None = None
+
+    def text(self) -> str | None:
+        return read_text(_backups() / self.backup) or "" if self.backup else None
+
+
+@dataclass
+class Ledger:
+    # "local" or "remote". Empty, like a `hint` of None, until the user has chosen.
+    kb: str = ""
+    search: str = ""
+    hint: bool | None = None
+    installs: list[Install] = field(default_factory=list)
+    originals: dict[str, Original] = field(default_factory=dict)
+    created_folders: list[str] = field(default_factory=list)
+
+    def install_at(self, location: Location) -> Install | None:
+        place = (location.client.name, str(location.servers))
+        return next((one for one in self.installs if (one.client, one.servers) == place), None)
+
+    def original_of(self, file: Path) -> Original | None:
+        """Found through links, since a file may have moved into a dotfiles repository."""
+        real = os.path.realpath(file)
+        found = (one for name, one in self.originals.items() if os.path.realpath(name) == real)
+        return next(found, None)
+
+    def keep_original(self, file: Path, text: str | None) -> Original:
+        earlier = self.original_of(file)
+        self.forget_original(file)
+        original = self.originals[str(file)] = Original(mode=earlier.mode if earlier else None)
+        if text is not None:
+            original.backup = f"{os.urandom(4).hex()}-{file.name.lstrip('.')}"
+            _backups().mkdir(mode=0o700, exist_ok=True)
+            write_atomically(_backups() / original.backup, encoded(text), 0o600)
+        return original
+
+    def forget_original(self, file: Path) -> None:
+        original = self.original_of(file)
+        self.originals = {name: one for name, one in self.originals.items() if one is not original}
+        if original and original.backup:
+            (_backups() / original.backup).unlink(missing_ok=True)
+
+    def forget_files(self) -> None:
+        """For when nothing of ours is left in any of them."""
+        for name in list(self.originals):
+            self.forget_original(Path(name))
+        self.installs, self.created_folders = [], []
+
+    def make_folders(self, folder: Path) -> None:
+        for missing in reversed([one for one in (folder, *folder.parents) if not one.exists()]):
+            missing.mkdir(mode=0o700)
+            self.created_folders.append(str(missing))
+
+    def remove_empty_folders(self) -> None:
+        for folder in sorted(self.created_folders, reverse=True):
+            with suppress(OSError):
+                os.rmdir(folder)
+        self.created_folders = [one for one in self.created_folders if os.path.exists(one)]
+
+    def save(self) -> None:
+        file = paths.state_folder() / LEDGER
+        content = json.dumps(asdict(self), indent=2) + "\n"
+        if self == Ledger():
+            if file.exists():
+                file.unlink()
+            with suppress(OSError):
+                _backups().rmdir()
+        elif read_text(file) != content:
+            write_atomically(file, content.encode(), 0o600)
+
+
+def load() -> Ledger:
+    file = paths.state_folder() / LEDGER
+    try:
+        ledger = Ledger(**json.loads(read_text(file) or "{}"))
+        raw = asdict(ledger)
+        ledger.installs = [Install(**install) for install in raw["installs"]]
+        ledger.originals = {name: Original(**one) for name, one in raw["originals"].items()}
+        for install in ledger.installs:
+            install.location()
+    except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
+        raise ForecallError(
+            f"{paths.shown(file)} is damaged, or from a newer Forecall",
+            "delete it; setup finds its own entries without it",
+        ) from None
+    return ledger
+
+
+@contextmanager
+def editing() -> Iterator[Ledger]:
+    """The ledger, for one setup at a time. It is saved even if the work stops halfway."""
+    with _alone():
+        ledger = load()
+        try:
+            yield ledger
+        finally:
+            ledger.save()
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    if sys.platform == "win32" or not paths.state_folder().is_dir():
+        yield
+        return
+    import fcntl
+
+    folder = os.open(paths.state_folder(), os.O_RDONLY)
+    try:
+        fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
+
+
+def _backups() -> Path:
+    return paths.state_folder() / BACKUPS

@@ -1,0 +1,74 @@
+"""The parts of Forecall that a client can have, and which of them it has now."""
+
+from dataclasses import dataclass
+
+from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
+from forecalld.clients.documents import read_document, read_text, table
+from forecalld.clients.locations import Location, locate_all
+from forecalld.clients.servers import KbAccess
+from forecalld.errors import ForecallError
+from forecalld.setup import entries, hooks, instructions
+from forecalld.setup.entries import Entry
+from forecalld.setup.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Parts:
+    kb: Entry | None = None
+    search: Entry | None = None
+    instructions: bool = False
+    sensor: bool = False
+    hint: bool = False
+
+
+NOTHING = Parts()
+
+
+@dataclass(frozen=True)
+class Survey:
+    location: Location
+    parts: Parts = NOTHING
+    # The npm package's sensor hook is there, which is consent given before we came.
+    old_sensor: bool = False
+    # Why one of its files cannot be read.
+    error: ForecallError | None = None
+
+    @property
+    def access(self) -> KbAccess | None:
+        return entries.access_of(self.location.client, self.parts.kb)
+
+    @property
+    def local(self) -> bool:
+        return entries.has_option(self.parts.kb, "--local")
+
+
+def known_locations(ledger: Ledger, names: list[str] | None = None) -> list[Location]:
+    """The clients that are here or that we set up; with `names`, those, here or not."""
+    current = locate_all()
+    places = {(location.client.name, location.servers) for location in current}
+    recorded = [install.location() for install in ledger.installs]
+    moved = [one for one in recorded if (one.client.name, one.servers) not in places]
+    present = [one for one in current if one.found] + moved
+    if not names:
+        return present
+    chosen = [one for one in present if one.client.option in names]
+    absent = set(names) - {one.client.option for one in chosen}
+    return chosen + [one for one in current if one.client.name in absent]
+
+
+def survey(location: Location) -> Survey:
+    kb = search = None
+    try:
+        servers = table(read_document(location.servers), location.client.servers_key)
+        kb, search = (_ours(servers.get(alias)) for alias in (OUR_ALIAS, SEARCH_ALIAS))
+        found = hooks.our_hooks(read_document(location.hooks)) if location.hooks else []
+        text = read_text(location.instructions) if location.instructions else None
+    except ForecallError as error:
+        return Survey(location, Parts(kb, search), error=error)
+    sensor, hint = any(hook.sensor for hook in found), any(hook.hint for hook in found)
+    parts = Parts(kb, search, instructions.has_block(text or ""), sensor, hint)
+    return Survey(location, parts, any(hook.old and hook.sensor for hook in found))
+
+
+def _ours(entry: Entry | None) -> Entry | None:
+    return entry if entries.is_ours(entry) else None

@@ -1,0 +1,156 @@
+"""From the parts that a client should have to the new text of each of its files. Writes nothing."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from forecalld import jsonc, paths
+from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
+from forecalld.clients.documents import parse_document, read_text, table
+from forecalld.clients.locations import Location
+from forecalld.errors import ForecallError
+from forecalld.setup import entries, hooks, instructions
+from forecalld.setup.ledger import Ledger
+from forecalld.setup.lines import CannotEdit, newline_of
+from forecalld.setup.parts import NOTHING, Parts
+from forecalld.text import utf16_length
+
+OTHERS_MAY_USE = 0o077
+
+
+@dataclass(frozen=True)
+class Change:
+    file: Path
+    location: Location
+    parts: Parts
+    # None for a file that does not exist.
+    old: str | None
+    new: str | None
+
+    @property
+    def holds_key(self) -> bool:
+        is_servers = self.file == self.location.servers
+        return is_servers and entries.holds_key(self.location.client, self.parts.kb)
+
+    @property
+    def exposes_key(self) -> bool:
+        mode = self.file.stat().st_mode if self.old is not None and os.name == "posix" else 0
+        return self.holds_key and bool(mode & OTHERS_MAY_USE)
+
+    @property
+    def needed(self) -> bool:
+        return self.old != self.new or self.exposes_key
+
+    def keys(self) -> set[str]:
+        """Our key, before and after, so that neither is shown or copied."""
+        client, found = self.location.client, [self.parts.kb]
+        if self.file == self.location.servers:
+            servers = table(parse_document(self.file, self.old or ""), client.servers_key)
+            found.append(table(servers, OUR_ALIAS))
+        return {access.key for entry in found if (access := entries.access_of(client, entry))}
+
+
+def files_of(location: Location) -> list[Path]:
+    files = (location.servers, location.hooks, location.instructions)
+    return list(dict.fromkeys(file for file in files if file))
+
+
+def plan_client(location: Location, parts: Parts, ledger: Ledger) -> list[Change]:
+    """The changes that are needed. Raises if any of them could not be made."""
+    changes = [plan_file(file, location, parts, ledger) for file in files_of(location)]
+    install = ledger.install_at(location)
+    earlier = install.location() if install else location
+    # The client reads another file of instructions now, so our block moves.
+    if earlier.instructions and not same_file(earlier.instructions, location.instructions):
+        changes.append(plan_file(earlier.instructions, earlier, NOTHING, ledger))
+    return [check_writable(change) for change in changes if change.needed]
+
+
+def plan_file(file: Path, location: Location, parts: Parts, ledger: Ledger) -> Change:
+    old = read_text(file)
+    # A broken file with nothing of ours in it is no obstacle to a removal.
+    if parts == NOTHING and "forecall" not in (old or ""):
+        return Change(file, location, parts, old, old)
+    record = ledger.original_of(file)
+    original = record.text() if record else ""
+    start = _seeded(old or "", file, location)
+    try:
+        new = _edited(start, _seeded(original or "", file, location), file, location, parts)
+    except (CannotEdit, RecursionError) as error:
+        problem = error if isinstance(error, CannotEdit) else "it is nested too deeply"
+        raise ForecallError(
+            f"cannot edit {paths.shown(file)}: {problem}; it was left as it is",
+            "change that, then run the command again",
+        ) from None
+    if new == start:
+        return Change(file, location, parts, old, old)
+    emptied = record and _only_seed(new, original, file, location)
+    return Change(file, location, parts, old, original if emptied else new)
+
+
+def has_ours(change: Change, text: str | None) -> bool:
+    """Whether that text of the change's file holds any part of ours."""
+    file, location = change.file, change.location
+    if file == location.instructions:
+        return instructions.has_block(text or "")
+    document = parse_document(file, text or "")
+    servers = table(document, location.client.servers_key)
+    aliases = (OUR_ALIAS, SEARCH_ALIAS)
+    return any(entries.is_ours(servers.get(a)) for a in aliases) or bool(hooks.our_hooks(document))
+
+
+def within_limit(location: Location, parts: Parts) -> Parts:
+    """Without the instructions where they would push the user's own past the client's limit."""
+    limit = location.client.instructions_limit
+    if limit and location.instructions and parts.instructions:
+        text = read_text(location.instructions) or ""
+        return replace(parts, instructions=utf16_length(instructions.with_block(text)) <= limit)
+    return parts
+
+
+def check_writable(change: Change) -> Change:
+    """A rename would replace a read-only file without a word, so this asks first."""
+    real = Path(os.path.realpath(change.file))
+    folder = next(parent for parent in real.parents if os.path.exists(parent))
+    for path in (real, folder) if change.old is not None else (folder,):
+        if not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
+            raise ForecallError(
+                f"cannot change {paths.shown(change.file)}: "
+                f"{'it' if path == real else paths.shown(path)} is read-only",
+                "make it writable, then run the command again",
+            )
+    return change
+
+
+def same_file(one: Path, other: Path | None) -> bool:
+    return other is not None and os.path.realpath(one) == os.path.realpath(other)
+
+
+def _edited(text: str, original: str, file: Path, location: Location, parts: Parts) -> str:
+    client = location.client
+    if file == location.instructions:
+        edit = instructions.with_block if parts.instructions else instructions.without_block
+        return edit(text)
+    parse_document(file, text)
+    if file == location.servers:
+        for alias, entry in ((OUR_ALIAS, parts.kb), (SEARCH_ALIAS, parts.search)):
+            text = entries.set_entry(text, original, file, client, alias, entry)
+    if file == location.hooks:
+        text = hooks.set_hooks(text, original, client, sensor=parts.sensor, hint=parts.hint)
+    return text
+
+
+def _seeded(text: str, file: Path, location: Location) -> str:
+    """With what a file that is new or blank needs before it can take an edit."""
+    if file == location.instructions:
+        return text or location.client.instructions_header
+    if file.suffix == ".toml" or jsonc.without_comments(text).strip(" \t\r\n"):
+        return text
+    newline = newline_of(text)
+    open_line = text.removeprefix(jsonc.BOM) and not text.endswith("\n")
+    return f"{text}{newline if open_line else ''}{{}}{newline}"
+
+
+def _only_seed(text: str, original: str | None, file: Path, location: Location) -> bool:
+    seed = _seeded(original or "", file, location)
+    return text.strip() == seed.strip() if original is None else text == seed

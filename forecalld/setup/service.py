@@ -1,0 +1,158 @@
+"""The optional systemd user unit or launchd agent, which starts the daemon at login."""
+
+import html
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from string import Template
+
+from forecalld import daemon_client, paths
+from forecalld.clients.documents import encoded, read_text
+from forecalld.clients.locations import Machine
+from forecalld.errors import ForecallError
+from forecalld.files import write_atomically
+from forecalld.setup import ledger
+from forecalld.setup.program import forecall_command
+from forecalld.text import one_line
+
+UNIT = "forecall.service"
+LABEL = "dev.forecall.daemon"
+MANAGER_SECONDS = 30
+Command = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Service:
+    """One service manager: where its file goes, and the commands that it takes."""
+
+    manager: str
+    file: Path
+    reachable: Command
+    load: tuple[Command, ...]
+    unload: Command
+    after_unload: tuple[Command, ...]
+    loaded: Command
+
+
+def this_service(platform: str = sys.platform) -> Service:
+    if platform == "darwin":
+        file = Path.home() / "Library" / "LaunchAgents" / f"{LABEL}.plist"
+        domain = f"gui/{os.getuid()}"
+        return Service(
+            "launchd",
+            file,
+            reachable=("launchctl", "print", domain),
+            load=(("launchctl", "bootstrap", domain, str(file)),),
+            unload=("launchctl", "bootout", f"{domain}/{LABEL}"),
+            after_unload=(),
+            loaded=("launchctl", "print", f"{domain}/{LABEL}"),
+        )
+    systemctl = ("systemctl", "--user")
+    reload = (*systemctl, "daemon-reload")
+    return Service(
+        "systemd",
+        Machine(platform=platform).app_data() / "systemd" / "user" / UNIT,
+        reachable=(*systemctl, "show-environment"),
+        load=(reload, (*systemctl, "enable", "--now", UNIT)),
+        unload=(*systemctl, "disable", "--now", UNIT),
+        after_unload=(reload,),
+        loaded=(*systemctl, "is-enabled", UNIT),
+    )
+
+
+def definition(service: Service) -> str:
+    """The unit or the property list, with this installation's paths."""
+    command, state = [*forecall_command(), "daemon", "run"], str(paths.state_folder())
+    if service.manager == "launchd":
+        arguments = "\n    ".join(f"<string>{html.escape(word)}</string>" for word in command)
+        return _template(f"{LABEL}.plist").substitute(arguments=arguments, state=html.escape(state))
+    # systemd refuses quotes and backslashes in a program's path, but not in its arguments.
+    words = ["/bin/sh", "-c", 'exec "$@"', "forecall", *command]
+    return _template(UNIT).substitute(
+        command=" ".join(_unit_word(word).replace("$", "$$") for word in words),
+        state=_unit_word(f"FORECALL_HOME={state}"),
+    )
+
+
+def has_manager(service: Service) -> bool:
+    return _failure(service.reachable) is None
+
+
+def is_loaded(service: Service) -> bool:
+    return _failure(service.loaded) is None
+
+
+def is_installed(service: Service) -> bool:
+    """Whether its file is there, and is for this state folder."""
+    state = str(paths.state_folder())
+    marks = (f"<string>{html.escape(state)}</string>", _unit_word(f"FORECALL_HOME={state}"))
+    text = read_text(service.file) or ""
+    return any(mark in text for mark in marks)
+
+
+def install(service: Service) -> None:
+    daemon_client.require_daemon_platform()
+    if not has_manager(service):
+        raise ForecallError(
+            f"there is no service manager here ({service.manager} does not answer for this user)",
+            "none is needed: hooks and `forecall watch` start the daemon on demand",
+        )
+    if service.file.exists():
+        _failure(service.unload)
+    paths.make_state_folder()
+    with ledger.editing() as notes:
+        notes.make_folders(service.file.parent)
+    write_atomically(service.file, encoded(definition(service)), 0o644)
+    # The service's own daemon would leave at once while another holds the lock.
+    daemon_client.stop()
+    for command in service.load:
+        if problem := _failure(command):
+            uninstall(service)
+            raise ForecallError(
+                f"`{' '.join(command)}` failed: {problem}",
+                "nothing was installed; the daemon still starts on demand",
+            )
+
+
+def uninstall(service: Service) -> bool:
+    """False if there was none."""
+    if not service.file.exists():
+        return False
+    _failure(service.unload)
+    service.file.unlink()
+    # Without a manager to do it, the link that enabled the unit would be left dangling.
+    (service.file.parent / "default.target.wants" / UNIT).unlink(missing_ok=True)
+    for command in service.after_unload:
+        _failure(command)
+    with ledger.editing() as notes:
+        notes.remove_empty_folders()
+    return True
+
+
+def _failure(command: Command) -> str | None:
+    """Runs the command, and gives its complaint if it fails."""
+    if shutil.which(command[0]) is None:
+        return f"{command[0]} is not installed"
+    try:
+        done = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=MANAGER_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        return "it did not answer"
+    complaint = one_line(done.stderr.decode(errors="replace"), 200)
+    return complaint or f"exit status {done.returncode}" if done.returncode else None
+
+
+def _template(name: str) -> Template:
+    packaged = Path(__file__).with_name("service_templates")
+    folder = packaged if packaged.is_dir() else Path(__file__).parents[2] / "packaging" / "service"
+    return Template((folder / name).read_text("utf-8"))
+
+
+def _unit_word(word: str) -> str:
+    for plain, escaped in (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("%", "%%")):
+        word = word.replace(plain, escaped)
+    return f'"{word}"'

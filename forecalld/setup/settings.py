@@ -1,0 +1,53 @@
+"""What the daemon must know of the clients and of this shell, as changes to `config.toml`."""
+
+import os
+
+from forecalld import remote
+from forecalld.clients.catalog import CLIENTS
+from forecalld.config import Config
+from forecalld.setup import entries
+from forecalld.setup.ledger import Ledger
+from forecalld.setup.parts import Survey, survey
+
+
+def client_settings(ledger: Ledger, config: Config, preferred: list[Survey]) -> dict[str, object]:
+    """Each client's file, and which one holds the key. With none, nothing may be sent."""
+    surveys = [survey(install.location()) for install in ledger.installs]
+    holder = _key_holder(surveys, config, preferred) if ledger.kb != "local" else None
+    files = {one.location.client.name: str(one.location.servers) for one in surveys}
+    settings: dict[str, object] = {"kb.local": True, "kb.key_client": None}
+    if holder:
+        files[holder.location.client.name] = str(holder.location.servers)
+        settings = {"kb.local": False, "kb.key_client": holder.location.client.name}
+    return settings | {f"clients.{name}": files.get(name) for name in CLIENTS}
+
+
+def network_settings() -> dict[str, object]:
+    """Those of this shell. One that it lacks keeps its saved value."""
+    found = remote.network_from_environment()._asdict().items()
+    return {
+        f"network.{name}": os.path.abspath(value) if name.startswith("ca_") else value
+        for name, value in found
+        if value
+    }
+
+
+def _key_holder(surveys: list[Survey], config: Config, preferred: list[Survey]) -> Survey | None:
+    """A client that was just given a key, else the holder so far, else any that has one."""
+    current = config.clients.get(config.kb.key_client)
+    given = [one.location.servers for one in preferred]
+
+    def is_current(one: Survey) -> bool:
+        return str(one.location.servers) == current
+
+    # A holder whose file is broken for now stays, so that its queue waits for it.
+    holders = [
+        one
+        for one in surveys
+        if entries.holds_key(one.location.client, one.parts.kb) or (one.error and is_current(one))
+    ]
+    return min(
+        holders,
+        key=lambda one: (one.location.servers not in given, not is_current(one)),
+        default=None,
+    )
