@@ -1,0 +1,1 @@
+"""The Failure KB: failures grouped by cause, what fixed them, and what agents are told."""

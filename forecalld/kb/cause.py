@@ -1,0 +1,75 @@
+"""What identifies a failure, wherever it came from: a hook, an agent's report or a teammate."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+from typing import NamedTuple, Protocol
+
+from forecalld.observation import Observation
+
+_NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]")
+
+
+class Masking(Protocol):
+    """The sensor's way of reducing a text to its cause, which the caller supplies."""
+
+    def template(self, redacted_text: str, arguments: object, /) -> str: ...
+
+    def fingerprint(self, template: str, /) -> str: ...
+
+
+class Target(NamedTuple):
+    """One server's tool. Identities decide where both sides have one, and else the alias does."""
+
+    alias: str
+    identities: tuple[str, ...]
+    tool: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cause:
+    masking: Masking
+    server: str
+    identity: str = ""
+    tool: str
+    text: str
+    # Only the sensor can make one, because that takes the call's arguments.
+    fingerprint: str = ""
+    suspected: bool = False
+
+    @property
+    def target(self) -> Target:
+        return Target(alias_key(self.server), (self.identity,) if self.identity else (), self.tool)
+
+    @cached_property
+    def template(self) -> str:
+        return self.masking.template(self.text, {})
+
+    @cached_property
+    def text_print(self) -> str:
+        """The fingerprint that anyone can make from the text alone."""
+        text_withheld = self.fingerprint and not self.text
+        return "" if text_withheld else self.masking.fingerprint(self.template)
+
+
+def cause_of(observation: Observation, masking: Masking) -> Cause:
+    return Cause(
+        masking=masking,
+        server=observation.server,
+        identity=observation.identity,
+        tool=observation.tool,
+        text=observation.text or observation.error_line,
+        fingerprint=observation.fingerprint,
+        suspected=observation.outcome == "suspected",
+    )
+
+
+def alias_key(server: str) -> str:
+    """An agent knows the server `my.db v2` only as `my_db_v2`, from its tools' names."""
+    return _NOT_IN_TOOL_NAMES.sub("_", server).casefold()
+
+
+def digest(*parts: str) -> str:
+    """An id that two machines derive alike from the same parts."""
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).hexdigest()

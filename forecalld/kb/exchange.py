@@ -1,0 +1,116 @@
+"""Groups and records as JSON: the form of an export file, and of what a team shares."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from forecalld.database import Sql
+from forecalld.kb.cause import Cause
+from forecalld.kb.fields import Fields
+from forecalld.kb.intake import Intake, read_evidence
+from forecalld.kb.record import Evidence, Record, Workaround, steps_as_json
+from forecalld.kb.store import groups, records
+from forecalld.kb.store.groups import Group
+from forecalld.kb.store.records import MAX_RECORDS_A_GROUP, Witness
+from forecalld.observation import Json
+
+FORMAT = "forecall-kb"
+VERSION = 1
+PAGE_GROUPS = 200
+IMPORTED = Witness("imported")
+
+
+class Arrival(NamedTuple):
+    workaround: Workaround
+    evidence: Evidence
+    created_at: float
+    disputed: bool
+
+
+class ArrivingGroup(NamedTuple):
+    cause: Cause
+    failures: int
+    first_at: float
+    last_at: float
+    arrivals: list[Arrival]
+
+
+def group_as_json(group: Group) -> Json:
+    return {
+        "server": group.server,
+        "identity": group.identity,
+        "tool": group.tool,
+        "fingerprint": group.fingerprint,
+        "suspected": bool(group.suspected),
+        "text": group.text,
+    }
+
+
+def workaround_as_json(workaround: Workaround) -> Json:
+    return {**workaround._asdict(), "steps": steps_as_json(workaround.steps)}
+
+
+def record_as_json(record: Record) -> Json:
+    return {
+        **workaround_as_json(record.workaround),
+        **record.evidence._asdict(),
+        "created_at": record.created_at,
+        "disputed": record.disputed,
+    }
+
+
+def exported(db: Sql) -> Iterator[Json]:
+    """Nothing that names a project, a conversation or a key is in it."""
+    after = ""
+    while page := groups.page(db, after, PAGE_GROUPS):
+        known: dict[str, list[Json]] = {group.id: [] for group in page}
+        for record in sorted(records.of_groups(db, list(known))):
+            known[record.group_id].append(record_as_json(record))
+        for group in page:
+            seen = {"count": group.failures, "first_at": group.first_at, "last_at": group.last_at}
+            yield {**group_as_json(group), **seen, "records": known[group.id]}
+        after = page[-1].id
+
+
+def read_arrival(given: Fields, intake: Intake, now: float) -> Arrival:
+    created_at = min(given.number("created_at") or now, now)
+    evidence = read_evidence(given, now)
+    return Arrival(intake.workaround(given), evidence, created_at, given.flag("disputed"))
+
+
+def read_group(value: object, intake: Intake, now: float) -> ArrivingGroup:
+    given = Fields(value, "groups")
+    arrivals = [
+        read_arrival(Fields(item, "records"), intake, now)
+        for item in given.items("records", MAX_RECORDS_A_GROUP)
+    ]
+    first_at, last_at = (min(given.number(name) or now, now) for name in ("first_at", "last_at"))
+    return ArrivingGroup(intake.cause(given), given.count("count"), first_at, last_at, arrivals)
+
+
+def take_group(db: Sql, arriving: ArrivingGroup) -> int:
+    """Gives the number of new records. Counts are raised, never added, so twice is as once."""
+    group_id = groups.ensure(db, arriving.cause, arriving.last_at)
+    groups.raise_count(db, group_id, arriving.failures, arriving.first_at, arriving.last_at)
+    known = {record.id for record in records.of_groups(db, [group_id])}
+    taken = {_take_record(db, group_id, arrival) for arrival in arriving.arrivals}
+    records.drop_if_empty(db, group_id)
+    return len(taken - known)
+
+
+def _take_record(db: Sql, group_id: str, arrival: Arrival) -> str:
+    record = records.ensure(db, group_id, arrival.workaround, "", arrival.created_at)
+    ours, theirs = record.evidence, arrival.evidence
+    before = records.evidence_of(db, record.id, IMPORTED)
+    raised = theirs._replace(
+        held=before.held + max(0, theirs.held - ours.held),
+        failed=before.failed + max(0, theirs.failed - ours.failed),
+        confirmations=before.confirmations + max(0, theirs.confirmations - ours.confirmations),
+        misses=before.misses + max(0, theirs.misses - ours.misses),
+        held_at=max(before.held_at, theirs.held_at),
+        tried_at=max(before.tried_at, theirs.tried_at),
+    )
+    if raised != before:
+        records.set_evidence(db, record.id, IMPORTED, raised)
+    if arrival.disputed:
+        records.dispute(db, record.id, "")
+    return record.id

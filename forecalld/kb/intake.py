@@ -1,0 +1,88 @@
+"""Text from outside, on its way into the KB: always redacted again, and cut."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from forecalld.kb.cause import Cause, Masking
+from forecalld.kb.fields import MAX_NAME_CHARS, BadField, Fields
+from forecalld.kb.record import SOURCES, Evidence, Workaround
+from forecalld.kb.steps import KINDS, MAX_STEPS, TYPES, WAITED, Step, ordered
+from forecalld.kb.trail import RECOVERY_SECONDS
+from forecalld.observation import Json
+from forecalld.text import cut_utf16
+from redaction import Rule, args_shape, head, redact
+
+READ_CHARS = 20_000
+KEPT_UNITS = 2_000
+MAX_WORKAROUND_CHARS = 2_000
+MAX_PATH_CHARS = 1_100
+MAX_FINGERPRINT_CHARS = 64
+PLACEHOLDERS = ("SECRET", "TOKEN", "EMAIL", "QUERY", "ID", "PATH", "IP", "PORT")
+
+
+@dataclass(frozen=True)
+class Intake:
+    masking: Masking
+    # The user's own words and patterns.
+    rules: Sequence[Rule] = ()
+
+    def clean(self, text: str) -> str:
+        return cut_utf16(redact(head(text, READ_CHARS), rules=self.rules), KEPT_UNITS)
+
+    def shape(self, given: Fields) -> Json:
+        """Agents also write a shape as `{"limit": "number"}`, or pass the arguments themselves."""
+        named = {name: _as_shape(value) for name, value in given.values.items()}
+        return args_shape(named, rules=self.rules)
+
+    def cause(self, given: Fields) -> Cause:
+        return Cause(
+            masking=self.masking,
+            server=given.required("server"),
+            identity=given.text("identity", MAX_NAME_CHARS),
+            tool=given.required("tool"),
+            text=self.clean(given.text("text")),
+            fingerprint=given.text("fingerprint", MAX_FINGERPRINT_CHARS),
+            suspected=given.flag("suspected"),
+        )
+
+    def workaround(self, given: Fields) -> Workaround:
+        source = given.choice("source", SOURCES)
+        if source != "learned":
+            text = self.clean(given.required("text", None))
+            return Workaround(source, text=text, notes=self.clean(given.text("notes")))
+        steps = ordered(self._step(Fields(s, "steps")) for s in given.items("steps", MAX_STEPS))
+        if not steps:
+            raise BadField("steps", "a list that is not empty")
+        waited = min(given.number("wait_seconds"), 10 * RECOVERY_SECONDS)
+        return Workaround(source, steps, wait_seconds=waited if steps == WAITED else 0.0)
+
+    def _step(self, given: Fields) -> Step:
+        kind = given.choice("kind", KINDS)
+        if kind == "waited":
+            return Step(kind)
+        name = given.text("name", MAX_PATH_CHARS)
+        type_name = given.choice("type", TYPES) if kind in ("added", "retyped") else ""
+        return Step(kind, name if kind == "called" else self.clean(name), type_name)
+
+
+def _as_shape(value: object) -> object:
+    type_name = value.get("type") if isinstance(value, dict) else value
+    if type_name == "integer":
+        return {"type": "number"}
+    return {"type": value} if isinstance(value, str) and value in TYPES else value
+
+
+def read_evidence(given: Fields, now: float) -> Evidence:
+    """A clock that runs ahead must not keep a record fresh."""
+    held, failed, misses, confirmations = map(
+        given.count, ("held", "failed", "misses", "confirmations")
+    )
+    held_at, tried_at = (min(given.number(name), now) for name in ("held_at", "tried_at"))
+    return Evidence(held, failed, min(misses, failed), held_at, tried_at, confirmations)
+
+
+def removals(before: str, after: str) -> dict[str, int]:
+    """How many of each placeholder redaction put in."""
+    counts = Counter({p: after.count(f"<{p}>") - before.count(f"<{p}>") for p in PLACEHOLDERS})
+    return {name.lower(): count for name, count in (+counts).items()}

@@ -1,0 +1,58 @@
+"""Finding the records that bear on a failure, or on a call that is yet to be made."""
+
+from typing import NamedTuple
+
+from forecalld.database import Sql
+from forecalld.kb.cause import Cause, Target
+from forecalld.kb.record import Record, ranked
+from forecalld.kb.similarity import NEAR, similarity, words_in
+from forecalld.kb.steps import Types, could_help
+from forecalld.kb.store import groups, records
+from forecalld.kb.store.groups import Group
+
+MAX_GROUPS = 8
+MAX_PREFLIGHT_GROUPS = 30
+
+
+class Match(NamedTuple):
+    record: Record
+    group: Group
+    exact: bool
+
+
+def for_failure(db: Sql, target: Target, cause: Cause, now: float) -> tuple[list[Match], int]:
+    """The records of this very cause, then of those that read alike; and how often it was seen."""
+    same = groups.matching(db, target, cause)
+    matches = _matches(db, same, now, exact=True)
+    for group in _near(db, target, cause, {group.id for group in same}):
+        matches += _matches(db, [group], now, exact=False)
+    return matches, sum(group.failures for group in same)
+
+
+def for_call(db: Sql, target: Target, types: Types | None, now: float) -> list[Match]:
+    """The tool's known pitfalls, less those that a call with these arguments already avoids."""
+    helped = groups.read_many(db, list(groups.helped(db, target, MAX_PREFLIGHT_GROUPS)))
+    return [
+        match
+        for match in _matches(db, helped, now, exact=False)
+        if not match.record.faded(now)
+        and (types is None or could_help(match.record.workaround.steps, types))
+    ]
+
+
+def _near(db: Sql, target: Target, cause: Cause, but: set[str]) -> list[Group]:
+    words = words_in(cause.template)
+    ours = frozenset(words)
+    scores = {
+        group_id: score
+        for group_id, theirs in groups.helped_like(db, target, words).items()
+        if group_id not in but and (score := similarity(ours, set(theirs.split()))) >= NEAR
+    }
+    best = sorted(scores, key=lambda group_id: -scores[group_id])[:MAX_GROUPS]
+    return sorted(groups.read_many(db, best), key=lambda group: -scores[group.id])
+
+
+def _matches(db: Sql, found: list[Group], now: float, *, exact: bool) -> list[Match]:
+    by_id = {group.id: group for group in found}
+    standing = (record for record in records.of_groups(db, list(by_id)) if not record.disputed)
+    return [Match(record, by_id[record.group_id], exact) for record in ranked(standing, now)]

@@ -1,0 +1,126 @@
+"""What the KB holds, as the JSON that commands print."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable
+
+from forecalld.database import Sql
+from forecalld.errors import ForecallError
+from forecalld.kb.cause import alias_key
+from forecalld.kb.record import Record, ranked, summary
+from forecalld.kb.store import groups, history, outgoing, records, servers
+from forecalld.kb.store.groups import Group
+from forecalld.observation import Json
+from forecalld.text import one_line, storable
+
+MIN_ID_CHARS = 4
+HISTORY_ENTRIES = 50
+END_OF_TIME = 1e18
+# Up to this many groups, their records are asked for by name instead of reading all.
+FEW_GROUPS = 500
+
+
+class UnknownId(ForecallError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"no failure or record has the id {one_line(name, 40)!r}",
+            "`forecall failures` lists them",
+        )
+
+
+def failure_groups(
+    db: Sql,
+    *,
+    server: str | None = None,
+    tool: str | None = None,
+    since: float | None = None,
+    until: float | None = None,
+    text: str | None = None,
+    limit: int | None = None,
+) -> list[Json]:
+    """Most frequent first. `count` is for the period asked for, and `total` for all time."""
+    period = (since or 0.0, END_OF_TIME if until is None else until)
+    found = groups.between(db, *period, storable(tool or ""))
+    found = list(filter(_filter(db, server, text), found))
+    straddling = [g.id for g in found if g.first_at < period[0] or g.last_at > period[1]]
+    within = history.failures_between(db, straddling, *period)
+    counts = {group.id: _count(group, within.get(group.id), *period) for group in found}
+    found = [group for group in found if counts[group.id] or not group.failures]
+    found = sorted(found, key=lambda g: (-counts[g.id], -g.last_at, g.id))[:limit]
+    known = _standing_records(db, found)
+    now = time.time()
+    return [_row(group, counts[group.id], known[group.id], now) for group in found]
+
+
+def _count(group: Group, in_history: int | None, since: float, until: float) -> int:
+    if in_history is None:
+        return group.failures
+    # Retention may have taken the history, but the first and the last time are always known.
+    an_end_within = since <= group.first_at or group.last_at <= until
+    return max(in_history, int(an_end_within and group.failures > 0))
+
+
+def _filter(db: Sql, server: str | None, text: str | None) -> Callable[[Group], bool]:
+    alias, words = alias_key(server or ""), (text or "").casefold()
+    identities = (server, *servers.identities(db, storable(server))) if server else ()
+    return lambda group: (
+        (not server or group.alias == alias or group.identity in identities)
+        and (not words or words in group.text.casefold())
+    )
+
+
+def _standing_records(db: Sql, found: list[Group]) -> dict[str, list[Record]]:
+    few = len(found) <= FEW_GROUPS
+    known = defaultdict(list)
+    for record in records.of_groups(db, [g.id for g in found]) if few else records.undisputed(db):
+        if not record.disputed:
+            known[record.group_id].append(record)
+    return known
+
+
+def _row(group: Group, count: int, known: list[Record], now: float) -> Json:
+    return {
+        "id": group.id,
+        "server": group.server,
+        "identity": group.identity,
+        "tool": group.tool,
+        "count": count,
+        "total": group.failures,
+        "suspected": bool(group.suspected),
+        "first_at": group.first_at,
+        "last_at": group.last_at,
+        "text": group.text,
+        "workarounds": [summary(record, now) for record in ranked(known, now)],
+    }
+
+
+def failure_details(db: Sql, name: str) -> Json:
+    """A group's row, with its disputed records too, its history, and when agents were told."""
+    group, _ = find(db, name)
+    known = {record.id: record for record in records.of_groups(db, [group.id])}
+    row = _row(group, group.failures, list(known.values()), time.time())
+    for shown in row["workarounds"]:
+        record = known[shown["id"]]
+        shown["created_at"] = record.created_at
+        shown["last_held_at"] = record.evidence.held_at or None
+        shown["dispute_reason"] = record.dispute_reason
+    for part, events in (("history", history.OUTCOMES), ("handed_over", history.HANDOVERS)):
+        row[part] = [e._asdict() for e in history.latest(db, group.id, events, HISTORY_ENTRIES)]
+    return {**row, "arguments": json.loads(group.arguments)}
+
+
+def find(db: Sql, name: str) -> tuple[Group, Record | None]:
+    """The group, or the record and its group, whose id starts in this way."""
+    start = storable(name).strip().lower()
+    start = outgoing.our_id(db, start) or start
+    if len(start) < MIN_ID_CHARS:
+        raise UnknownId(name)
+    found: list[tuple[Group, Record | None]] = [(g, None) for g in groups.starting_with(db, start)]
+    for record in records.starting_with(db, start):
+        found += [(group, record) for group in groups.read_many(db, [record.group_id])]
+    if len(found) > 1:
+        raise ForecallError(f"more than one id starts with {start}", "give more of the id")
+    if not found:
+        raise UnknownId(name)
+    return found[0]

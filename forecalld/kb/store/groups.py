@@ -1,0 +1,255 @@
+"""Groups: one row for each cause of failure of a server's tool."""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from forecalld.database import Sql
+from forecalld.kb.cause import Cause, Target, alias_key, digest
+from forecalld.kb.similarity import words_in
+from forecalld.kb.steps import Types
+from forecalld.kb.store import revisions
+from forecalld.kb.store.schema import marks
+
+# A tool with more helped groups than this is searched by word instead of being read whole.
+SCANNED_GROUPS = 100
+SEARCHED_WORDS = 12
+GROUPS_A_WORD = 15
+MAX_PROJECT_GROUPS = 200
+
+
+class Group(NamedTuple):
+    id: str
+    server: str
+    alias: str
+    identity: str
+    tool: str
+    fingerprint: str
+    suspected: int
+    failures: int
+    first_at: float
+    last_at: float
+    # The types that the latest failed call passed, as JSON.
+    arguments: str
+    text: str
+
+
+_COLUMNS = ", ".join(Group._fields)
+
+
+def read(db: Sql, group_id: str) -> Group | None:
+    return next(iter(read_many(db, [group_id])), None)
+
+
+def read_many(db: Sql, ids: Sequence[str]) -> list[Group]:
+    return _select(db, f"id IN ({marks(len(ids))})", ids) if ids else []
+
+
+def starting_with(db: Sql, prefix: str) -> list[Group]:
+    return _select(db, "substr(id, 1, ?) = ? LIMIT 2", (len(prefix), prefix))
+
+
+def between(db: Sql, since: float, until: float, tool: str = "") -> list[Group]:
+    if tool:
+        return _select(db, "tool = ? AND last_at >= ? AND first_at <= ?", (tool, since, until))
+    return _select(db, "last_at >= ? AND first_at <= ?", (since, until))
+
+
+def page(db: Sql, after: str, limit: int) -> list[Group]:
+    return _select(db, "id > ? ORDER BY id LIMIT ?", (after, limit))
+
+
+def matching(db: Sql, target: Target, cause: Cause) -> list[Group]:
+    """The groups of exactly this cause, the surest first."""
+    if cause.fingerprint and (found := _with(db, target, fingerprint=cause.fingerprint)):
+        return found
+    if not cause.text_print:
+        return []
+    prints = dict.fromkeys(("fingerprint", "text_print"), cause.text_print)
+    found = _with(db, target, **prints, latest_text=digest(cause.text))
+    # Where the sensor told two causes apart, the likeness of their texts does not join them.
+    return [group for group in found if not (cause.fingerprint and group.fingerprint)]
+
+
+def _with(db: Sql, target: Target, **any_of: str) -> list[Group]:
+    sql = " UNION ".join(
+        f"SELECT {_COLUMNS} FROM kb_groups WHERE {column} = ? AND tool = ?" for column in any_of
+    )
+    rows = db.query(sql, [part for value in any_of.values() for part in (value, target.tool)])
+    found = [group for group in map(Group._make, rows) if is_of(group, target)]
+    return sorted(found, key=lambda g: (g.identity not in target.identities, -g.failures, g.id))
+
+
+def is_of(group: Group, target: Target) -> bool:
+    if group.identity and target.identities:
+        return group.identity in target.identities
+    return group.alias == target.alias
+
+
+def ensure(db: Sql, cause: Cause, at: float) -> str:
+    """The id of the cause's group, which is made, or told what it did not yet know."""
+    found = matching(db, cause.target, cause)
+    if not found:
+        return _create(db, cause, at)
+    _complete(db, found[0], cause)
+    return found[0].id
+
+
+def complete(db: Sql, group_id: str, cause: Cause) -> None:
+    for group in read_many(db, [group_id]):
+        _complete(db, group, cause)
+
+
+def _create(db: Sql, cause: Cause, at: float) -> str:
+    alias = alias_key(cause.server)
+    group_id = digest(cause.identity or alias, cause.tool, cause.fingerprint or cause.text_print)
+    while read(db, group_id):
+        group_id = digest(group_id)
+    db.execute(
+        f"""INSERT INTO kb_groups (id, server, alias, identity, tool, fingerprint, text_print,
+        suspected, first_at, last_at, words, text) VALUES ({marks(12)})""",
+        (
+            *(group_id, cause.server, alias, cause.identity, cause.tool, cause.fingerprint),
+            *(cause.text_print, int(cause.suspected), at, at, _words(cause), cause.text),
+        ),
+    )
+    return group_id
+
+
+def _complete(db: Sql, group: Group, cause: Cause) -> None:
+    known = (group.identity, group.fingerprint, group.text)
+    given = (cause.identity, cause.fingerprint, cause.text)
+    if not any(new and not old for old, new in zip(known, given, strict=True)):
+        return
+    db.execute(
+        "UPDATE kb_groups SET identity = ?, fingerprint = ? WHERE id = ?",
+        (group.identity or cause.identity, group.fingerprint or cause.fingerprint, group.id),
+    )
+    if cause.text and not group.text:
+        db.execute(
+            "UPDATE kb_groups SET text = ?, text_print = ?, words = ? WHERE id = ?",
+            (cause.text, cause.text_print, _words(cause), group.id),
+        )
+        if db.query("SELECT 1 FROM kb_groups WHERE id = ? AND helped_at > 0", (group.id,)):
+            _index_words(db, group.id, present=True)
+    for (record_id,) in db.query("SELECT id FROM kb_records WHERE group_id = ?", (group.id,)):
+        revisions.touch(db, record_id)
+
+
+def _words(cause: Cause) -> str:
+    return " ".join(words_in(cause.template))
+
+
+def count_failure(
+    db: Sql, group_id: str, cause: Cause, types: Types, at: float, *, rename: bool
+) -> None:
+    names = (cause.server, alias_key(cause.server)) if rename else ()
+    db.execute(
+        f"""UPDATE kb_groups SET {"server = ?, alias = ?," if rename else ""}
+            arguments = ?, latest_text = ?, suspected = suspected * ?,
+            first_at = CASE WHEN failures = 0 OR first_at > ? THEN ? ELSE first_at END,
+            last_at = CASE WHEN failures = 0 OR last_at < ? THEN ? ELSE last_at END,
+            failures = failures + 1
+        WHERE id = ?""",
+        (*names, json.dumps(types), digest(cause.text), int(cause.suspected), *[at] * 4, group_id),
+    )
+
+
+def raise_count(db: Sql, group_id: str, failures: int, first_at: float, last_at: float) -> None:
+    """Takes another machine's count where it is higher, so that importing twice adds nothing."""
+    db.execute(
+        """UPDATE kb_groups SET failures = ?,
+            first_at = CASE WHEN first_at > ? THEN ? ELSE first_at END,
+            last_at = CASE WHEN last_at < ? THEN ? ELSE last_at END
+        WHERE id = ? AND failures < ?""",
+        (failures, first_at, first_at, last_at, last_at, group_id, failures),
+    )
+
+
+def note_arguments(db: Sql, group_id: str, types: Types) -> None:
+    sql = "UPDATE kb_groups SET arguments = ? WHERE id = ? AND arguments = '{}'"
+    db.execute(sql, (json.dumps(types), group_id))
+
+
+def mark_helped(db: Sql, group_id: str, at: float) -> None:
+    """0 says that its last record has gone."""
+    rows = db.query("SELECT helped_at FROM kb_groups WHERE id = ?", (group_id,))
+    if rows and bool(rows[0][0]) != bool(at):
+        _index_words(db, group_id, present=bool(at))
+    db.execute("UPDATE kb_groups SET helped_at = ? WHERE id = ?", (at, group_id))
+
+
+def _index_words(db: Sql, group_id: str, *, present: bool) -> None:
+    ((tool, words),) = db.query("SELECT tool, words FROM kb_groups WHERE id = ?", (group_id,))
+    if not (keys := [f"{tool} {word}" for word in words.split()]):
+        return
+    if present:
+        sql = f"INSERT INTO kb_words VALUES {', '.join(['(?, ?)'] * len(keys))}"
+        db.execute(sql, [part for key in keys for part in (group_id, key)])
+    else:
+        sql = f"DELETE FROM kb_words WHERE word IN ({marks(len(keys))}) AND group_id = ?"
+        db.execute(sql, (*keys, group_id))
+
+
+def helped(db: Sql, target: Target, limit: int) -> dict[str, str]:
+    """The words of the tool's groups that have records, the latest changed first."""
+    unknown_identity = "AND identity = ''" if target.identities else ""
+    conditions = [("identity = ?", identity) for identity in target.identities]
+    found: dict[str, str] = {}
+    for condition, name in [*conditions, (f"alias = ? {unknown_identity}", target.alias)]:
+        found |= db.query(
+            f"""SELECT id, words FROM kb_groups WHERE {condition} AND tool = ? AND helped_at > 0
+            ORDER BY helped_at DESC LIMIT ?""",
+            (name, target.tool, limit),
+        )
+    return found
+
+
+def helped_like(db: Sql, target: Target, words: Sequence[str]) -> dict[str, str]:
+    """As `helped`, and sure to hold any group that shares a rare word with these."""
+    found = helped(db, target, SCANNED_GROUPS)
+    if len(found) < SCANNED_GROUPS or not words:
+        return found
+    keys = [f"{target.tool} {word}" for word in words[:SEARCHED_WORDS]]
+    by_word = " UNION ".join(
+        f"""SELECT * FROM (SELECT group_id FROM kb_words WHERE word = ?
+        ORDER BY group_id LIMIT {GROUPS_A_WORD}) AS word_{number}"""
+        for number in range(len(keys))
+    )
+    rows = db.query(f"SELECT {_COLUMNS}, words FROM kb_groups WHERE id IN ({by_word})", keys)
+    return found | {row[0]: row[-1] for row in rows if is_of(Group(*row[:-1]), target)}
+
+
+def helped_in_project(db: Sql, project: str) -> list[Group]:
+    """Those that happened in the project, and those only heard of whose server it uses."""
+    latest = f"helped_at > 0 ORDER BY helped_at DESC LIMIT {MAX_PROJECT_GROUPS}"
+    seen = f"id IN (SELECT group_id FROM kb_projects WHERE project = ?) AND {latest}"
+    found = {group.id: group for group in _select(db, seen, (project,))}
+    used = db.query("SELECT alias, identity FROM kb_servers WHERE owner = ?", (project,))
+    for alias, identity in used:
+        condition = "identity = ?" if identity else "alias = ?"
+        unseen = "NOT EXISTS (SELECT 1 FROM kb_projects WHERE group_id = kb_groups.id)"
+        for group in _select(db, f"{condition} AND {unseen} AND {latest}", (identity or alias,)):
+            found[group.id] = group._replace(server=alias, alias=alias)
+    return list(found.values())
+
+
+def unused_longest(db: Sql, limit: int, *, helped: bool, before: float) -> list[str]:
+    rows = db.query(
+        f"""SELECT id FROM kb_groups WHERE helped_at {">" if helped else "="} 0 AND last_at < ?
+        ORDER BY CASE WHEN helped_at > last_at THEN helped_at ELSE last_at END LIMIT ?""",
+        (before, limit),
+    )
+    return [row[0] for row in rows]
+
+
+def delete(db: Sql, group_id: str) -> None:
+    """Its records must have been deleted first."""
+    for table in ("kb_history", "kb_projects"):
+        db.execute(f"DELETE FROM {table} WHERE group_id = ?", (group_id,))
+    db.execute("DELETE FROM kb_groups WHERE id = ?", (group_id,))
+
+
+def _select(db: Sql, condition: str, params: Sequence[object]) -> list[Group]:
+    rows = db.query(f"SELECT {_COLUMNS} FROM kb_groups WHERE {condition}", params)
+    return list(map(Group._make, rows))

@@ -1,0 +1,144 @@
+"""The KB's tables. A person's daemon and a team's server have the same ones."""
+
+from forecalld.database import Migrations
+from forecalld.kb.store import usage
+
+_EVIDENCE = """held BIGINT NOT NULL DEFAULT 0,
+            failed BIGINT NOT NULL DEFAULT 0,
+            misses BIGINT NOT NULL DEFAULT 0,
+            held_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+            tried_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+            confirmations BIGINT NOT NULL DEFAULT 0"""
+
+MIGRATIONS: Migrations = {
+    1: (
+        *usage.MIGRATIONS[1],
+        # `helped_at` is when its records last changed, and 0 while it has none.
+        """CREATE TABLE kb_groups (
+            id TEXT PRIMARY KEY,
+            server TEXT NOT NULL,
+            alias TEXT NOT NULL,
+            identity TEXT NOT NULL,
+            tool TEXT NOT NULL,
+            fingerprint TEXT NOT NULL,
+            text_print TEXT NOT NULL,
+            latest_text TEXT NOT NULL DEFAULT '',
+            suspected INTEGER NOT NULL,
+            failures BIGINT NOT NULL DEFAULT 0,
+            first_at DOUBLE PRECISION NOT NULL,
+            last_at DOUBLE PRECISION NOT NULL,
+            helped_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+            arguments TEXT NOT NULL DEFAULT '{}',
+            words TEXT NOT NULL,
+            text TEXT NOT NULL
+        )""",
+        "CREATE INDEX kb_groups_by_fingerprint ON kb_groups (tool, fingerprint)",
+        "CREATE INDEX kb_groups_by_text_print ON kb_groups (text_print, tool)",
+        "CREATE INDEX kb_groups_by_latest_text ON kb_groups (latest_text, tool)",
+        """CREATE INDEX kb_helped_by_identity ON kb_groups (identity, tool, helped_at)
+            WHERE helped_at > 0""",
+        """CREATE INDEX kb_helped_by_alias ON kb_groups (alias, tool, helped_at)
+            WHERE helped_at > 0""",
+        # The words of groups that have records, for near matches among very many.
+        """CREATE TABLE kb_words (
+            group_id TEXT NOT NULL,
+            word TEXT NOT NULL
+        )""",
+        "CREATE INDEX kb_words_by_word ON kb_words (word, group_id)",
+        # Its evidence is the sum of its rows in kb_evidence.
+        f"""CREATE TABLE kb_records (
+            id TEXT PRIMARY KEY,
+            group_id TEXT NOT NULL,
+            source TEXT NOT NULL,
+            steps TEXT NOT NULL,
+            text TEXT NOT NULL,
+            notes TEXT NOT NULL,
+            wait_seconds DOUBLE PRECISION NOT NULL,
+            {_EVIDENCE},
+            author TEXT NOT NULL,
+            created_at DOUBLE PRECISION NOT NULL,
+            disputed INTEGER NOT NULL DEFAULT 0,
+            dispute_reason TEXT NOT NULL DEFAULT '',
+            revision BIGINT NOT NULL DEFAULT 0
+        )""",
+        "CREATE INDEX kb_records_by_group ON kb_records (group_id)",
+        "CREATE INDEX kb_records_by_revision ON kb_records (revision)",
+        f"""CREATE TABLE kb_evidence (
+            record_id TEXT NOT NULL,
+            witness TEXT NOT NULL,
+            voter TEXT NOT NULL,
+            {_EVIDENCE},
+            PRIMARY KEY (record_id, witness)
+        )""",
+        "CREATE TABLE kb_tombstones (record_id TEXT PRIMARY KEY, revision BIGINT NOT NULL)",
+        "CREATE INDEX kb_tombstones_by_revision ON kb_tombstones (revision)",
+        "CREATE TABLE kb_revision (latest BIGINT NOT NULL)",
+        "INSERT INTO kb_revision VALUES (0)",
+        """CREATE TABLE kb_history (
+            group_id TEXT NOT NULL,
+            event TEXT NOT NULL,
+            at DOUBLE PRECISION NOT NULL,
+            record_id TEXT NOT NULL,
+            client TEXT NOT NULL
+        )""",
+        "CREATE INDEX kb_history_by_group ON kb_history (group_id, event, at)",
+        "CREATE INDEX kb_history_by_time ON kb_history (at)",
+        # The owner is a project's digest on a person's machine, and a key's id on a team's server.
+        """CREATE TABLE kb_servers (
+            owner TEXT NOT NULL,
+            alias TEXT NOT NULL,
+            identity TEXT NOT NULL,
+            PRIMARY KEY (owner, alias, identity)
+        )""",
+        "CREATE INDEX kb_servers_by_alias ON kb_servers (alias)",
+        """CREATE TABLE kb_projects (
+            project TEXT NOT NULL,
+            group_id TEXT NOT NULL,
+            PRIMARY KEY (project, group_id)
+        )""",
+        "CREATE INDEX kb_projects_by_group ON kb_projects (group_id)",
+        "CREATE TABLE kb_notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        # What a member has to tell a team's server, and the ids that the server gave its records.
+        """CREATE TABLE kb_outgoing (
+            record_id TEXT NOT NULL,
+            origin TEXT NOT NULL,
+            version BIGINT NOT NULL,
+            sent_version BIGINT NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (record_id, origin)
+        )""",
+        """CREATE TABLE kb_withdrawals (
+            origin TEXT NOT NULL,
+            team_id TEXT NOT NULL,
+            action TEXT NOT NULL,
+            PRIMARY KEY (origin, team_id)
+        )""",
+        """CREATE TABLE kb_team_ids (
+            origin TEXT NOT NULL,
+            team_id TEXT NOT NULL,
+            record_id TEXT NOT NULL,
+            PRIMARY KEY (team_id, origin)
+        )""",
+        "CREATE INDEX kb_team_ids_by_record ON kb_team_ids (record_id)",
+    )
+}
+
+TEAM_MIGRATIONS: Migrations = {
+    1: (
+        """CREATE TABLE team_keys (
+            id TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            rate_limit BIGINT NOT NULL,
+            created_at DOUBLE PRECISION NOT NULL,
+            revoked_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+            hash TEXT NOT NULL UNIQUE
+        )""",
+        "CREATE TABLE team_receipts (id TEXT PRIMARY KEY, at DOUBLE PRECISION NOT NULL)",
+        "CREATE INDEX team_receipts_by_time ON team_receipts (at)",
+    )
+}
+
+
+def marks(count: int) -> str:
+    """The placeholders of a list: `?, ?, ?`."""
+    return ", ".join("?" * count)
