@@ -1,7 +1,25 @@
-"""Text to safe text, and arguments to their shape."""
+"""Text to safe text, and arguments to their shape. Pure functions on the standard library.
+
+>>> redact("login failed: password=sunshine for ada@example.com")
+'login failed: password=<SECRET> for <EMAIL>'
+
+docs/redaction.md describes the functions and the rules.
+"""
 
 from redaction.cut import head
-from redaction.engine import Rule, redact, secret_values, user_rules
+from redaction.echoes import secret_values
+from redaction.engine import Removal, explain, redact
+from redaction.rule import Rule
 from redaction.shape import args_shape
+from redaction.user import user_rules
 
-__all__ = ["Rule", "args_shape", "head", "redact", "secret_values", "user_rules"]
+__all__ = [
+    "Removal",
+    "Rule",
+    "args_shape",
+    "explain",
+    "head",
+    "redact",
+    "secret_values",
+    "user_rules",
+]

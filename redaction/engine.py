@@ -1,37 +1,153 @@
-"""Applies the rules."""
+"""Runs the rules whose cues are in a text, and puts placeholders where they point."""
 
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-Rule = re.Pattern[str]
-_NAME = r"(?:password|passwd|secret|token|api[_-]?key|authorization)"
-_RULES = (
-    (rf"(?i)({_NAME}[\"']?\s?[:=]\s?[\"']?(?:bearer )?)[^\s\"'<]{{6,}}", r"\1<SECRET>"),
-    (r"(://[^\s:/@]*:)[^\s@]+(?=@)", r"\1<SECRET>"),
-    (r"(?<![\w.+-])[\w.+-]+@[\w-]+\.[a-z.]+", "<EMAIL>"),
-    (r"(?<![\w-])(?=[\w-]*\d)[\w-]{24,}", "<TOKEN>"),
-    (r"(?<![\w.])\d+\.\d+\.\d+\.\d+", "<IP>"),
-    (r"/(?:home|Users|tmp)/[^\s'\"]+", "<PATH>"),
-)
+from redaction.echoes import echo_spans
+from redaction.rule import PATH, QUERY, SECRET, Rule, Scope, spans
+from redaction.rules import RULES
+from redaction.view import HIDDEN, PLACEHOLDER, Span, View
+
+MAX_PASSES = 6
+# Room for a prefix that a dot parts from its key, and for a marker that follows it.
+KEY_MARGIN_CHARS = 12
+
+
+class Removal(NamedTuple):
+    """A stretch of the original text, what stands in its place, and the rule that found it."""
+
+    start: int
+    end: int
+    placeholder: str
+    rule: str
+
+
+def _cues(*scopes: Scope) -> list[tuple[str, int]]:
+    return [(cue, n) for n, rule in enumerate(RULES) if rule.scope in scopes for cue in rule.cues]
+
+
+_TEXT_CUES = _cues(Scope.LOWER, Scope.TEXT, Scope.TEXT_AND_RAW)
+_RAW_CUES = _cues(Scope.TEXT_AND_RAW)
+_KEY_CUES = _cues(Scope.KEYS)
+_NAME_CUES = _cues(Scope.AFTER_NAME)
+_LONG_WORD_RULES = [n for n, rule in enumerate(RULES) if rule.scope is Scope.LONG_WORD]
+_ENCODED_REST = re.compile(r"%[0-9A-Fa-f]{2}[\w%.~+*!-]*", re.ASCII)
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 def redact(text: str, *, secrets: Iterable[str] = (), rules: Sequence[Rule] = ()) -> str:
-    for secret in secrets:
-        text = text.replace(secret, "<SECRET>")
-    for rule in rules:
-        text = rule.sub("<SECRET>", text)
-    for pattern, replacement in _RULES:
-        text = re.sub(pattern, replacement, text)
-    return text
+    """The text with placeholders for all that the rules find, and for each of `secrets`.
+
+    `rules` are added to the built-in ones. Redacting the result again changes nothing.
+    """
+    return _settle(text, tuple(secrets), rules)[0]
 
 
-def secret_values(arguments: object) -> list[str]:
-    items = arguments.items() if isinstance(arguments, dict) else ()
-    return [v for k, v in items if v and isinstance(v, str) and re.search(_NAME, k.lower())]
+def explain(
+    text: str, *, secrets: Iterable[str] = (), rules: Sequence[Rule] = ()
+) -> tuple[str, list[Removal]]:
+    """What `redact` returns, and each removal in order."""
+    return _settle(text, tuple(secrets), rules)
 
 
-def user_rules(words: Iterable[str], patterns: Iterable[str]) -> tuple[Rule, ...]:
-    try:
-        return (*(re.compile(re.escape(w), re.I) for w in words), *map(re.compile, patterns))
-    except re.error as error:
-        raise ValueError(error.msg) from None
+def _settle(
+    original: str, secrets: Sequence[str], rules: Sequence[Rule]
+) -> tuple[str, list[Removal]]:
+    """A removal can uncover something beside it, so the rules run until they find nothing."""
+    text = original
+    removals: list[Removal] = []
+    for _ in range(MAX_PASSES):
+        found = _find(text, secrets, rules)
+        if not found:
+            return text, removals
+        removals = _merged([*removals, *_in_original(found, removals)] if removals else found)
+        text = _replaced(original, removals)
+    return SECRET, [Removal(0, len(original), SECRET, "unsettled")]
+
+
+def _find(text: str, secrets: Sequence[str], rules: Sequence[Rule]) -> list[Removal]:
+    """In order of precedence."""
+    view = View(text)
+    found = [Removal(*span, SECRET, "argument") for span in echo_spans(view, secrets)]
+    for rule in (*rules, *_cued(view)):
+        for start, end in spans(rule, view):
+            if view.escaped and rule.placeholder in (SECRET, QUERY, PATH):
+                end = _encoded_end(view.raw, start, end)
+            found.append(Removal(start, end, rule.placeholder, rule.name))
+    return list(_outside_placeholders(found, text, view)) if HIDDEN in view.raw else found
+
+
+def _cued(view: View) -> list[Rule]:
+    sketch, text = view.sketch, view.text
+    numbers = {n for cue, n in _TEXT_CUES if cue in sketch}
+    if view.escaped:
+        numbers.update([n for cue, n in _RAW_CUES if cue in view.raw])
+    if view.names:
+        after = "\0".join([sketch[end : end + KEY_MARGIN_CHARS] for end in view.names])
+        numbers.update([n for cue, n in _NAME_CUES if cue in after])
+    if view.long_words:
+        margin = KEY_MARGIN_CHARS
+        keys = " ".join([text[max(0, a - margin) : b + margin] for a, b in view.long_words])
+        numbers.update([n for cue, n in _KEY_CUES if cue in keys], _LONG_WORD_RULES)
+    return [RULES[n] for n in sorted(numbers)]
+
+
+def _encoded_end(raw: str, start: int, end: int) -> int:
+    """In `password=a%26b` the encoded `&` is part of the value, since the `=` is not encoded."""
+    rest = raw[start - 1 : start] in ("=", ":") and _ENCODED_REST.match(raw, end)
+    return rest.end() if rest else end
+
+
+def _outside_placeholders(found: list[Removal], text: str, view: View) -> Iterator[Removal]:
+    """Drops what holds nothing but placeholders, and never splits one."""
+    for removal in found:
+        removed = view.raw[removal.start : removal.end]
+        if HIDDEN not in removed or HIDDEN in text[removal.start : removal.end]:
+            yield removal
+        elif _LETTER_OR_DIGIT.search(removed):
+            start, end = _around(text, removal.start)[0], _around(text, removal.end)[1]
+            yield removal._replace(start=start, end=end)
+
+
+def _around(text: str, position: int) -> Span:
+    """The placeholder that a position lies strictly within, or an empty span at that position."""
+    start = text.rfind("<", max(0, position - len(SECRET)), position)
+    found = PLACEHOLDER.match(text, start) if start >= 0 else None
+    return found.span() if found and found.end() > position else (position, position)
+
+
+def _in_original(found: list[Removal], earlier: list[Removal]) -> Iterator[Removal]:
+    """Moves removals from the text that `earlier` made to the text that it was made from."""
+    ends, shifts = [], [0]
+    for start, end, placeholder, _ in earlier:
+        ends.append(start - shifts[-1] + len(placeholder))
+        shifts.append(end - ends[-1])
+    for removal in found:
+        start, end = (place + shifts[bisect_right(ends, place)] for place in removal[:2])
+        yield removal._replace(start=start, end=end)
+
+
+def _merged(found: list[Removal]) -> list[Removal]:
+    """Joins what overlaps. The longest names the whole, and of equals the one found first."""
+    merged: list[Removal] = []
+    longest = 0
+    for removal in sorted(found, key=lambda removal: removal.start):
+        length = removal.end - removal.start
+        if not merged or removal.start >= merged[-1].end:
+            merged.append(removal)
+            longest = length
+        elif removal.end > merged[-1].end:
+            namer = removal if length > longest else merged[-1]
+            merged[-1] = Removal(merged[-1].start, removal.end, namer.placeholder, namer.rule)
+            longest = max(longest, length)
+    return merged
+
+
+def _replaced(text: str, removals: list[Removal]) -> str:
+    pieces, position = [], 0
+    for start, end, placeholder, _ in removals:
+        pieces += (text[position:start], placeholder)
+        position = end
+    return "".join(pieces) + text[position:]

@@ -5,7 +5,8 @@ from itertools import islice
 from typing import Any, TypeGuard
 
 from redaction.cut import head
-from redaction.engine import Rule, redact
+from redaction.engine import redact
+from redaction.rule import Rule
 
 MAX_KEYS = 100
 MAX_LEVELS = 5

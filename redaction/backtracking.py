@@ -1,0 +1,2 @@
+def guarded(pattern: str) -> str:
+    return pattern

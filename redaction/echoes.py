@@ -1,0 +1,136 @@
+"""Secrets that a call passed as arguments, and the places where its result repeats them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from redaction.names import MAX_NAME_CHARS, Strength, strength
+from redaction.values import looks_generated
+from redaction.view import Span, View
+
+# A shorter secret is removed only where it stands alone, not from inside other words.
+MIN_EMBEDDED_CHARS = 6
+# The least of a secret's start or end that is recognised beside an ellipsis.
+MIN_PART_CHARS = 4
+MANY_SECRETS = 50
+
+_ELLIPSIS = re.compile(r"\.\.\.+|…|\*\*\*+")
+_SCHEME = re.compile(r"(?i)(?:bearer|basic|token|bot) +")
+_LABELS = ("name", "key", "Name", "Key", "field", "label", "header", "element", "selector")
+_LABELLED = ("value", "Value", "text")
+# What stands beside a secret in an object such as `credentials` and is not one.
+_DESCRIPTIONS = ("type", "kind", "scheme", "method", "provider", "region", "scope", "scopes")
+
+
+def secret_values(arguments: object) -> list[str]:
+    """The values under secret-like names, at any depth, for `redact(secrets=...)`."""
+    values: dict[str, None] = {}
+    pending: list[tuple[object, Strength]] = [(arguments, Strength.NONE)]
+    while pending:
+        value, level = pending.pop()
+        if isinstance(value, dict):
+            pending += _members(value, level)
+        elif isinstance(value, list | tuple):
+            pending += [(item, level) for item in value]
+        elif level and (text := _as_text(value)):
+            if level > Strength.WEAK or looks_generated(text[:200]):
+                values.update(dict.fromkeys(_parts(text)))
+    return list(values)
+
+
+def _members(members: dict[object, object], outer: Strength) -> Iterator[tuple[object, Strength]]:
+    for key, value in members.items():
+        level = max(_strength(key), Strength.NONE if key in _DESCRIPTIONS else outer)
+        if key in _LABELLED:
+            # {"name": "DB_PASSWORD", "value": ...}
+            level = max(level, *(_strength(members.get(label)) for label in _LABELS))
+        yield value, level
+
+
+def _strength(name: object) -> Strength:
+    if not isinstance(name, str):
+        return Strength.NONE
+    name = name[-MAX_NAME_CHARS:]
+    level = strength(name) if name.isascii() else _foreign_strength(name)
+    # As an argument's whole name, these can mean nothing else.
+    return Strength.SECRET if name.lower() in ("auth", "cookie", "cookies") else level
+
+
+def _foreign_strength(name: str) -> Strength:
+    return max((found.strength for found in View(name).names.values()), default=Strength.NONE)
+
+
+def _as_text(value: object) -> str:
+    if type(value) is int and value.bit_length() < 256:
+        return str(value)
+    return value if isinstance(value, str) else ""
+
+
+def _parts(secret: str) -> list[str]:
+    """The secret, and the pieces of it that a server would repeat alone."""
+    scheme = _SCHEME.match(secret)
+    lines = [line.strip() for line in secret.splitlines()] if "\n" in secret else []
+    parts = [secret.strip(), secret[scheme.end() :].strip() if scheme else ""]
+    return [part for part in parts if part] + [line for line in lines if len(line) >= 8]
+
+
+def echo_spans(view: View, secrets: Sequence[str]) -> Iterator[Span]:
+    """Where the secrets stand in the raw text, as they are, encoded, or shortened."""
+    if not secrets:
+        return
+    if len(secrets) > MANY_SECRETS:
+        secrets = _possible(secrets, view.text + view.raw)
+    for secret in filter(None, secrets):
+        for form in {secret, secret.replace(" ", "+")}:
+            yield from (view.to_raw(*span) for span in _places(form, view.text))
+        if view.escaped:
+            yield from _escaped_places(secret, view)
+    yield from (view.to_raw(*span) for span in _shortened(view.text, secrets))
+
+
+def _possible(secrets: Sequence[str], text: str) -> list[str]:
+    """Keeps the time near the sum of the two sizes instead of their product."""
+    pieces = {text[n : n + size] for size in (1, 2, 3, 4, 8) for n in range(len(text))}
+    return [s for s in secrets if s[:8] in pieces or (len(s) < 8 and s[:4] in pieces) or " " in s]
+
+
+def _escaped_places(secret: str, view: View) -> Iterator[Span]:
+    yield from _places(secret, view.raw)
+    if "\\" in secret or "%" in secret or "&" in secret:
+        # The secret holds something that reads as an escape, so it is decoded as the text was.
+        for form in {View(secret).text, View(secret.replace("\\", "\\\\")).text} - {"", secret}:
+            yield from (view.to_raw(*span) for span in _places(form, view.text))
+
+
+def _places(secret: str, text: str) -> Iterator[Span]:
+    start = text.find(secret)
+    while start >= 0:
+        end = start + len(secret)
+        neighbours = text[start - 1 : start] + text[end : end + 1]
+        if len(secret) >= MIN_EMBEDDED_CHARS or not any(map(_is_word_char, neighbours)):
+            yield start, end
+        start = text.find(secret, end)
+
+
+def _is_word_char(char: str) -> bool:
+    return char.isascii() and char.isalnum()
+
+
+def _shortened(text: str, secrets: Sequence[str]) -> Iterator[Span]:
+    """Validators quote a long value as `its start...its end`."""
+    if "..." not in text and "…" not in text and "***" not in text:
+        return
+    sizes = range(MIN_PART_CHARS, 65)
+    long_enough = [secret for secret in secrets[:MANY_SECRETS] if len(secret) > MIN_PART_CHARS]
+    starts = {secret[:size] for secret in long_enough for size in sizes}
+    ends = {secret[-size:] for secret in long_enough for size in sizes}
+    start_tails = {start[-MIN_PART_CHARS:] for start in starts}
+    end_heads = {end[:MIN_PART_CHARS] for end in ends}
+    for dots in _ELLIPSIS.finditer(text):
+        left, right = dots.span()
+        if text[max(0, left - MIN_PART_CHARS) : left] in start_tails:
+            yield from (
+                (left - n, left) for n in sizes if n <= left and text[left - n : left] in starts
+            )
+        if text[right : right + MIN_PART_CHARS] in end_heads:
+            fitting = (n for n in sizes if right + n <= len(text))
+            yield from ((right, right + n) for n in fitting if text[right : right + n] in ends)

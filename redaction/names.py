@@ -1,0 +1,134 @@
+"""How strongly a name, such as `DB_PASSWORD` or `apiKey`, says that its value is a secret."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class Strength(IntEnum):
+    NONE = 0
+    # `key`, `session`: a secret only if the value looks generated.
+    WEAK = 1
+    # `token`, `api_key`: a secret unless the value reads as prose.
+    SECRET = 2
+    # `password`: people choose these, so a plain word may be one.
+    PASSWORD = 3
+
+
+class Name(NamedTuple):
+    start: int
+    strength: Strength
+
+
+def wordset(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+MAX_NAME_CHARS = 48
+
+# Every name with a strength holds one of these.
+_STEMS = wordset("pass pw secret token key auth cred sig sess sid cookie pin otp cv code salt")
+_STEMS |= wordset("appid jwt psk mnemonic phrase _pat hmac kennwort contrase senha")
+_PASSWORD_ENDS = ("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "pwd")
+_PASSWORD_WORDS = wordset("pw psk pin otp totp cvv cvc mnemonic passwords senha contraseña")
+_PASSWORD_WORDS |= wordset("requirepass masterauth storepass keypass sshpass dbpass passin passout")
+_SECRET_ENDS = ("secret", "token", "credential", "credentials", "authorization", "apikey")
+_SECRET_WORDS = wordset("pass jwt creds secrets apikeys")
+_WEAK_ENDS = ("key", "keys", "auth", "signature", "session", "sessionid", "sessid", "cookie")
+_WEAK_WORDS = wordset("sig sid sess appid salt hmac pat tokens authentication")
+_KEY_KINDS = wordset(
+    "api access secret private priv signing account master license licence encryption app auth "
+    "application subscription client shared admin service session consumer deploy security "
+    "webhook write hmac aes ssh functions developer integration preshared recovery unseal"
+)
+_CODE_KINDS = wordset("auth authorization verification recovery backup security mfa 2fa otp pin")
+_NOT_PASSWORDS = wordset("first second last single multi render proxy compiler test tests must")
+# Words that may follow the telling one, as in `SECRET_KEY_BASE`.
+_SUFFIXES = wordset(
+    "value val string str text plain plaintext raw hash hex base b data header prod production "
+    "dev test staging live old new confirm confirmation primary secondary pem json"
+)
+# Words that make the name one about a secret, as in `token_type`.
+_ABOUT = wordset(
+    "type name names url uri endpoint file path dir length len count limit usage policy field "
+    "error errors status expiry expires expiration at in ttl method mode ref arn env var format "
+    "required enabled reset strength version scope scopes provider source exception prefix size"
+)
+_NAME_CHARS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
+_REST_OF_NAME = re.compile(rf"[a-z0-9ñ_-]{{0,{MAX_NAME_CHARS}}}")
+_WORD = re.compile("2fa|[A-Z]?[a-zñ]+|[A-Z]+(?![a-z])")
+_EAST_ASIAN = {
+    **dict.fromkeys(("パスワード", "パスフレーズ", "暗証番号", "密码", "密碼"), Strength.PASSWORD),
+    **dict.fromkeys(("비밀번호", "пароль", "認証コード", "確認コード"), Strength.PASSWORD),
+    **dict.fromkeys(("トークン", "シークレット", "秘密鍵", "密钥", "令牌"), Strength.SECRET),
+    **dict.fromkeys(("apiキー", "アクセスキー", "認証情報"), Strength.SECRET),
+    "キー": Strength.WEAK,
+}
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+@lru_cache(maxsize=2048)
+def strength(name: str) -> Strength:
+    words = words_of(name)
+    while len(words) > 1 and words[-1] in _SUFFIXES:
+        words.pop()
+    if not words or words[-1] in _ABOUT:
+        return Strength.NONE
+    if by_last_word := _by_last_word(words[-2] if len(words) > 1 else "", words[-1]):
+        return by_last_word
+    # `PASSWORD_ADMIN`, `TOKEN_GITHUB`
+    earlier = max(map(_by_last_word, ["", *words], words))
+    return Strength(earlier - 1) if earlier >= Strength.SECRET else Strength.NONE
+
+
+def _by_last_word(kind: str, word: str) -> Strength:
+    if word.endswith(_PASSWORD_ENDS) or word in _PASSWORD_WORDS:
+        return Strength.PASSWORD
+    if word == "pass" and kind:
+        return Strength.NONE if kind in _NOT_PASSWORDS else Strength.PASSWORD
+    if (word == "code" and kind in _CODE_KINDS) or f"{kind} {word}" in _PHRASES:
+        return Strength.PASSWORD
+    if word.endswith(_SECRET_ENDS) or word in _SECRET_WORDS:
+        return Strength.SECRET
+    if word.endswith("key") and (word.removesuffix("key") or kind) in _KEY_KINDS:
+        return Strength.SECRET
+    if word.endswith(_WEAK_ENDS) or word in _WEAK_WORDS or kind + word == "sessionid":
+        return Strength.WEAK
+    return Strength.NONE
+
+
+_PHRASES = ("pass phrase", "seed phrase", "recovery phrase", "secret phrase", "pass word")
+
+
+def find_names(text: str, lower: str) -> dict[int, Name]:
+    """The secret-like names of a text in order, by where each ends."""
+    names: dict[int, Name] = {}
+    for stem in [stem for stem in _STEMS if stem in lower]:
+        position = lower.find(stem)
+        while position >= 0:
+            end = position + len(_REST_OF_NAME.findall(lower, position, position + 49)[0])
+            if end not in names and (name := _name_at(text, lower, position, end)).strength:
+                names[end] = name
+            position = lower.find(stem, end)
+    if not text.isascii():
+        for word in [word for word in _EAST_ASIAN if word in lower]:
+            for found in re.finditer(word, lower):
+                names.setdefault(found.end(), Name(found.start(), _EAST_ASIAN[word]))
+    return dict(sorted(names.items()))
+
+
+def _name_at(text: str, lower: str, stem: int, end: int) -> Name:
+    start = _word_start(lower, stem)
+    # "API key" and "api.key" are one name.
+    if lower[start:end] in ("key", "code", "phrase") and lower[start - 1 : start] in (" ", "."):
+        start = _word_start(lower, start - 1)
+    return Name(start, strength(text[start:end]))
+
+
+def _word_start(lower: str, position: int) -> int:
+    earliest = max(0, position - MAX_NAME_CHARS)
+    return earliest + len(lower[earliest:position].rstrip(_NAME_CHARS))

@@ -1,0 +1,195 @@
+"""Secrets that their structure or their place gives away."""
+
+import string
+from collections.abc import Iterable
+
+from redaction.names import Name, Strength
+from redaction.rule import SECRET, TOKEN, Match, Rule, Scope, compiled
+from redaction.values import is_secret, is_wordy, looks_generated, secret_at
+from redaction.view import Span, View
+
+MAX_PEM_CHARS = 16_384
+
+_BASE64 = "[A-Za-z0-9+/=]"
+_BASE64_CHARS = string.ascii_letters + string.digits + "+/="
+_DASHES = "-" * 5
+_LOGIN_CHARS = string.ascii_letters + string.digits + "_.-+!#$%^&*~?/:"
+_PUBLIC_USERS = ("git", "root", "user", "admin", "anonymous", "postgres")
+# What comes between a program's name and one of its options.
+_OPTIONS = r"(?: +[^\s|;&]{1,200}+){0,16}? +"
+_PASSWORD = Name(0, Strength.PASSWORD)
+
+
+def _pem_start(match: Match, view: View) -> Iterable[Span]:
+    """Reads back from an END line: a last line of any length, full lines, and a cut first one."""
+    start = view.run_start(match.start(), _BASE64_CHARS + string.whitespace, MAX_PEM_CHARS)
+    lines = list(compiled(r"\S+").finditer(view.text, start, match.start()))
+    body = []
+    while lines and (len(lines[-1][0]) >= 40 or not is_wordy(lines[-1][0])):
+        body.append(lines.pop())
+    return [(body[-1].start(), body[0].end())] if body else []
+
+
+def _bearer(match: Match, view: View) -> Iterable[Span]:
+    value = view.text[slice(*match.span(1))].rstrip(".")
+    found = len(value) >= 8 and is_secret(value, Strength.SECRET, certain=False)
+    is_parameter = view.text[match.end() : match.end() + 1] == '"' and value.endswith("=")
+    return [(match.start(1), match.start(1) + len(value))] if found and not is_parameter else []
+
+
+def _basic(match: Match, view: View) -> Iterable[Span]:
+    value = view.text[slice(*match.span(1))]
+    return [match.span(1)] if value.endswith("=") or looks_generated(value) else []
+
+
+def _url_login(match: Match, view: View) -> Iterable[Span]:
+    return [] if match[1] in _PUBLIC_USERS else [match.span(1)]
+
+
+def _login_before_host(match: Match, view: View) -> Iterable[Span]:
+    start = view.run_start(match.start(), _LOGIN_CHARS, 200)
+    login = view.text[start : match.start()]
+    found = compiled(r"(?:jdbc:\w+:\w+:)?[\w.-]+([:/])(?!//)(.+)").fullmatch(login)
+    if not found or login.startswith(("mailto:", "npm:")):
+        return []
+    certain = match[0].endswith("(") or login.startswith("jdbc:")
+    chosen = found[1] == ":" and not is_wordy(found[2])
+    if certain or chosen or ("/" not in found[2] and looks_generated(found[2])):
+        return [(start + found.start(2), match.start())]
+    return []
+
+
+def _password(match: Match, view: View) -> Iterable[Span]:
+    return secret_at(view, match.end(), _PASSWORD, certain=True)
+
+
+RULES = (
+    Rule(
+        "pem",
+        SECRET,
+        rf"{_DASHES}BEGIN [A-Z0-9 ]{{1,40}}{_DASHES}\s*+"
+        rf"((?:\s*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\"]{{1,80}}|{_BASE64}{{20,}}+))*+"
+        rf"(?:\s*+{_BASE64}{{1,19}}+(?:\s+={_BASE64}{{4}})?(?=\s*+(?:{_DASHES}|$|\.\.\.|…|[\"'])))?)",
+        (f"{_DASHES}begin",),
+        Scope.TEXT,
+        hides=f"{_DASHES}BEGIN PRIVATE KEY{_DASHES}\n{'A' * 64}\nAAAA",
+        keeps=f"the key must start with {_DASHES}BEGIN PRIVATE KEY{_DASHES} and a new line",
+    ),
+    Rule(
+        "pem-end",
+        SECRET,
+        rf"{_DASHES}END [A-Z0-9 ]{{1,40}}",
+        (f"{_DASHES}end",),
+        Scope.TEXT,
+        _pem_start,
+        hides=f"{'A' * 64}\nAA==\n{_DASHES}END PRIVATE KEY{_DASHES}",
+        keeps=f"the key must end with {_DASHES}END PRIVATE KEY{_DASHES}",
+    ),
+    Rule(
+        "jwt",
+        TOKEN,
+        r"eyJ[\w-]{8,}+(?:\.{1,2}[\w-]++){0,4}=*",
+        ("eyJ",),
+        Scope.KEYS,
+        hides="ey" + "J" + "a" * 12 + ".bbbb.cccc",
+        keeps="a JWT_ACCESS_TOKEN starts with eyJ",
+    ),
+    Rule(
+        "bearer",
+        TOKEN,
+        r"bearer[ +:]{1,4}[\"']?([\w.~+/|:-]++=*)",
+        ("bearer",),
+        refine=_bearer,
+        hides="Bearer abc123def",
+        keeps="Bearer authentication is required",
+    ),
+    Rule(
+        "basic",
+        TOKEN,
+        r"basic ([a-z0-9+/]{6,}+=*)",
+        ("basic ",),
+        refine=_basic,
+        hides="Basic YTpiYw==",
+        keeps="Basic authentication is not supported",
+    ),
+    Rule(
+        "url-login",
+        SECRET,
+        # A password may hold @, / or #, so the last @ ends it; `host:8080/a@b` has no login.
+        r"://((?:[^\s:/\"'?#]{0,128}+:(?!\d{1,5}[/?#,])(?:[^\s\":]|:(?!//)){1,512}"
+        r"|[^\s:/\"'?#@]{1,256}+))@(?=[\w\[\0/(%$-]|$)",
+        ("@",),
+        refine=_url_login,
+        hides="redis://:sunshine@cache/0",
+        keeps="ssh://git@example.com/team/app.git",
+    ),
+    Rule(
+        "login-before-host",
+        SECRET,
+        r"@(?!sha\d|v?\d+(?:\.\d+){0,2}(?![.\d])|latest)(?:(?:tcp|unix)?\(|[\w/])",
+        ("@",),
+        refine=_login_before_host,
+        hides="app:sunshine@tcp(db)/app",
+        keeps="uses actions/checkout@main",
+    ),
+    Rule(
+        "command-login",
+        SECRET,
+        r" (?:-[uUa] ?|--(?:proxy-)?user[ =]|--auth[ =])[\"']?[^\s:\"'/]{1,128}+:(?!\d{1,5}\s|//)",
+        (" -u", " -a", "-user", " --auth"),
+        Scope.TEXT,
+        _password,
+        hides="curl -u admin:sunshine example.com",
+        keeps="docker run -u 1000:1000 app",
+    ),
+    Rule(
+        "command-password",
+        SECRET,
+        rf"(?:mysql|mariadb)\w{{0,10}}{_OPTIONS}-p(?=\S)"
+        rf"|(?:login|sshpass|mongo\w{{0,8}}){_OPTIONS}-p ?|redis-cli{_OPTIONS}-a "
+        rf"|(?:sqlcmd|bcp|zip|mosquitto_\w{{3}}|ipmitool){_OPTIONS}-P ?|ldap\w{{1,8}}{_OPTIONS}-w ",
+        (" -p", "redis-cli", " -w "),
+        Scope.TEXT,
+        _password,
+        hides="mysql -u root -psunshine",
+        keeps="mkdir -p failed",
+    ),
+    Rule(
+        "sql-password",
+        SECRET,
+        r"identified (?:with \w{1,40} )?by (?!password )",
+        ("identified ",),
+        refine=lambda match, view: (
+            _password(match, view)
+            if view.text[match.start()] == "I"
+            else secret_at(view, match.end(), _PASSWORD, certain=False)
+        ),
+        hides="CREATE USER app IDENTIFIED BY 'sunshine'",
+        keeps="rows are identified by position",
+    ),
+    Rule(
+        "login-pair",
+        SECRET,
+        r"(?:auth ?= ?|auth|login|credentials?)\([\"'][^\"'\n]{0,128}[\"'], ?(?=[\"'])",
+        ('("', "('"),
+        refine=_password,
+        hides="get(url, auth=('app', 'sunshine'))",
+        keeps="login('app', password)",
+    ),
+    Rule(
+        "password-hash",
+        SECRET,
+        r"\$(?:2[abxy]|[156y]|apr1|argon2i?d?|scrypt|pbkdf2[\w-]{0,10})\$[\w./+$=,-]{20,}",
+        ("$",),
+        hides="$2b$12$" + "a" * 53,
+        keeps="costs $5 or $6",
+    ),
+    Rule(
+        "webhook",
+        SECRET,
+        r"hook(?:s\.slack\.com/\w{1,20}|s/catch|s/\d{6,20}|b2)/([\w/@-]{16,})",
+        ("hook",),
+        hides="https://hooks.slack.com/services/" + "T0/B0/" + "x" * 24,
+        keeps="POST /webhooks/incoming/github",
+    ),
+)

@@ -1,0 +1,146 @@
+"""Email addresses, and the numbers and addresses that belong to a person."""
+
+import string
+from collections.abc import Iterable
+
+from redaction.names import wordset
+from redaction.rule import EMAIL, ID, Match, Rule, Scope, compiled
+from redaction.view import Span, View
+
+# Latin, Greek and Cyrillic letters. East Asian text stands against an address with no space.
+_LETTERS = r"a-z0-9\u00c0-\u052f"
+# Read backwards from the @.
+_MAILBOX = rf"(?:[{_LETTERS}_.%+-]|'(?=[a-z])){{1,128}}|[\u3040-\u9fff]{{1,16}}|\"[^\"\n]{{1,64}}\""
+_NOT_DOMAINS = wordset("png jpg jpeg gif svg webp js ts css json service socket timer tgz")
+# Opening with the digit, and only then looking behind it, lets `re` skip the text between digits.
+_FIRST_DIGIT = r"[0-9](?<![\w.+-][0-9])"
+_NUMBER_END = r"(?![\w]|[.-]\d)"
+
+
+def _email(match: Match, view: View) -> Iterable[Span]:
+    before = view.before(match.start(), 160)
+    mailbox = compiled(_MAILBOX).match(before[::-1])
+    if not mailbox or mailbox[0] == "tig" or match[1] in _NOT_DOMAINS:
+        return []
+    # The host after a URL's login is no part of an address.
+    _, scheme, authority = before.rpartition("://")
+    if scheme and not compiled(r"[\s/\"'?,;]").search(authority):
+        return []
+    return [(match.start() - mailbox.end(), match.end())]
+
+
+def _digits(text: str) -> list[int]:
+    return [int(char) for char in text if char in string.digits]
+
+
+def _card(match: Match, view: View) -> Iterable[Span]:
+    """Tries the number with and without its last group, which may be the security code."""
+    for number in (match[0], match[0].rsplit(" ", 1)[0]):
+        digits = _digits(number)
+        luhn = sum(sum(divmod(d * (1 + n % 2), 10)) for n, d in enumerate(reversed(digits)))
+        named = "card" in view.before(match.start(), 24)
+        plausible = 14 <= len(digits) <= 16 or not number.isdigit() or number.startswith("62")
+        if 13 <= len(digits) <= 19 and (named or (plausible and luhn % 10 == 0)):
+            return [(match.start(), match.start() + len(number))]
+    return []
+
+
+def _phone(match: Match, view: View) -> Iterable[Span]:
+    least = 8 if match[0][0] == "+" else 10
+    return [match.span()] if least <= len(_digits(match[0])) <= 15 else []
+
+
+def _iban(match: Match, view: View) -> Iterable[Span]:
+    start = match.start() - 2
+    account = view.text[start : match.end()].replace(" ", "")
+    number = "".join(str(int(char, 36)) for char in account[4:] + account[:4])
+    return [(start, match.end())] if int(number) % 97 == 1 else []
+
+
+RULES = (
+    Rule(
+        "email",
+        EMAIL,
+        rf"@(?!v?\d+\.[\dx])(?:[{_LETTERS}-]{{1,63}}+\.){{1,8}}([a-z]{{2,24}}+)",
+        ("@",),
+        refine=_email,
+        hides="to ada.byron@example.com",
+        keeps="peer react@19.0.0-rc.next, logo@2x.png",
+    ),
+    Rule(
+        "card",
+        ID,
+        r"[2-6](?<![\w.+-].)\d{3}(?:\d{9,15}+|([ .-])\d{4,6}\1\d{4,5}(?:\1\d{1,4}){0,2})(?![\w]|\.\d)",
+        ("0" * 13, "0000 0000", "0000-0000", "0000.0000"),
+        refine=_card,
+        hides="charged 4111 1111 1111 1111",
+        keeps="value 4111111111111112 is out of range",
+    ),
+    Rule(
+        "international-phone",
+        ID,
+        r"\+(?<![\w+]\+)[1-9]\d{0,14}+(?:[ .-]?\(\d{1,4}\)[ .-]?\d{1,8}+)?(?:[ .-]\d{1,10}+){0,5}(?![\w:])",
+        ("+0",),
+        refine=_phone,
+        hides="call +44 20 7946 0958",
+        keeps="at 09:26:53 +0900",
+    ),
+    Rule(
+        "national-phone",
+        ID,
+        r"\((?:\d{3}|0\d{1,4})\) ?\d{3,4}[ .-]\d{4}(?!\d)"
+        rf"|{_FIRST_DIGIT}(?:(?:-\d)?\d\d([.-])\d{{3}}\1\d{{4}}|(?<=1)\d\d-\d{{4}}-\d{{4}}"
+        r"|(?<=0)[1-9]\d{0,3}([ -])\d{2,4}\2\d{3,4}|(?<=0)[1-9](?:[ .]\d\d){4}"
+        rf"|(?<=0)[1-9]\d{{2,3}} \d{{6,8}}|(?<=0)[789]0\d{{8}}|(?<=[2-9])\d\d [2-9]\d\d \d{{4}}){_NUMBER_END}",
+        ("00-0000", "000.0000", "000 000", "00 00 00", "00.00.00.00", "0" * 11),
+        refine=_phone,
+        hides="call (415) 555-0123",
+        keeps="due 03-14-2026",
+    ),
+    Rule(
+        "named-number",
+        ID,
+        r"(?:phone|mobile|tel|fax|msisdn|ssn|passport|電話|携帯)(?:[ _-]?(?:number|no)|番号)?"
+        r"[\"']?[ :=：は]{1,3}[\"']?(\+?\(?\d[\d ().-]{5,18}\d)",
+        ("phone", "mobile", "tel", "fax", "msisdn", "ssn", "passport", "電話", "携帯"),
+        hides="phone=5550123",
+        keeps="phone: 10 digits are required",
+    ),
+    Rule(
+        "social-security-number",
+        ID,
+        rf"{_FIRST_DIGIT}\d\d-\d\d-\d{{4}}{_NUMBER_END}",
+        ("000-00-0000",),
+        hides="holder 000-12-3456",
+        keeps="part 1000-12-3456",
+    ),
+    Rule(
+        "iban",
+        ID,
+        r"[0-9](?<=\b[A-Z]{2}.)\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b",
+        ("0000 00", "0" * 10),
+        Scope.TEXT,
+        _iban,
+        hides="pay GB82 WEST 1234 5698 7654 32",
+        keeps="code GB00 WEST 1234 5698",
+    ),
+    Rule(
+        "street-address",
+        ID,
+        rf"{_FIRST_DIGIT}\d{{0,4}}[A-Z]? (?:(?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}"
+        r"(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Parkway|Terrace)\b"
+        r"(?:\.?, (?:[A-Z][a-z]{1,20},? ){1,3}[A-Z]{2} \d{5})?",
+        (" st", " ave", " road", " rd", " boulevard", " blvd", " lane", " parkway", " terrace"),
+        Scope.TEXT,
+        hides="ship to 221B Baker Street",
+        keeps="502 Bad Gateway Status",
+    ),
+    Rule(
+        "japanese-address",
+        ID,
+        r"〒 ?\d{3}-?\d{4}(?: ?[\u4e00-\u9fffヶケ]{2,30}\d[\d丁目番地号-]{0,16})?",
+        ("〒",),
+        hides="〒100-0001 東京都千代田区千代田1-1",
+        keeps="〒は必須です",
+    ),
+)
