@@ -1,0 +1,77 @@
+"""`forecall report`: which servers earn their place."""
+
+import os
+import shutil
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from forecalld import config, database, paths
+from forecalld.cli.output import print_json, say, warn
+from forecalld.cli.report_unused import unused_servers
+from forecalld.errors import ForecallError, reason
+from forecalld.observation import Json
+from forecalld.report.health import DEFAULT_DAYS, MAX_DAYS, health
+from forecalld.text import one_line
+
+MIN_WIDTH = 40
+
+
+def configure(parser: ArgumentParser) -> None:
+    days = f"how many days to cover, today included (default {DEFAULT_DAYS})"
+    parser.add_argument("--days", type=int, default=DEFAULT_DAYS, metavar="N", help=days)
+    parser.add_argument("--server", metavar="NAME", help="only this alias, package or host")
+    parser.add_argument("--all", action="store_true", help="every tool, not only the busiest")
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument("--html", metavar="FILE", help="write a page with charts; - is stdout")
+
+
+def run(args: Namespace) -> int:
+    if not 1 <= args.days <= MAX_DAYS:
+        raise ForecallError(f"cannot report on {args.days} days", f"give 1 to {MAX_DAYS}")
+    if args.json and args.html == "-":
+        raise ForecallError("--json and --html - both print", "give --html a file")
+    settings = config.load()
+    with database.reading() as db:
+        report = health(db, args.days, args.server)
+        if args.server is None:
+            report["unused"] = unused_servers(db, report, settings)
+    if args.html is not None:
+        _write_page(report, args.html)
+    if args.json:
+        print_json(report)
+    elif args.html is None:
+        _print_table(report, every_tool=args.all or args.server is not None)
+    if not settings.sensor.enabled:
+        warn("calls are counted only while the sensor is on: `forecall setup --sensor`")
+    elif args.server is not None and not report["servers"]:
+        warn(f"no calls are of {one_line(args.server, 80)!r}; `forecall report` names the servers")
+    return 0
+
+
+def _print_table(report: Json, *, every_tool: bool) -> None:
+    from forecalld.report.terminal import lines
+
+    width = max(shutil.get_terminal_size((120, 24)).columns, MIN_WIDTH)
+    say("\n".join(lines(report, width, every_tool=every_tool)))
+
+
+def _write_page(report: Json, name: str) -> None:
+    from forecalld.files import write_atomically
+    from forecalld.report.page import page_of
+
+    page, file = page_of(report), Path(os.path.expanduser(name))
+    if name == "-":
+        print(page, end="")
+        return
+    try:
+        if file.exists() and not file.is_file():
+            # A device or a pipe is written to, never replaced.
+            file.write_bytes(page.encode())
+        else:
+            write_atomically(file, page.encode(), None if file.exists() else 0o600)
+    except OSError as error:
+        raise ForecallError(
+            f"cannot write {paths.shown(file)}: {reason(error)}",
+            "give --html a file in a folder that you can write to",
+        ) from None
+    warn(f"wrote {paths.shown(file)}")

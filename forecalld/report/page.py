@@ -1,0 +1,122 @@
+"""The report as one HTML page, with no script and nothing to fetch."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+from forecalld.database import Sql
+from forecalld.observation import Json
+from forecalld.report import charts, wording
+from forecalld.report.health import DEFAULT_DAYS, health
+from forecalld.report.markup import Markup, tag
+from forecalld.text import counted, one_line
+
+MAX_NAME_CHARS = 120
+MAX_CAUSE_CHARS = 300
+# Escaping is what keeps text inert; this is the second line of defence.
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+NOTES = (
+    "Days are UTC. Failures include results that claimed success but read as errors. "
+    "Result is the mean length of an answer; tokens are estimated at four characters each."
+)
+
+
+def render(db: Sql, days: int = DEFAULT_DAYS) -> str:
+    return page_of(health(db, days))
+
+
+def page_of(report: Json) -> str:
+    style = Path(__file__).with_name("page.css").read_text("utf-8")
+    head = tag(
+        "head",
+        Markup('<meta charset="utf-8">'),
+        Markup(f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'),
+        Markup('<meta name="viewport" content="width=device-width, initial-scale=1">'),
+        tag("title", f"Forecall report, {report['to']}"),
+        tag("style", Markup(style)),
+    )
+    return f"<!doctype html>\n{tag('html', head, tag('body', *_body(report)), lang='en')}\n"
+
+
+def _body(report: Json) -> Iterator[Markup]:
+    span = f"Forecall report · {report['from']} to {report['to']}"
+    yield tag("header", tag("h1", "Which servers earn their place?"), tag("p", span))
+    if report["servers"]:
+        yield _totals(report)
+        yield _charts(report)
+        yield _servers(report["servers"])
+    else:
+        nothing = f"No calls were recorded in the last {counted(report['days'], 'day')}."
+        yield tag("section", tag("p", nothing), class_="card")
+    if report["unused"]:
+        items = (
+            tag("li", tag("b", _name(server["server"])), " ", tag("small", wording.disuse(server)))
+            for server in report["unused"]
+        )
+        heading = tag("h2", "Configured, but not called")
+        yield tag("section", heading, tag("ul", *items, class_="unused"), class_="card")
+    yield tag("footer", NOTES)
+
+
+def _totals(report: Json) -> Markup:
+    totals = {
+        "Calls": f"{report['calls']:,}",
+        "Failed": wording.percent(report["failures"], report["calls"]),
+        "Servers called": f"{len(report['servers']):,}",
+        "Tokens in results": f"≈ {wording.tokens(report)}",
+    }
+    cards = (tag("div", tag("dt", k), tag("dd", v), class_="card") for k, v in totals.items())
+    return tag("dl", *cards, class_="totals")
+
+
+def _charts(report: Json) -> Markup:
+    daily, first = report["daily"], date.fromisoformat(report["from"])
+    key = tag("small", "worked", class_="key calls"), tag("small", "failed", class_="key failures")
+    calls = tag("h2", "Calls a day", *key), charts.calls_chart(daily, first)
+    rate = tag("h2", "Failure rate"), charts.failure_rate_chart(daily, first)
+    cards = (tag("section", *parts, class_="card") for parts in (calls, rate))
+    return tag("div", *cards, class_="charts")
+
+
+def _servers(servers: list[Json]) -> Markup:
+    titles = (tag("span", title) for title in ("Server", "Trend", *wording.COLUMNS))
+    worst = max(servers, key=lambda server: server["failures"])
+    rows = (_server(server, opened=server is worst) for server in servers)
+    return tag("section", tag("div", *titles, class_="row titles"), *rows, class_="card servers")
+
+
+def _server(server: Json, *, opened: bool) -> Markup:
+    name = tag("b", _name(", ".join(server["aliases"])))
+    identity = tag("small", _name(server["identity"]), class_="identity")
+    cells = _cells(server, (name, *_concerns(server), identity), charts.sparkline(server["daily"]))
+    summary = tag("summary", *cells, class_="row")
+    tools = (part for tool in server["tools"] for part in _tool(tool))
+    return tag("details", summary, *tools, **({"open": ""} if opened else {}))
+
+
+def _tool(tool: Json) -> Iterator[Markup]:
+    name = tag("code", _name(tool["tool"])), *_concerns(tool)
+    yield tag("div", *_cells(tool, name, ""), class_="row tool")
+    if tool["top_causes"]:
+        yield tag("ul", *map(_cause, tool["top_causes"]), class_="causes")
+
+
+def _cause(cause: Json) -> Markup:
+    text = tag("samp", one_line(cause["text"], MAX_CAUSE_CHARS), title=f"Failure {cause['id']}")
+    remedy = one_line(wording.remedy(cause), MAX_CAUSE_CHARS)
+    fix = tag("p", remedy, class_="fix") if remedy else ""
+    return tag("li", tag("b", f"{cause['count']:,}×"), tag("div", text, fix))
+
+
+def _cells(figures: Json, name: tuple[Markup, ...], trend: str) -> Iterator[Markup]:
+    yield tag("span", *name, class_="name")
+    yield tag("span", trend)
+    yield from (tag("span", cell) for cell in wording.cells(figures))
+
+
+def _concerns(figures: Json) -> Iterator[Markup]:
+    return (tag("mark", concern) for concern in figures["concerns"])
+
+
+def _name(text: str) -> str:
+    return one_line(text, MAX_NAME_CHARS)
