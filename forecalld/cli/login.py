@@ -1,0 +1,47 @@
+"""`forecall login`: sign in to a Tool Search service through the browser."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from forecalld import paths
+from forecalld.cli.options import positive_number
+from forecalld.cli.output import say, warn
+from forecalld.search import session, wire
+
+DEFAULT_SECONDS = 300
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--no-browser", action="store_true", help="only print the address to open")
+    wait = f"how long to wait for the sign-in (default {DEFAULT_SECONDS})"
+    add("--timeout", type=positive_number, default=DEFAULT_SECONDS, metavar="S", help=wait)
+    page = f"the service's connect page (default: {wire.CONNECT_PATH} on {wire.SERVER_VARIABLE})"
+    add("--connect-url", default="", metavar="URL", help=page)
+
+
+def run(args: Namespace) -> int:
+    log_in(args.timeout, args.connect_url, browser=not args.no_browser)
+    return 0
+
+
+def log_in(wait: float = DEFAULT_SECONDS, connect_url: str = "", *, browser: bool = True) -> None:
+    from forecalld.search.sign_in import open_browser, sign_in
+
+    def show(url: str) -> None:
+        warn("to sign in, open this address in a browser on this machine:")
+        say(url)
+        sys.stdout.flush()
+        if browser:
+            open_browser(url)
+
+    server = session.server_url()
+    sign_in(server, connect_url or server + wire.CONNECT_PATH, wait, show)
+    say(f"Signed in to {server}. The token is in {paths.shown(session.session_file())}.")
+    warn_of_variable()
+
+
+def warn_of_variable() -> None:
+    if os.environ.get(wire.TOKEN_VARIABLE, "").strip():
+        warn(f"{wire.TOKEN_VARIABLE} is set, and is used until you unset it")

@@ -1,0 +1,90 @@
+"""The part of `forecall init --search` that shows a search, offers the sign-in, and checks both."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from forecalld.cli.output import print_error, say
+from forecalld.errors import ForecallError
+from forecalld.search import session, wire
+
+# Each pack's demonstration task. The first is the default.
+PACKS = {
+    "prospect-research": "search the web to research a company and the people who run it",
+    "lead-enrichment": "extract a lead's job title, company and email address from a website",
+    "outbound-prep": "find recent news about a prospect before I send a first message",
+}
+FAILED = 1
+START_SECONDS = 30
+
+
+def add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("with --search").add_argument
+    default = next(iter(PACKS))
+    pack = f"the demonstration's task (default {default})"
+    add("--pack", choices=list(PACKS), default=default, help=pack)
+    remote = f"search through {wire.SERVER_VARIABLE} (default {wire.DEFAULT_SERVER})"
+    add("--remote", action="store_true", help=remote)
+    add("--skip-auth", action="store_true", help="do not offer to sign in")
+    add("--no-analytics", action="store_true", help="changes nothing: Forecall has no analytics")
+
+
+def demonstrate(args: Namespace) -> int:
+    from forecalld.cli import login, search
+    from forecalld.search.local import NothingToSearch
+
+    task, remote = PACKS[args.pack], session.is_remote(args.remote)
+    say(f'\n$ forecall search {"--remote " * remote}"{task}"')
+    sys.stdout.flush()
+    status = 0
+    try:
+        (search.search_remotely if remote else search.search_locally)(task)
+    except NothingToSearch as nothing:
+        say(f"There are no tools to search yet: {nothing.hint}.")
+    except ForecallError as error:
+        print_error(error)
+        status = FAILED
+    if remote and not session.bearer(session.server_url()):
+        if _wants_sign_in(args):
+            login.log_in()
+        else:
+            say("Searching needs no account. For paid calls, sign in with `forecall login`.")
+    return status
+
+
+def verify(args: Namespace) -> int:
+    task = PACKS[args.pack]
+    try:
+        say(_ask_remote(task) if session.is_remote(args.remote) else _ask_local())
+    except ForecallError as error:
+        print_error(ForecallError(f"the search check failed: {error}", error.hint))
+        return FAILED
+    return 0
+
+
+def _wants_sign_in(args: Namespace) -> bool:
+    if args.yes or args.skip_auth or sys.stdin is None or not sys.stdin.isatty():
+        return False
+    with suppress(EOFError):
+        return input("Sign in now? Only paid calls need it. [y/N] ").strip().lower() in ("y", "yes")
+    return False
+
+
+def _ask_remote(task: str) -> str:
+    from forecalld.search import remote_api
+
+    remote_api.search(task)
+    server = session.server_url()
+    return f"Search: {server} answers; you are {'' if session.bearer(server) else 'not '}signed in."
+
+
+def _ask_local() -> str:
+    """Starts `forecall mcp --search` as a client would, and asks it for its tools."""
+    from forecalld.connect.session import connect
+    from forecalld.connect.target import Target
+    from forecalld.setup.program import forecall_command
+
+    server = Target("stdio", (*forecall_command(), "mcp", "--search"))
+    with connect(server, START_SECONDS) as started:
+        names = [tool["name"] for tool in started.list_tools()]
+    return f"Search: the local server answers, with {' and '.join(names)}."

@@ -1,0 +1,171 @@
+"""A tool list to what the index keeps of each tool: what a result shows, and its weighted terms."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from forecalld.errors import ForecallError
+from forecalld.lint import decoding, reading
+from forecalld.lint.report import lint
+from forecalld.observation import Json
+from forecalld.search.sources import fallback_alias
+from forecalld.search.terms import STOP_WORDS, stems, words
+from forecalld.text import one_line, storable
+
+MAX_LIST_BYTES = 32 * 1024 * 1024
+MAX_LIST_TOOLS = 20_000
+MAX_NAME_CHARS = 300
+MAX_TEXT_CHARS = 4000
+MAX_ARGUMENTS = 50
+SHOWN_DESCRIPTION_CHARS = 300
+# BM25F: for each field, its weight, its usual length in words, and how much length counts.
+FIELDS = {
+    "name": (3.0, 3, 0.3),
+    "server": (1.5, 1, 0.0),
+    "summary": (1.3, 9, 0.5),
+    "details": (0.5, 25, 0.6),
+    "argument_names": (0.5, 6, 0.6),
+    "argument_texts": (0.3, 30, 0.6),
+}
+SATURATION = 1.2
+# What `lint --json` and `scan` write also has a list of `tools`.
+_REPORT_KEYS = ("lintVersion", "axes")
+_GENERIC_NAME = re.compile(r"(?i)(?<![a-z])(?:mcp|server)(?![a-z])")
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s|\n")
+_DEPRECATED = re.compile(r"\bDEPRECATED\b|^\W*[Dd]eprecated\b|\b[Tt]ool is deprecated\b")
+
+
+class Entry(NamedTuple):
+    shown: Json
+    # The stems of each field, and how strongly each stem describes the tool, from 0 to 1.
+    fields: dict[str, list[str]]
+    strengths: dict[str, float]
+
+
+def read_entries(file: Path) -> list[Entry]:
+    """Raises ForecallError for a file that is no tool list."""
+    data = reading.read_bytes(file, MAX_LIST_BYTES)
+    document = decoding.parse(decoding.decode(data, MAX_LIST_BYTES))
+    if isinstance(document, dict) and any(key in document for key in _REPORT_KEYS):
+        return []
+    server = _alias(file, document)
+    scored = _scored_tools(document)
+    texts = [_field_words(server, tool) for tool, _ in scored]
+    stem = stems(word for fields in texts for found in fields.values() for word in found)
+    entries = []
+    for (tool, score), fields in zip(scored, texts, strict=True):
+        stemmed = {field: [stem[word] for word in found] for field, found in fields.items()}
+        entries.append(Entry(_shown(server, tool, score), stemmed, _strengths(stemmed)))
+    return entries
+
+
+def _alias(file: Path, document: Any) -> str:
+    alias, own_name = _text(document, "alias"), _text(_part(document, "server"), "name")
+    return storable(alias or fallback_alias(file, own_name))[:MAX_NAME_CHARS]
+
+
+def _scored_tools(document: Any) -> list[tuple[Json, int | None]]:
+    try:
+        tool_list = reading.from_document(document, MAX_LIST_TOOLS)
+        scores = [row["score"] for row in lint(tool_list)["tools"]]
+    except ForecallError:
+        items = document.get("tools") if isinstance(document, dict) else document
+        if isinstance(items, list) and len(items) <= MAX_LIST_TOOLS and (sound := _sound(items)):
+            return [(tool, None) for tool in sound]
+        raise
+    return list(zip(tool_list.tools, scores, strict=True))
+
+
+def _sound(items: list[Any]) -> list[Json]:
+    """A list that the linter refuses for one odd tool still has tools worth finding."""
+    return [
+        {
+            "name": name,
+            "description": _text(item, "description"),
+            "inputSchema": _part(item, "inputSchema") or _part(item, "input_schema"),
+        }
+        for item in items
+        if (name := _text(item, "name"))
+    ]
+
+
+def _field_words(server: str, tool: Json) -> dict[str, list[str]]:
+    description = _text(tool, "description")[:MAX_TEXT_CHARS].strip()
+    summary, *details = _SENTENCE_END.split(description, maxsplit=1)
+    title = _text(tool, "title") or _text(_part(tool, "annotations"), "title")
+    arguments = _arguments(tool)
+    texts = {
+        "name": tool["name"][:MAX_NAME_CHARS],
+        "server": _GENERIC_NAME.sub(" ", server),
+        "summary": f"{summary} {'' if words(title) == words(tool['name']) else title}",
+        "details": "".join(details),
+        "argument_names": " ".join(arguments),
+        "argument_texts": " ".join(text for one in arguments.values() for text in _meaning(one)),
+    }
+    return {
+        field: [word for word in words(text[:MAX_TEXT_CHARS]) if word not in STOP_WORDS]
+        for field, text in texts.items()
+    }
+
+
+def _meaning(argument: Any) -> Iterator[str]:
+    """A tool that does many things often names them only among an argument's choices."""
+    choices = argument.get("enum") if isinstance(argument, dict) else None
+    if isinstance(choices, list):
+        yield from (choice for choice in choices[:MAX_ARGUMENTS] if isinstance(choice, str))
+    yield _text(argument, "description")[:SHOWN_DESCRIPTION_CHARS]
+
+
+def _strengths(fields: dict[str, list[str]]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for field, (weight, usual_length, slope) in FIELDS.items():
+        each = weight / (1 - slope + slope * max(len(fields[field]), 1) / usual_length)
+        for term, count in Counter(fields[field]).items():
+            # Saying a word over and over must not lift a tool.
+            weights[term] = weights.get(term, 0) + each * min(count, 3) ** 0.6
+    return {term: round(weight / (weight + SATURATION), 2) for term, weight in weights.items()}
+
+
+def _shown(server: str, tool: Json, lint_score: int | None) -> Json:
+    required = _part(tool, "inputSchema").get("required")
+    description = _text(tool, "description")[:MAX_TEXT_CHARS]
+    return {
+        "server": server,
+        "tool": storable(tool["name"])[:MAX_NAME_CHARS],
+        "description": one_line(description, SHOWN_DESCRIPTION_CHARS),
+        "arguments": [
+            {
+                "name": storable(name)[:MAX_NAME_CHARS],
+                "type": one_line(_type(schema), MAX_NAME_CHARS),
+                "required": isinstance(required, list) and name in required,
+            }
+            for name, schema in _arguments(tool).items()
+        ],
+        "lint_score": lint_score,
+        "deprecated": bool(_DEPRECATED.search(description)),
+    }
+
+
+def _arguments(tool: Json) -> Json:
+    properties = _part(_part(tool, "inputSchema"), "properties")
+    return dict(list(properties.items())[:MAX_ARGUMENTS])
+
+
+def _type(schema: Any) -> str:
+    kinds: list[Any] = []
+    with suppress(AttributeError, TypeError):
+        for branch in schema.get("anyOf") or schema.get("oneOf") or [schema]:
+            kind = branch.get("type", "object" if "properties" in branch else "any")
+            kinds += kind if isinstance(kind, list) else [kind]
+    return "|".join(dict.fromkeys(k for k in kinds if isinstance(k, str) and k != "null")) or "any"
+
+
+def _part(holder: Any, key: str) -> Json:
+    return value if isinstance(holder, dict) and isinstance(value := holder.get(key), dict) else {}
+
+
+def _text(holder: Any, key: str) -> str:
+    return value if isinstance(holder, dict) and isinstance(value := holder.get(key), str) else ""

@@ -1,0 +1,125 @@
+"""Requests to the Tool Search server."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from forecalld import __version__, remote
+from forecalld.errors import ForecallError
+from forecalld.observation import Json
+from forecalld.search import fetching, session, wire
+from forecalld.text import one_line
+
+ANSWER_SECONDS = 30.0
+MAX_DEPTH = 100
+EXCERPT_CHARS = 200
+
+
+class Refused(ForecallError):
+    """An answer that is no success. `document` is its JSON, if it has any."""
+
+    def __init__(self, url: str, answer: fetching.Answer) -> None:
+        self.text = answer.body.decode(errors="replace")
+        try:
+            self.document = parse_json(self.text)
+        except ValueError:
+            self.document = None
+        said = wire.refusal_in(self.document) or one_line(self.text, EXCERPT_CHARS)
+        super().__init__(
+            f"{remote.origin(url)} answered HTTP {answer.status}{f': {said}' if said else ''}",
+            _next_step(answer.status, said),
+        )
+
+
+def search(task: str, runtime: object = None) -> tuple[str, Any]:
+    """The answer's JSON as it came, and parsed."""
+    server = session.server_url()
+    answer = post(
+        server + wire.SEARCH_PATH, wire.search_body(task, runtime), session.bearer(server)
+    )
+    try:
+        text = answer.body.decode("utf-8-sig")
+        return text, parse_json(text)
+    except ValueError:
+        raise ForecallError(
+            f"{server} answered with something other than JSON", f"check {wire.SERVER_VARIABLE}"
+        ) from None
+
+
+def report_outcome(body: Json) -> None:
+    server = session.server_url()
+    post(server + wire.OUTCOME_PATH, body, session.bearer(server))
+
+
+def post(url: str, body: Json, bearer: str = "") -> fetching.Answer:
+    """Raises Refused for anything but a success."""
+    try:
+        content = json.dumps(body, allow_nan=False).encode()
+    except ValueError:
+        raise ForecallError("the input holds a number that JSON cannot carry") from None
+    answer = send("POST", url, content, bearer)
+    if not succeeded(answer):
+        raise Refused(url, answer)
+    return answer
+
+
+def send(
+    method: str,
+    url: str,
+    body: bytes,
+    bearer: str,
+    headers: Mapping[str, str] | None = None,
+    seconds: float = ANSWER_SECONDS,
+) -> fetching.Answer:
+    """One attempt. A redirect is an answer like any other, so the bearer goes nowhere else."""
+    sent = {
+        wire.CLIENT_HEADER: wire.CLIENT_NAME,
+        "User-Agent": f"forecall/{__version__}",
+        "Accept": "application/json, */*",
+        "Accept-Encoding": "identity",
+        **({"Content-Type": "application/json"} if body else {}),
+        **({"Authorization": f"Bearer {bearer}"} if bearer else {}),
+        **(headers or {}),
+    }
+    with remote.http_client(url, remote.network_from_environment(), seconds) as client:
+        try:
+            return fetching.fetch(client, method, url, body, sent, seconds)
+        except fetching.Unreachable as error:
+            error.hint = f"check the network, and {wire.SERVER_VARIABLE}"
+            raise
+
+
+def succeeded(answer: fetching.Answer) -> bool:
+    return 200 <= answer.status < 300
+
+
+def parse_json(text: str) -> Any:
+    """Raises ValueError for whatever could not be written out as JSON again."""
+    try:
+        document = json.loads(text, parse_float=_finite, parse_constant=_finite)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+    level = [document]
+    for _ in range(MAX_DEPTH):
+        inner = (v.values() if isinstance(v, dict) else v for v in level if type(v) in (dict, list))
+        level = [value for values in inner for value in values]
+    if level:
+        raise ValueError("it is nested too deeply")
+    return document
+
+
+def _finite(number: str) -> float:
+    if not math.isfinite(value := float(number)):
+        raise ValueError("it has a number that is not finite")
+    return value
+
+
+def _next_step(status: int, said: str) -> str:
+    if status == 401 or said == wire.REFUSALS[0]:
+        return f"run `forecall login`, or correct {wire.TOKEN_VARIABLE}"
+    if status == 402 or said in wire.REFUSALS:
+        return "Forecall never pays; see to your account's credits or spending cap"
+    if status == 429 or status >= 500:
+        return "try again later"
+    return f"check the request, and {wire.SERVER_VARIABLE}"

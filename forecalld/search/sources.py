@@ -1,0 +1,54 @@
+"""Which tool lists are searched, and a stamp for each that changes when the file does."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from forecalld import paths
+from forecalld.database import Sql
+from forecalld.errors import ForecallError, reason
+from forecalld.files import stamp
+from forecalld.watch.store import read_watches
+
+WATCHED_NAME = "tools.json"
+
+
+def default_lists(dump_folder: str, db: Sql | None) -> dict[str, str]:
+    """The last `dump --all`, and the watched files. Those that have gone are passed over."""
+    files = [row["path"] for row in read_watches(db)] if db else []
+    if dump_folder:
+        with suppress(OSError):
+            files += _lists_in(os.path.expanduser(dump_folder))
+    return _stamped(files)
+
+
+def lists_at(places: Sequence[str]) -> dict[str, str]:
+    """The files named, and the tool lists in the folders named."""
+    files: list[str] = []
+    for place in map(os.path.abspath, map(os.path.expanduser, places)):
+        try:
+            files += [place] if os.path.isfile(place) else _lists_in(place)
+        except OSError as error:
+            raise ForecallError(
+                f"cannot read {paths.shown(place)}: {reason(error)}",
+                "give --in a folder of tool lists, such as `forecall dump --all DIR` writes",
+            ) from None
+    return _stamped(files)
+
+
+def fallback_alias(file: Path, own_name: str) -> str:
+    """What to call a server whose list records no alias."""
+    return (own_name or file.parent.name) if file.name == WATCHED_NAME else file.stem
+
+
+def _lists_in(folder: str) -> Iterator[str]:
+    for entry in list(os.scandir(folder)):
+        if not entry.name.startswith("."):
+            is_list = entry.name.lower().endswith(".json")
+            yield entry.path if is_list else os.path.join(entry.path, WATCHED_NAME)
+
+
+def _stamped(files: list[str]) -> dict[str, str]:
+    """Regular files only, since reading a pipe could wait for ever."""
+    return {file: str(stamp(file)) for file in files if os.path.isfile(file)}
