@@ -1,0 +1,48 @@
+import pytest
+
+from forecalld import remote
+from forecalld.config_schema import Network
+from forecalld.errors import ForecallError
+
+
+@pytest.mark.parametrize(
+    ("url", "origin"),
+    [
+        ("https://KB.example:443/mcp?x=1", "https://kb.example"),
+        ("http://[::1]:81/mcp", "http://[::1]:81"),
+        ("http://kb.localhost/mcp", "http://kb.localhost"),
+    ],
+)
+def test_origin(url, origin):
+    assert remote.origin(url) == origin
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://kb.example/mcp",
+        "http://localhost.example/",
+        "https://a:b@kb.example/",
+        "ftp://kb.example",
+        "https://kb.example:port",
+        "https://kb.example/\n",
+        "kb.example",
+    ],
+)
+def test_address_that_would_expose_the_key_is_refused(url):
+    with pytest.raises(ForecallError):
+        remote.origin(url)
+
+
+def test_key_is_trimmed_and_never_quoted_in_its_refusal():
+    assert remote.checked_key(" abc\n") == "abc"
+    with pytest.raises(ForecallError) as refusal:
+        remote.checked_key("abc\ndef")
+    assert "abc" not in str(refusal.value)
+
+
+def test_proxy_is_skipped_for_loopback_and_exempt_hosts():
+    network = Network(proxy="proxy.example:3128", no_proxy="a.example, .corp.example")
+    urls = ["https://kb.example", "https://x.corp.example", "https://a.example", "http://127.0.0.1"]
+    proxies = [remote.proxy_for(url, network) for url in urls]
+    assert proxies == ["http://proxy.example:3128", None, None, None]
