@@ -45,7 +45,8 @@ def start() -> int:
     deadline = time.monotonic() + START_SECONDS
     spawned = False
     while (alive := _current_daemon()) is None:
-        if spawned and not _lock_is_held() and (problem := start_error()):
+        free = not _lock_is_held()
+        if spawned and free and (problem := start_error()):
             raise problem
         if time.monotonic() > deadline:
             raise unresponsive()
@@ -54,7 +55,7 @@ def start() -> int:
                 f"cannot start the daemon: {paths.shown(state)} is read-only",
                 "make it writable, or set FORECALL_HOME to another folder",
             )
-        spawned |= spawn.start_daemon(str(state))
+        spawned |= free and spawn.start_daemon(str(state))
         time.sleep(POLL_SECONDS)
     return int(alive["pid"])
 

@@ -5,11 +5,13 @@ already hand over their events while the rest loads.
 import _socket
 import os
 import resource
+import sys
 from contextlib import suppress
 
 from hook import frame, spawn
 
 BACKLOG = 1024
+COULD_NOT_RUN = 2
 
 
 def main(state: str) -> int:
@@ -23,15 +25,25 @@ def main(state: str) -> int:
         os.pwrite(spawn.LOCK_DESCRIPTOR, b"%d\n" % os.getpid(), 0)
     try:
         listener = _listen(state)
-    except OSError as error:
-        os.write(
-            2, f"forecall: cannot listen in {state}: {error.strerror}\n".encode(errors="replace")
-        )
-        return 2
-    from forecalld.daemon.lifecycle import live
+        from forecalld.daemon.lifecycle import Daemon
 
-    # Not `sys.exit`: threads that wait on a network or a disk must not keep the lock held.
-    os._exit(live(listener.detach()))
+        daemon = Daemon(listener.detach())
+    except Exception as error:  # noqa: BLE001
+        _report(error)
+        return COULD_NOT_RUN
+    # Not a return: threads that wait on a network or a disk must not keep the lock held.
+    os._exit(daemon.run())
+
+
+def _report(error: Exception) -> None:
+    """Leaves the reason where `status` finds it. No payload has been read yet to be quoted."""
+    from forecalld import paths
+
+    hint = getattr(error, "hint", "check the state folder and the disk, or install Forecall again")
+    with suppress(OSError):
+        (paths.state_folder() / frame.SOCKET).unlink(missing_ok=True)
+        paths.start_error_file().write_text(f"{error}\n{hint}", errors="replace")
+    print(f"forecall: {error}\nhint: {hint}", file=sys.stderr)
 
 
 def _listen(state: str) -> _socket.socket:

@@ -10,20 +10,17 @@ from contextlib import suppress
 from enum import Enum
 
 from forecalld import log, paths
-from forecalld.config_schema import Daemon as Defaults
+from forecalld.config import Config
 from forecalld.daemon import storage
 from forecalld.daemon.app import App
 from forecalld.daemon.frames import Frame
 from forecalld.daemon.server import Reply, Server
-from forecalld.database import Database
-from forecalld.errors import ForecallError
 from forecalld.files import stamp
 from hook import frame, spawn
 
 FIRST_TICK_SECONDS = 0.5
 TICK_SECONDS = 3.0
 BACKLOG_SECONDS = 1.0
-COULD_NOT_RUN = 2
 # Any failure makes a service manager start the daemon again.
 RESTART_STATUS = 75
 
@@ -36,29 +33,11 @@ class Leaving(Enum):
     DAMAGED = "its database is damaged"
 
 
-def live(listener_descriptor: int) -> int:
-    """Serves until there is a reason to leave, and returns the exit status."""
-    listener = socket.socket(fileno=listener_descriptor)
-    error_file = paths.start_error_file()
-    try:
-        daemon = _Daemon(listener, storage.open_database())
-    except (ForecallError, sqlite3.Error) as error:
-        with suppress(OSError):
-            (paths.state_folder() / frame.SOCKET).unlink()
-            error_file.write_text(f"{error}\n{getattr(error, 'hint', '')}", errors="replace")
-        print(f"forecall: {error}", file=sys.stderr)
-        return COULD_NOT_RUN
-    with suppress(OSError):
-        error_file.unlink()
-    with log.border("the daemon"):
-        return daemon.run()
-    return RESTART_STATUS
-
-
-class _Daemon:
-    def __init__(self, listener: socket.socket, db: Database) -> None:
-        self._db, self._app = db, App(db)
-        self._server = Server(listener, self._handle)
+class Daemon:
+    def __init__(self, listener_descriptor: int) -> None:
+        self._db = db = storage.open_database()
+        self._app = App(db)
+        self._server = Server(socket.socket(fileno=listener_descriptor), self._handle)
         self._state = str(paths.state_folder())
         self._inodes = {
             f"{self._state}/{frame.LOCK}": os.fstat(spawn.LOCK_DESCRIPTOR).st_ino,
@@ -73,6 +52,14 @@ class _Daemon:
             signal.signal(number, self._on_signal)
 
     def run(self) -> int:
+        """Serves until there is a reason to leave, and returns the exit status."""
+        with suppress(OSError):
+            paths.start_error_file().unlink()
+        with log.border("the daemon"):
+            return self._leave(self._serve())
+        return RESTART_STATUS
+
+    def _serve(self) -> Leaving:
         next_tick = time.monotonic() + FIRST_TICK_SECONDS
         while not self._leaving:
             self._server.poll(max(0, next_tick - time.monotonic()))
@@ -81,7 +68,7 @@ class _Daemon:
                 self._leaving = self._leaving or self._reason_to_leave(thorough=True)
                 if not self._leaving:
                     self._app.tick()
-        return self._leave(self._leaving)
+        return self._leaving
 
     def _on_signal(self, *_: object) -> None:
         self._leaving = Leaving.STOPPED
@@ -110,8 +97,7 @@ class _Daemon:
         return Leaving.IDLE if thorough and self._is_idle() else None
 
     def _is_idle(self) -> bool:
-        config = self._app.settings.current()
-        minutes = (config.daemon if config else Defaults()).idle_minutes
+        minutes = (self._app.settings.current() or Config()).daemon.idle_minutes
         return time.monotonic() - self._last_call > minutes * 60 and not self._app.has_work()
 
     def _leave(self, reason: Leaving) -> int:

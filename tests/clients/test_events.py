@@ -63,7 +63,13 @@ def test_codex_failures_are_read_from_the_transcript_once_each(sensor, kb):
     sensor.hook(success)
     assert seen(sensor) == [
         ("codex", "my-demo", "is_error", True, "ENOENT: no such file: notes.txt"),
-        ("codex", "my-demo", "rpc_error", True, "Mcp error: -32602: Invalid params: path must be absolute"),
+        (
+            "codex",
+            "my-demo",
+            "rpc_error",
+            True,
+            "Mcp error: -32602: Invalid params: path must be absolute",
+        ),
         ("codex", "my-demo", "succeed", False, "3 lines read"),
     ]
     assert sensor.status()["dropped"] == {"unknown_transcript": 1}
@@ -97,7 +103,13 @@ def test_gemini_failure_loses_its_arguments_and_is_never_answered(sensor, kb):
     sensor.send(events.captured("gemini-soft-error"))
     assert seen(sensor) == [
         ("gemini", "my_web", "is_error", True, "ENOENT: no such file: notes.txt"),
-        ("gemini", "my-demo", "rpc_error", True, "MCP error -32602: Invalid params: path must be absolute"),
+        (
+            "gemini",
+            "my-demo",
+            "rpc_error",
+            True,
+            "MCP error -32602: Invalid params: path must be absolute",
+        ),
         ("gemini", "my-demo", "succeed", False, "3 lines read"),
         ("gemini", "my-demo", "soft_error", True, "Error: rate limit exceeded"),
     ]
@@ -136,8 +148,10 @@ def test_windsurf_and_devin_are_recorded_without_an_answer(sensor, kb):
 
 ANY_JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=8),
-    lambda inner: st.lists(inner, max_size=2)
-    | st.dictionaries(st.sampled_from(["text", "content", "type", "error", "name"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["text", "content", "type", "error", "name"]), inner)
+    ),
     max_leaves=4,
 )
 SAMPLES = [

@@ -79,7 +79,9 @@ def test_ignored_servers_tools_and_folders_leave_no_trace(sensor, tmp_path):
 
 def test_own_words_and_patterns_are_redacted_everywhere(sensor, kb):
     sensor.configure({"redact.words": ["Bluebird"], "redact.patterns": [r"TICKET-\d+"]})
-    sensor.hook(events.call("bluebird", arguments={"Bluebird": 1}, error="Bluebird: TICKET-77 shut"))
+    sensor.hook(
+        events.call("bluebird", arguments={"Bluebird": 1}, error="Bluebird: TICKET-77 shut")
+    )
     sensor.home.run("flush")
     assert kb.bodies[0]["error_text"] == "<SECRET>: <SECRET> shut"
     assert b"luebird" not in kb.accepted[0].raw

@@ -112,7 +112,9 @@ def test_upgrade_under_a_running_daemon_hands_its_queue_to_the_new_one(sensor, k
 
 
 def test_command_replaces_the_daemon_of_another_installation(home, tmp_path):
-    subprocess.run([*installed_copy(tmp_path / "site"), "daemon", "start"], env=home.env, check=True)
+    subprocess.run(
+        [*installed_copy(tmp_path / "site"), "daemon", "start"], env=home.env, check=True
+    )
     old = home.daemon_pid()
     home.run("flush")
     assert home.daemon_pid() not in (old, None)

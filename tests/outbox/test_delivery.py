@@ -24,7 +24,10 @@ def offer_batches(kb, respond=lambda items: None):
     def answer(request):
         items = request.body["observations"]
         results = [
-            {"id": item["id"], "status": "rejected" if item["body"]["tool"] == "bad" else "accepted"}
+            {
+                "id": item["id"],
+                "status": "rejected" if item["body"]["tool"] == "bad" else "accepted",
+            }
             for item in items
         ]
         return respond(items) or (200, {}, {"results": results})

@@ -12,7 +12,10 @@ from forecalld.sensor.identity import identify
         ("env TOKEN=abc pnpm dlx pkg", "npm:pkg"),
         ("uvx --python 3.12 MCP_Server_Git==1.0 --repository .", "pypi:mcp-server-git"),
         ("uvx --from pkg[cli]@2 tool", "pypi:pkg"),
-        ("docker run -i --rm -e TOKEN=abc -v /a:/b hub.example/org/img:1", "oci:hub.example/org/img"),
+        (
+            "docker run -i --rm -e TOKEN=abc -v /a:/b hub.example/org/img:1",
+            "oci:hub.example/org/img",
+        ),
         ("python3 -m shop.server --password abc", "python:shop.server"),
         ("node /opt/lib/node_modules/@a/b/dist/index.js", "npm:@a/b"),
         ("npx mcp-remote https://mcp.example.com/sse?key=abc", "host:mcp.example.com"),

@@ -1,0 +1,70 @@
+"""Checks that imports run one way, as docs/architecture.md lays them out."""
+
+import ast
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# The modules directly in forecalld/, which every package there may import.
+SHARED = "shared"
+MAY_IMPORT = {
+    SHARED: "hook",
+    "clients": "",
+    "sensor": "clients",
+    "kb": "",
+    "outbox": "",
+    "lint": "",
+    "watch": "lint",
+    "daemon": "clients sensor kb outbox lint watch hook",
+    "setup": "clients",
+    "connect": "",
+    "fit": "lint connect kb",
+    "search": "lint connect kb watch",
+    "report": "lint connect kb",
+    "serve": "kb search report sensor",
+}
+HOOK_MAY_IMPORT = {"hook", "_signal", "_socket", "fcntl", "posix", "sys", "time"}
+
+
+def room(module):
+    top, second, *_ = [*module.split("."), ""]
+    if top != "forecalld":
+        return top
+    return second if second and (ROOT / top / second).is_dir() else SHARED
+
+
+def is_allowed(importer, module):
+    top, target = module.partition(".")[0], room(module)
+    if importer == "hook":
+        return top in HOOK_MAY_IMPORT
+    if importer == "redaction":
+        return top == "redaction" or top in sys.stdlib_module_names
+    if importer == "cli" or top not in ("forecalld", "hook"):
+        return top != "tests"
+    return target in (importer, SHARED, *MAY_IMPORT[importer].split())
+
+
+def imports(file):
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from ((node.lineno, alias.name) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            # Relative imports would slip past this check, so they are read as coming from tests.
+            parent = "tests" if node.level else node.module
+            yield from ((node.lineno, f"{parent}.{alias.name}") for alias in node.names)
+
+
+def faults():
+    for package in ("forecalld", "hook", "redaction"):
+        for file in sorted((ROOT / package).rglob("*.py")):
+            name = file.relative_to(ROOT)
+            importer = "cli" if file.stem == "__main__" else room(".".join(name.parts))
+            for line, module in imports(file):
+                if not is_allowed(importer, module):
+                    yield f"{name}:{line}: {importer} may not import {module}"
+
+
+if __name__ == "__main__":
+    found = list(faults())
+    print("\n".join(found) or "Imports run one way.")
+    sys.exit(bool(found))
