@@ -42,8 +42,8 @@ def compare(old: Json, new: Json) -> Json:
         "new": {"scoreAvg": new["scoreAvg"], "toolCount": new["toolCount"]},
         "change": plain(round(new["scoreAvg"] - old["scoreAvg"], 1)),
         "tools": [row for row in scores if row["old"] != row["new"]],
-        "newIssues": _only_in(new["issues"], old["issues"]),
-        "resolvedIssues": _only_in(old["issues"], new["issues"]),
+        "newIssues": only_in(new["issues"], old["issues"]),
+        "resolvedIssues": only_in(old["issues"], new["issues"]),
         "breaking": [change for name in before for change in _breaking(name, before, after)],
     }
 
@@ -68,7 +68,7 @@ def _breaking(name: str, before: Json, after: Json) -> list[Json]:
     return [{"tool": name, **change} for change in changes]
 
 
-def _only_in(issues: list[Json], others: list[Json]) -> list[Json]:
+def only_in(issues: list[Json], others: list[Json]) -> list[Json]:
     """Worst first. An issue about several arguments keeps only those that the other side lacks."""
     known = {_identity(issue, subject) for issue in others for subject in _subjects(issue)}
     if _identity({"tool": None, "code": "too_many_tools"}, None) in known:
@@ -90,4 +90,6 @@ def _subjects(issue: Json) -> list[Hashable]:
         return [frozenset(issue["tools"])]
     if issue["code"] == "identical_description":
         return list(issue["tools"])
-    return list(issue.get("params") or [issue.get("param")])
+    if issue["code"] == "model_instructions":
+        return [issue["excerpt"]]
+    return list(issue.get("params") or [issue.get("param", issue.get("at"))])

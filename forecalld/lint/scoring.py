@@ -31,6 +31,7 @@ GAPS = {
     "limits": "constraints",
     "example": "examples",
     "argument_example": "examples",
+    "no_arguments": "examples",
 }
 _STRING_LIMITS = ("default", "enum", "examples", "format", "maxLength", "minLength", "pattern")
 _EFFECT_HINTS = ("readOnlyHint", "destructiveHint", "idempotentHint")
@@ -184,7 +185,8 @@ def _examples(card: Card) -> None:
         argument.schema.get("examples") or cues.has_example(argument.description.lower())
         for argument in card.arguments
     )
-    card.award("argument_example", 5 * shown, of=5)
+    # With no arguments these points are out of reach, so they are no change to suggest.
+    card.award("argument_example" if card.arguments else "no_arguments", 5 * shown, of=5)
 
 
 def _unscored(card: Card) -> None:

@@ -142,7 +142,7 @@ def _own_shape(node: Json) -> Shape:
     if not isinstance(names, list):
         names = None if listed is None else [_TYPE_OF[type(value)] for value in listed]
     types = None if names is None else frozenset(name for name in names if isinstance(name, str))
-    if types == {"null"}:
+    if types == frozenset(["null"]):
         listed = [None]
     return Shape(
         types=types | {"integer"} if types and "number" in types else types,

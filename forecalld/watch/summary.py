@@ -43,4 +43,4 @@ def named(finding: Json) -> str:
     subjects = finding.get("params") or finding.get("tools") or [finding.get("param")]
     about = ", ".join(filter(None, subjects)) if isinstance(subjects, list) else ""
     tool = f"{one_line(finding['tool'], 60)}: " if finding["tool"] else ""
-    return tool + finding["code"] + (f" ({one_line(about, 60)})" if about else "")
+    return f"{tool}{finding['code']}" + (f" ({one_line(about, 60)})" if about else "")

@@ -1,0 +1,44 @@
+"""`forecall explain`: a rule's reason, with a before and after."""
+
+import textwrap
+from argparse import ArgumentParser, Namespace
+from difflib import get_close_matches
+
+from forecalld.cli.output import print_json, say
+from forecalld.errors import ForecallError
+from forecalld.lint.explanations import GROUPS, RULES
+
+WIDTH = 88
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("code", nargs="?", metavar="CODE", help="leave it out to list the codes")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: Namespace) -> int:
+    if args.code is None:
+        _list_rules(args.json)
+        return 0
+    code = args.code.strip().lower().replace("-", "_")
+    if code not in RULES:
+        near = get_close_matches(code, RULES, n=1)
+        hint = f"did you mean {near[0]}?" if near else "`forecall explain` lists the codes"
+        raise ForecallError(f"there is no rule {args.code!r}", hint)
+    rule = RULES[code]
+    if args.json:
+        print_json({"code": code, **rule._asdict()})
+        return 0
+    say(f"{code} ({rule.severity})\n{textwrap.fill(rule.finds, WIDTH)}")
+    for label, text in (("Why", rule.reason), ("Before", rule.before), ("After", rule.after)):
+        say(f"\n{label}\n{textwrap.indent(textwrap.fill(text, WIDTH), '  ')}")
+    return 0
+
+
+def _list_rules(as_json: bool) -> None:
+    if as_json:
+        print_json([{"code": code, **rule._asdict()} for code, rule in RULES.items()])
+        return
+    for title, rules in GROUPS.items():
+        say("\n".join([title, *(f"  {code:<27}{rule.finds}" for code, rule in rules.items()), ""]))
+    say("`forecall explain CODE` gives the reason, with a before and after.")

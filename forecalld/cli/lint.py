@@ -1,0 +1,128 @@
+"""`forecall lint`: score tool descriptions, and fail a build on the gates given."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from forecalld import __version__
+from forecalld.cli import lint_options as options
+from forecalld.cli.output import print_error, print_json, warn
+from forecalld.errors import ForecallError
+from forecalld.lint import LINT_VERSION
+from forecalld.lint.gates import Gates, failures
+from forecalld.lint.reading import STANDARD_INPUT, read_file
+from forecalld.lint.refusals import InputError
+from forecalld.lint.report import SEVERITIES
+from forecalld.lint.review import Review
+from forecalld.lint.wording import Wording, inline
+
+Outcomes = dict[str, Review | InputError]
+
+
+def configure(parser: ArgumentParser) -> None:
+    options.show_help_on_error(parser)
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="a tool list, or - for standard input")
+    options.add_output(parser)
+    add("--advice", action="store_true", help="also check what the score cannot see")
+    add("--field", metavar="SERVER", help="show this server's failures from the local KB")
+    add("--baseline", metavar="OLD", help="compare with this list, and gate only on what is new")
+    options.add_limits(parser)
+    version = f"forecall {__version__} (lint rules version {LINT_VERSION})"
+    add("-v", "--version", action="version", version=version)
+    gate = parser.add_argument_group("gates (exit 1 when one fails)").add_argument
+    gate("--fail-under", type=options.score, metavar="N", help="the average is below N")
+    gate("--min-tool-score", type=options.score, metavar="N", help="some tool scores below N")
+    gate("--fail-on", choices=SEVERITIES, help="some issue is this bad or worse")
+    gate("--fail-on-advice", choices=SEVERITIES, help="some advice is this bad or worse")
+    gate("--fail-on-breaking", action="store_true", help="a change since --baseline breaks callers")
+
+
+def run(args: Namespace) -> int:
+    _check(args)
+    say = Wording(args.lang)
+    outcomes: Outcomes = {}
+    for path in dict.fromkeys(args.files):
+        try:
+            outcomes[path] = _review(path, args)
+        except InputError as error:
+            outcomes[path] = error
+    _print(outcomes, args, say)
+    # The report comes first, also where both streams go to one log.
+    sys.stdout.flush()
+    return max(_conclude(path, outcome, args, say) for path, outcome in outcomes.items())
+
+
+def input_name(path: str, say: Wording) -> str:
+    return say("stdin") if path == STANDARD_INPUT else path
+
+
+def _check(args: Namespace) -> None:
+    if args.baseline is not None and len(args.files) > 1:
+        raise ForecallError("--baseline compares one file", "lint each file with its own baseline")
+    if args.baseline == STANDARD_INPUT and STANDARD_INPUT in args.files:
+        raise ForecallError("standard input can be read only once", "save one list to a file")
+    if args.fail_on_breaking and args.baseline is None:
+        raise ForecallError("--fail-on-breaking has nothing to compare with", "add --baseline OLD")
+
+
+def _review(path: str, args: Namespace) -> Review:
+    with_advice = args.advice or bool(args.fail_on_advice)
+    review = Review(path, read_file(path, *options.limits(args)), with_advice=with_advice)
+    if args.baseline is not None:
+        review.compare_with(read_other(args.baseline, args))
+    if args.field is not None:
+        from forecalld.cli.lint_field import field_report
+
+        review.field = field_report(args.field, review.cards)
+    return review
+
+
+def read_other(path: str, args: Namespace) -> Review:
+    """An input whose error must not be taken for the main file's."""
+    try:
+        return Review(path, read_file(path, *options.limits(args)))
+    except InputError as error:
+        if args.format == "json":
+            print_json(error.as_json())
+        raise error.about(input_name(path, Wording(args.lang)), args.lang) from None
+
+
+def _print(outcomes: Outcomes, args: Namespace, say: Wording) -> None:
+    reviews = [each for each in outcomes.values() if isinstance(each, Review)]
+    if args.format == "json":
+        reports = {path: outcome.as_json() for path, outcome in outcomes.items()}
+        print_json(reports if len(args.files) > 1 else reports[args.files[0]])
+    elif args.format == "sarif":
+        from forecalld.lint.formats.annotations import sarif
+
+        errors = [str(e.about(path)) for path, e in outcomes.items() if isinstance(e, InputError)]
+        print_json(sarif(reviews, errors, say))
+    elif reviews:
+        print("\n\n".join(render(review, args.format, say) for review in reviews))
+
+
+def render(review: Review, form: str | None, say: Wording) -> str:
+    if form == "github":
+        from forecalld.lint.formats.annotations import github
+
+        return github(review, say)
+    if form == "markdown":
+        from forecalld.lint.formats import markdown
+
+        return markdown.render(review, say)
+    from forecalld.lint.formats import terminal, text
+
+    return text.render(review, terminal.Terminal(say))
+
+
+def _conclude(path: str, outcome: Review | InputError, args: Namespace, say: Wording) -> int:
+    name = input_name(path, say)
+    if isinstance(outcome, InputError):
+        print_error(outcome.about(name, args.lang))
+        return 2
+    if not outcome.tool_list.is_dump:
+        warn(say("unchecked", name=name))
+    failed = failures(outcome, Gates(*(getattr(args, gate) for gate in Gates._fields)), say)
+    for line in failed:
+        warn(f"{inline(name)}: {line}" if len(args.files) > 1 else line)
+    return 1 if failed else 0

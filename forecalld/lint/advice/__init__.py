@@ -1,0 +1,1 @@
+"""Checks for what the score cannot see. They move no score."""

@@ -1,0 +1,11 @@
+"""The record of one explanation."""
+
+from typing import NamedTuple
+
+
+class Rule(NamedTuple):
+    severity: str
+    finds: str
+    reason: str
+    before: str
+    after: str
