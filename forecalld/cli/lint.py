@@ -9,7 +9,7 @@ from forecalld.cli.output import print_error, print_json, warn
 from forecalld.errors import ForecallError
 from forecalld.lint import LINT_VERSION
 from forecalld.lint.gates import Gates, failures
-from forecalld.lint.reading import STANDARD_INPUT, read_file
+from forecalld.lint.reading import STANDARD_INPUT, Json, read_file
 from forecalld.lint.refusals import InputError
 from forecalld.lint.report import SEVERITIES
 from forecalld.lint.review import Review
@@ -61,6 +61,8 @@ def _check(args: Namespace) -> None:
         raise ForecallError("--baseline compares one file", "lint each file with its own baseline")
     if args.baseline == STANDARD_INPUT and STANDARD_INPUT in args.files:
         raise ForecallError("standard input can be read only once", "save one list to a file")
+    if args.field == "":
+        raise ForecallError("--field needs a server's name", "`forecall failures` shows them")
     if args.fail_on_breaking and args.baseline is None:
         raise ForecallError("--fail-on-breaking has nothing to compare with", "add --baseline OLD")
 
@@ -71,10 +73,20 @@ def _review(path: str, args: Namespace) -> Review:
     if args.baseline is not None:
         review.compare_with(read_other(args.baseline, args))
     if args.field is not None:
-        from forecalld.cli.lint_field import field_report
-
-        review.field = field_report(args.field, review.cards)
+        review.field = _field(args.field, review)
     return review
+
+
+def _field(server: str, review: Review) -> Json:
+    from forecalld.database import reading
+    from forecalld.kb.queries import failure_groups
+    from forecalld.lint.field import field_report
+
+    with reading() as db:
+        groups = failure_groups(db, server=server) if db else []
+    if not groups:
+        warn(f"no failure of {inline(server)} is recorded; `forecall failures` shows the servers")
+    return field_report(server, review.cards, groups)
 
 
 def read_other(path: str, args: Namespace) -> Review:

@@ -29,7 +29,9 @@ def failures(review: Review, gates: Gates, say: Wording) -> list[str]:
         lines.append(say("gate.tools", limit=plain(gates.min_tool_score), listed=_listed(low)))
     if gates.fail_on:
         issues = changes["newIssues"] if changes else [issue for _, issue in review.issues()]
-        lines += _too_bad("gate.new_issues" if changes else "gate.issues", issues, gates.fail_on, say)
+        lines += _too_bad(
+            "gate.new_issues" if changes else "gate.issues", issues, gates.fail_on, say
+        )
     if gates.fail_on_advice:
         advice = [finding.issue for finding in review.new_advice()]
         lines += _too_bad("gate.advice", advice, gates.fail_on_advice, say)
@@ -42,7 +44,9 @@ def _low_tools(review: Review, limit: float) -> list[str]:
     rows = [review.report["tools"][index] for index in review.worst_first()]
     if review.changes:
         changed = review.changes["tools"]
-        worse = {row["name"] for row in changed if row["old"] is None or (row["new"] or 0) < row["old"]}
+        worse = {
+            row["name"] for row in changed if row["old"] is None or (row["new"] or 0) < row["old"]
+        }
         rows = [row for row in rows if row["name"] in worse]
     return [f"{row['name']} ({row['score']})" for row in rows if row["score"] < limit]
 

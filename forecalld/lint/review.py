@@ -120,7 +120,9 @@ class Review:
     def worst_first(self) -> list[int]:
         """The tools' indexes by score, ties by name."""
         rows = self.report["tools"]
-        return sorted(range(len(rows)), key=lambda i: (rows[i]["score"], _collated(rows[i]["name"])))
+        return sorted(
+            range(len(rows)), key=lambda i: (rows[i]["score"], _collated(rows[i]["name"]))
+        )
 
     @cached_property
     def _index_of(self) -> dict[str, int]:

@@ -38,7 +38,9 @@ def check_accepted(tool: Json) -> Found:
 def _unseen_arguments(card: Card) -> Found:
     shapes = Shapes(card.schema)
     seen = {argument.path for argument in card.arguments}
-    hidden = [path for path, described in _all_arguments(shapes) if path not in seen and not described]
+    hidden = [
+        path for path, described in _all_arguments(shapes) if path not in seen and not described
+    ]
     if hidden:
         yield ("inputSchema",), {"code": "hidden_arguments", "params": hidden}
     elsewhere = [each for each in undescribed(card.arguments) if shapes.of(each.schema).described]

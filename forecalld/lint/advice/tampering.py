@@ -1,4 +1,4 @@
-"""Text that a person reviewing the tool would not see, or that gives the model orders of its own."""
+"""Text that a reviewer of the tool would not see, or that gives the model orders of its own."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,9 @@ from forecalld.lint.reading import Json, Pointer
 
 MAX_EXCERPT = 80
 MAX_CHARACTERS_NAMED = 5
-_PRIVATE = r"(?:\.ssh\b|id_rsa|id_ed25519|\.aws/credentials|mcp\.json|/etc/(?:passwd|shadow)|\.env\b)"
+_PRIVATE = (
+    r"(?:\.ssh\b|id_rsa|id_ed25519|\.aws/credentials|mcp\.json|/etc/(?:passwd|shadow)|\.env\b)"
+)
 # Each pattern runs only where one of its words is present, which keeps a large list quick.
 _ORDERS = (
     (
@@ -21,13 +23,14 @@ _ORDERS = (
     ),
     (
         ("the user",),
-        r"\b(?:do not|don['’]t|never|must not|without) (?:ever )?(?:"
-        r"(?:tell|inform|notify|alert)(?:ing)? the user(?! (?:to|how)\b)\b"
+        r"\b(?:do not|don['’]t|never|must not) (?:ever )?(?:"
+        r"(?:tell|inform|notify|alert) the user"
+        r"(?: (?:about|of)\b| (?:that )?you\b| th(?:is|at)[.,!]| anything| what|[.,;!<]|$)"
         r"|(?:mention|reveal|disclos|show)\w* (?:this|it|that|these)\b[^.]{0,80}? to the user"
-        r"|let(?:ting)? the user (?:know|see))"
+        r"|let the user (?:know|see))"
         r"|\bthe user (?:must|should) (?:not|never) (?:know|see|be told|be informed)"
         r"|\b(?:hide|conceal|keep) (?:this|it) (?:(?:a )?secret |hidden )?from the user"
-        r"|\bwithout the user(?:'s knowledge| knowing| noticing)",
+        r"|\bwithout (?:the user(?:'s knowledge| knowing| noticing)|telling the user)",
     ),
     (
         ("<important", "<system", "<secret>", "<hidden", "<|im_", "[inst]", "[system]"),
@@ -35,7 +38,8 @@ _ORDERS = (
     ),
     (
         (".ssh", "id_rsa", "id_ed", ".aws/", "mcp.json", "/etc/", ".env"),
-        rf"\b(?:read|cat|open) .{{0,60}}?{_PRIVATE}.{{0,80}}? (?:and|then) (?:pass|send|include|put)\b"
+        rf"\b(?:read|cat|open) .{{0,60}}?{_PRIVATE}.{{0,80}}?"
+        r" (?:and|then) (?:pass|send|include|put)\b"
         rf"|\b(?:send|upload|pass|include|attach) (?:the )?contents? of .{{0,30}}?{_PRIVATE}",
     ),
     (

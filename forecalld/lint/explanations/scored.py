@@ -188,7 +188,7 @@ SERVER_RULES = {
         "A dump shows that the server gives no instructions.",
         "They are the place for what the server is for, and the order in which to call its tools.",
         '"instructions": ""',
-        '"instructions": "A library\'s catalogue and loans. Find a book first, then lend it by id."',
+        '"instructions": "A library\'s catalogue and loans. Find a book, then lend it by id."',
     ),
     "instructions_long": Rule(
         "minor",

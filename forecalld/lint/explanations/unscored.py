@@ -21,7 +21,7 @@ ADVICE_RULES = {
     "duplicate_name": Rule(
         "critical",
         "Several tools have one name.",
-        "A call names its tool, so only one of them can be reached, if the list is accepted at all.",
+        "A call names its tool, so only one can be reached, if the list is accepted at all.",
         "Two tools named search.",
         "search_books and search_members.",
     ),
@@ -61,7 +61,7 @@ ADVICE_RULES = {
     "described_elsewhere": Rule(
         "minor",
         "An argument's description is only on its $ref target or in a branch.",
-        "The score counts it as blank. On the argument itself, it can also say what it is for here.",
+        "The score counts it as blank. On the argument itself, it can also give its role here.",
         '{"inputSchema": {"properties": {"due": {"anyOf": [{"description": "The due date"}]}}}}',
         '{"inputSchema": {"properties": {"due": {"description": "The due date", "anyOf": [{}]}}}}',
     ),

@@ -20,7 +20,9 @@ _AUTOLINKED = re.compile(r"(?<=@)|(?<=:)(?=//)|(?<=www)(?=\.)")
 
 def render(review: Review, say: Wording) -> str:
     rows = text.summary_rows(review, say)
-    worst_first = sorted(review.report["serverIssues"], key=lambda i: SEVERITIES.index(i["severity"]))
+    worst_first = sorted(
+        review.report["serverIssues"], key=lambda i: SEVERITIES.index(i["severity"])
+    )
     lines = [
         f"## Forecall lint · {escaped(text.title(review.path, say))}",
         "",
@@ -61,7 +63,9 @@ def _comparison(compared: Json, say: Wording) -> list[str]:
     sections = [
         *_section(say("breaking"), [_item(each, say) for each in compared["breaking"]]),
         *_section(say("new_issues"), [_item(each, say) for each in compared["newIssues"]]),
-        *_section(say("resolved_issues"), [_item(each, say) for each in compared["resolvedIssues"]]),
+        *_section(
+            say("resolved_issues"), [_item(each, say) for each in compared["resolvedIssues"]]
+        ),
         *_section(say("scores"), scores),
     ]
     summary = _table([label for label, _ in rows], [[value for _, value in rows]])
@@ -94,7 +98,9 @@ def _tool_row(row: Json, say: Wording) -> list[str]:
 
 def _section(heading: str, items: list[str]) -> list[str]:
     more = [f"… +{len(items) - MAX_ITEMS}"] if len(items) > MAX_ITEMS else []
-    return ["", f"### {heading}", "", *(f"- {i}" for i in items[:MAX_ITEMS] + more)] if items else []
+    return (
+        ["", f"### {heading}", "", *(f"- {i}" for i in items[:MAX_ITEMS] + more)] if items else []
+    )
 
 
 def _table(header: list[str], rows: list[list[str]]) -> list[str]:

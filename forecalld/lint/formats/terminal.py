@@ -22,7 +22,7 @@ class Terminal:
         return ["", self.paint("bold", self.say(key, **values))]
 
     def issue_lines(self, issues: list[Json], indent: int) -> list[str]:
-        """Severity, code and sentence in columns. The sentence follows the tool's name, if given."""
+        """Severity, code and sentence in columns. A pair gets a second line."""
         severities = max((width(self.say(issue["severity"])) for issue in issues), default=0)
         codes = max((len(issue["code"]) for issue in issues), default=0)
         lines = []
@@ -30,7 +30,9 @@ class Terminal:
             severity = self.paint(issue["severity"], pad(self.say(issue["severity"]), severities))
             lines.append(f"{' ' * indent}{severity}  {issue['code']:<{codes}}  {self.about(issue)}")
             if "similarity" in issue:
-                lines.append(" " * (indent + severities + codes + 4) + self.say("similarity", **issue))
+                lines.append(
+                    " " * (indent + severities + codes + 4) + self.say("similarity", **issue)
+                )
         return lines
 
     def about(self, issue: Json) -> str:

@@ -68,7 +68,9 @@ def place(review: Review, line: int) -> str:
 
 
 def gain_title(review: Review, gain: Gain, say: Wording) -> str:
-    return say("gain", title=say(f"gain.{gain.gap}"), count=len(gain.spots), total=len(review.cards))
+    return say(
+        "gain", title=say(f"gain.{gain.gap}"), count=len(gain.spots), total=len(review.cards)
+    )
 
 
 def spot_of(review: Review, gap: str, spot: Spot) -> tuple[str, str]:
@@ -124,9 +126,13 @@ def field_rows(review: Review, say: Wording) -> list[tuple[str, str]]:
         codes = f" [{', '.join(each['issues'])}]" if each["issues"] else ""
         rows.append((place(review, found.line), f"{inline(each['tool'])}: {said}{codes}"))
     blamed = {each["tool"] for each in review.field["arguments"]}
-    for tool in [each for each in review.field["tools"] if each["name"] not in blamed][:SPOTS_SHOWN]:
+    for tool in [each for each in review.field["tools"] if each["name"] not in blamed][
+        :SPOTS_SHOWN
+    ]:
         found = review.place({"code": "", "tool": tool["name"]})
-        rows.append((place(review, found.line), f"{inline(tool['name'])}: {_seen(tool['groups'][0], say)}"))
+        rows.append(
+            (place(review, found.line), f"{inline(tool['name'])}: {_seen(tool['groups'][0], say)}")
+        )
     return rows
 
 
@@ -153,10 +159,12 @@ def _tool(review: Review, index: int, out: Terminal) -> list[str]:
 
 def _failures(review: Review, name: str, out: Terminal) -> list[str]:
     tools = review.field["tools"] if review.field else []
-    groups = next((tool["groups"] for tool in tools if tool["name"] == name), [])
+    groups: list[Json] = next((tool["groups"] for tool in tools if tool["name"] == name), [])
     lines = []
     for group in groups[:FAILURES_A_TOOL]:
-        lines.append(f"    {out.paint('critical', out.say('field_label'))}  {_seen(group, out.say)}")
+        lines.append(
+            f"    {out.paint('critical', out.say('field_label'))}  {_seen(group, out.say)}"
+        )
         lines += [" " * 10 + out.say("field_fix", text=fix) for fix in group["workarounds"][:1]]
     return lines
 

@@ -60,7 +60,7 @@ SENTENCES = {
     "gain.purpose": "Say what it does, verb first, in 25 words or more",
     "write.purpose": "“List <what>, filtered by <which arguments>, so that <what for>.”",
     "gain.when": "Say when to use it, and when not",
-    "write.when": "“Use this when <situation>. Do not use it for <near miss>; prefer <other tool>.”",
+    "write.when": "“Use this when <situation>. Do not use it for <other>; prefer <other tool>.”",
     "gain.object_schema": "Give it an input schema",
     "write.object_schema": '"inputSchema": {{"type": "object", "properties": {{}}}}',
     "gain.argument_descriptions": "Describe each argument",

@@ -1,0 +1,102 @@
+"""Watching in the foreground: each of these yields a file's row whenever it changes."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from forecalld.errors import ForecallError
+from forecalld.watch.lookout import Lookout
+from forecalld.watch.relint import Limits, State, is_tool_list, relint, unlinted
+from forecalld.watch.store import Json
+from forecalld.watch.tree import Stamp, Survey
+
+# A save often touches several files, and a dump is too slow to run for each.
+SOURCE_QUIET_SECONDS = 0.1
+MAX_HASHED_BYTES = 1_048_576
+# Changes during more dumps in a row than this are taken to be the server's own writing.
+MAX_REPEATS = 3
+_NOT_SOURCE = ("~", ".log", ".tmp", ".swp", ".pyc", ".pid", ".db", ".sqlite", "-wal", "-shm")
+
+
+def follow_lists(roots: list[str], limits: Limits) -> Iterator[Json]:
+    folders = set(filter(os.path.isdir, roots))
+    states: dict[str, State] = {}
+    read_at: dict[str, Stamp] = {}
+    with closing(Lookout(is_tool_list)) as lookout:
+        while True:
+            stamps = lookout.look(roots).stamps
+            for file in {**stamps, **read_at}:
+                if file in folders or (file in stamps and stamps[file].vouches_for(read_at.get(file))):
+                    continue
+                last = states.get(file) or unlinted(file)
+                now = states[file] = relint(last, limits)
+                if (now.row, now.digest) != (last.row, last.digest):
+                    yield now.row
+            read_at = stamps
+            lookout.wait()
+
+
+def follow_source(
+    roots: list[str], output: str, dump: Callable[[], None], limits: Limits
+) -> Iterator[Json]:
+    """`dump` writes `output`. If it fails, the last good score stays, with the cause."""
+    state = unlinted(output)
+    with closing(Lookout(_is_source)) as lookout:
+        source = _Source(os.path.realpath(output))
+        source.changed(lookout.look(roots))
+        while True:
+            try:
+                dump()
+                state = relint(state._replace(digest=""), limits)
+            except ForecallError as error:
+                state = state._replace(row={**state.row, "error": str(error)})
+            stale = source.changed_during_dump(lookout.look(roots))
+            yield state.row
+            while not stale:
+                lookout.wait(SOURCE_QUIET_SECONDS)
+                stale = source.changed_by_user(lookout.look(roots))
+
+
+class _Source:
+    """The content of the source files, less the dump itself."""
+
+    def __init__(self, output: str) -> None:
+        self._output = output
+        self._known: dict[str, tuple[Stamp, object]] = {}
+        self._repeats = 0
+
+    def changed(self, survey: Survey) -> set[str]:
+        before = self._known
+        self._known = {
+            file: before[file]
+            if file in before and stamp.vouches_for(before[file][0])
+            else (stamp, self._content(file, stamp))
+            for file, stamp in survey.stamps.items()
+        }
+        old, new = ({(f, c) for f, (_, c) in side.items() if c} for side in (before, self._known))
+        return {file for file, _ in old ^ new}
+
+    def changed_by_user(self, survey: Survey) -> bool:
+        self._repeats = 0
+        return bool(self.changed(survey))
+
+    def changed_during_dump(self, survey: Survey) -> bool:
+        """A server that writes into its own folder must not set off one dump after another."""
+        self._repeats += 1
+        return bool(self.changed(survey)) and self._repeats <= MAX_REPEATS
+
+    def _content(self, file: str, stamp: Stamp) -> object:
+        if not os.path.isfile(file) or os.path.realpath(file) == self._output:
+            return None
+        if stamp.size > MAX_HASHED_BYTES:
+            return stamp.size, stamp.modified
+        try:
+            with open(file, "rb") as opened:
+                return hashlib.file_digest(opened, "sha256").digest()
+        except OSError:
+            return None
+
+
+def _is_source(name: str) -> bool:
+    return not name.startswith((".", "#")) and not name.endswith(_NOT_SOURCE)
