@@ -48,7 +48,10 @@ def add(wanted: Iterable[str | os.PathLike[str]], **limits: int) -> None:
         if path in watches["folders"]:
             say(f"Watching {_folder(path, rows)}")
         for row in rows:
-            say(("  " if path in watches["folders"] else "Watching ") + "\n".join(summary.lines(row)))
+            say(
+                ("  " if path in watches["folders"] else "Watching ")
+                + "\n".join(summary.lines(row))
+            )
 
 
 def absolute(given: Iterable[str | os.PathLike[str]]) -> list[str]:

@@ -45,7 +45,9 @@ def _dumps(roots: list[str], args: Namespace, limits: Limits) -> Iterator[Json]:
     output = os.path.abspath(args.output)
     if os.path.realpath(output) in map(os.path.realpath, roots) or args.output == "-":
         raise ForecallError("-o must name a file other than the source", "write -o tools.json")
-    return live.follow_source(roots, output, partial(dump_command, args.command, Path(output)), limits)
+    return live.follow_source(
+        roots, output, partial(dump_command, args.command, Path(output)), limits
+    )
 
 
 def _draw(rows: Iterator[Json], heading: str) -> None:

@@ -10,7 +10,9 @@ from forecalld.lint.scoring import Card
 _ARGUMENT_STEPS = ("added", "dropped", "retyped", "changed")
 # A name such as `to` or `type` is also an ordinary word, so it counts only where it is set apart.
 _MAX_PLAIN_WORD = 4
-_SET_APART = re.compile(r"""['"`](\w+)['"`]|^(\w+)$|(?:argument|parameter|field|property):? (\w+)""", re.M)
+_SET_APART = re.compile(
+    r"""['"`](\w+)['"`]|^(\w+)$|(?:argument|parameter|field|property):? (\w+)""", re.M
+)
 
 
 def field_report(server: str, cards: list[Card], groups: list[Json]) -> Json:
@@ -48,7 +50,9 @@ def _brief(group: Json) -> Json:
 def _blamed_arguments(card: Card, groups: list[Json]) -> Iterator[Json]:
     failures: Counter[str] = Counter()
     for group in groups:
-        failures.update(dict.fromkeys(_fixed_by(group) or _named_in(group["text"], card), group["count"]))
+        failures.update(
+            dict.fromkeys(_fixed_by(group) or _named_in(group["text"], card), group["count"])
+        )
     for path, count in failures.items():
         codes = [i["code"] for i in card.issues if path in i.get("params", [i.get("param")])]
         yield {"tool": card.name, "param": path, "failures": count, "issues": codes}

@@ -27,7 +27,9 @@ def follow_lists(roots: list[str], limits: Limits) -> Iterator[Json]:
         while True:
             stamps = lookout.look(roots).stamps
             for file in {**stamps, **read_at}:
-                if file in folders or (file in stamps and stamps[file].vouches_for(read_at.get(file))):
+                if file in folders or (
+                    file in stamps and stamps[file].vouches_for(read_at.get(file))
+                ):
                     continue
                 last = states.get(file) or unlinted(file)
                 now = states[file] = relint(last, limits)
