@@ -34,6 +34,13 @@ def split(text: str) -> list[str]:
     return _escapes(openers).split(text) if openers else [text]
 
 
+def unescaped(text: str) -> str:
+    """The text as a person would read it."""
+    pieces = split(text)
+    pieces[1::2] = map(decode, pieces[1::2])
+    return "".join(pieces)
+
+
 @cache
 def _escapes(openers: str) -> re.Pattern[str]:
     return re.compile(f"({'|'.join(_FORMS[opener] for opener in openers)})")

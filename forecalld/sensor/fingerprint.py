@@ -1,17 +1,97 @@
 """Reduces a failure to its cause, so that repeats of one fault form one group."""
 
 import re
+from functools import cache
 from hashlib import blake2b
+
+from forecalld.sensor.echoed import MASK, mask_echoes
+from redaction.escapes import unescaped
+from redaction.view import PLACEHOLDER
+
+READ_CHARS = 4000
+# Well under what the sensor keeps, so that where a long text was cut does not matter.
+MAX_TEMPLATE_CHARS = 600
+SHOWN_MASK = "<*>"
+
+# Lines and tails that come and go between repeats of one fault.
+_NOISE = (
+    r"^[ \t]++at [^\n]*+|^[ \t]*+File \"[^\n]*+(?:\n    [^\n]*+)?|^LINE \d++:[^\n]*+|^[ \t~]*+\^[ ~^]*+$",
+    r"^[EWIF]\d{4} (?=\d\d:)",
+    r"(?i:did you mean|perhaps you meant|candidate \w++:|available(?: \w++){0,2}:|similar \w++:)[^\n]*+",
+)
+# What varies whatever the arguments were.
+_VARYING = (
+    r"(?<![\w+.-])[a-z][a-z0-9+.-]{1,20}+://[^\s\"'<>]*+",
+    r"(?<=input_value=)[^\n]{0,200}?(?=, input_type=)|(?<=input_type=)\w++",
+    r"(?:(?<=received )|(?<=received\":\")|(?<=received\": \")|(?<=got ))(?:string|number|boolean|array|object|null|float|integer|str|int|bool|list|dict)\b",
+    r"(?<=received )(?:'[^'\n]{0,200}+'|\"[^\"\n]{0,200}+\")",
+    r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d\d? )?)?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) {1,2}(?=\d)",
+    r"(?<![\w.-])(?:[\w\0-]{1,63}+\.){1,8}(?:com|org|net|io|dev|ai|co|invalid|example|local|internal|test"
+    r"|txt|md|json|ya?ml|csv|pdf|docx|xlsx|pptx|png|jpg|html|py|js|ts|go|rs|java|log|db)\b(?![.(]\w)",
+    r"(?<![\w/\0])(?:\.{1,2})?/[\w.\0-]++/[\w./\0-]*+(?![\w./]| must )",
+    r"(?<=\d) (?:milli)?(?:second|minute|hour|day|byte)s?\b|(?<=\d) [KMG]i?B\b",
+    r"''|\"\"",
+)
+_WITH_DIGIT = (
+    r"(?<![A-Za-z0-9_])(?:(?<![\w)\0])-)?(?=[A-Za-z_]*+\d)[A-Za-z0-9_]++(?:[.:,-]\d[A-Za-z0-9]*+)*+"
+)
+_BEFORE_CODE = (
+    r"(?i)(?:status|code|errno|error|err|http(?:/[\d.]+)?|sqlstate|exit)[\s\"':=(\[]{0,4}$"
+)
+_BEFORE_QUANTITY = (
+    r"(?i)(?:line|column|col|position|offset|row|index|char|id|of|than|to|is|#)[\s\"':=]{0,3}$"
+)
+_STATUS = r"40\d|41[0-8]|42[2-9]|431|451|50[0-8]|52\d|-32\d\d\d"
+# `sha256`, `line2`, `s3_bucket`
+_NAME_WITH_DIGIT = r"[a-z][A-Za-z_]*(?:\d\d?|128|256|512)(?:[A-Z_][A-Za-z_]+)?"
+# The jsonschema library quotes the value and does not say whose it is.
+_UNNAMED_VALUE = (
+    r"validation error: '?([^\n]{1,200}?)'? (?:is not|is less|is greater|is too|does not match)"
+)
+
+
+@cache
+def _pattern(*alternatives: str) -> re.Pattern[str]:
+    return re.compile("|".join(alternatives), re.MULTILINE)
 
 
 def template(redacted_text: str, arguments: object) -> str:
-    """The cause, with whatever varies masked, and no argument's value."""
-    text = redacted_text
-    for value in arguments.values() if isinstance(arguments, dict) else ():
-        if isinstance(value, str) and len(value) > 2:
-            text = text.replace(value, "<*>")
-    return " ".join(re.sub(r"<[A-Z]+>|\b(?![45]\d\d\b)\d+", "<*>", text).split())
+    """The cause, with `<*>` for the arguments' values and for whatever else varies."""
+    text = PLACEHOLDER.sub(MASK, unescaped(redacted_text[:READ_CHARS]))
+    culprit = _culprit(text, arguments)
+    text = mask_echoes(_pattern(*_NOISE).sub("", text), arguments)
+    text = _pattern(_WITH_DIGIT).sub(_number, _pattern(*_VARYING).sub(MASK, text))
+    # A mask takes in the quotes and brackets around it, and the masks that follow it.
+    text = _pattern(
+        r"(?<![\[(\"'`{#@/.-])[\[(\"'`{#@/.-]*+\0(?:[^\w\0\n]{0,8}+\0)*+[\])\"'`}/]*+"
+    ).sub(MASK, text)
+    lines = dict.fromkeys(" ".join(line.split()) for line in text.split("\n"))
+    text = _pattern(r"\0(?: \0)++").sub(MASK, " ".join(filter(None, lines)))
+    return text[:MAX_TEMPLATE_CHARS].replace(MASK, SHOWN_MASK) + culprit
 
 
 def fingerprint(template: str) -> str:
     return blake2b(template.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def _number(found: re.Match[str]) -> str:
+    """Status and error codes tell causes apart. Other numbers, and words with digits, do not."""
+    token, before = found[0], found.string[max(0, found.start() - 16) : found.start()]
+    if _pattern(_NAME_WITH_DIGIT).fullmatch(token):
+        return token
+    if len(token) <= 6 and "." not in token and _pattern(_BEFORE_CODE).search(before):
+        return token
+    is_status = _pattern(_STATUS).fullmatch(token) and not _pattern(_BEFORE_QUANTITY).search(before)
+    return token if is_status and not found.string.startswith((MASK, " ms"), found.end()) else MASK
+
+
+def _culprit(text: str, arguments: object) -> str:
+    """Marks which argument was refused, by a digest because its name has not been redacted."""
+    refused = "validation error: " in text and _pattern(_UNNAMED_VALUE).search(text[:400])
+    if not refused or not isinstance(arguments, dict):
+        return ""
+    for name, value in arguments.items():
+        is_small = isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 2**64)
+        if is_small and str(value) == refused[1]:
+            return f" (argument {fingerprint(str(name))[:4]})"
+    return ""

@@ -1,0 +1,153 @@
+"""Finds where an error repeats the call's argument values, or the words in them."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from redaction.escapes import unescaped
+from redaction.names import wordset
+
+MASK = "\0"
+MAX_VALUES = 300
+MAX_VALUE_CHARS = 4000
+MAX_WORDS = 5000
+# A longer value is a document, which shares words with any message by chance.
+SHORT_VALUE_WORDS = 24
+RUN_WORDS = 4
+
+# Messages are made of these, so one in a value is an echo only where a message would quote it.
+COMMON = wordset(
+    "a about access after again all allowed already an and any api are argument arguments array as "
+    "at authentication available bad be been before between boolean but by call can cannot check "
+    "client code column command config configuration connect connecting connection content could "
+    "create data database default delete denied did directory do document documentation does "
+    "during empty entry error errors exceeded exception execute executing execution exist exists "
+    "expected expression fail failed failure false fetch fetching field file files find for "
+    "forbidden format found from function get getting has have host http https id if in index info "
+    "information input insert integer internal into invalid is issue it item json key later length "
+    "limit line list load match may message method missing more must name near network no none not "
+    "null number object of on one only open operation option or order out page parameter parse "
+    "path permission please property provided queries query range rate read reading reason "
+    "received record refused request required resolution resolve resource response result results "
+    "retry row schema search searching select server service set should size status string such "
+    "supported syntax table temporary text than that the this time timeout to token too tool true "
+    "try type unable undefined unexpected unknown update url use user valid validation value "
+    "values version was when where while with write you your"
+)
+_WORD = re.compile(r"\w+")
+_QUOTES = "'\"`“”‘’「」«»"
+# These name an argument that was left out, which is the cause and no echo.
+_MISSING = re.compile(r"required|missing|received undefined", re.IGNORECASE)
+_ENDS_CLAUSE = re.compile(rf"[{_QUOTES})\]}}.,;]*+(?:\n|$|[,}}])|\. ")
+
+
+def mask_echoes(text: str, arguments: object) -> str:
+    """Puts MASK where the text repeats a value, a run of its words, or one telling word."""
+    values = {
+        unescaped(value[:MAX_VALUE_CHARS]).strip()
+        for value in islice(_values(arguments), MAX_VALUES)
+    }
+    longest_first = sorted(values - {""}, key=lambda value: (-len(value), value))
+    for value in longest_first:
+        if value in text:
+            text = _mask_value(text, value)
+    names = set(arguments) if isinstance(arguments, dict) else set()
+    return _mask_words(text, longest_first, names)
+
+
+def _values(arguments: object) -> Iterator[str]:
+    """Breadth first, so that a long list crowds out no other argument."""
+    level = [arguments]
+    for depth in range(8):
+        below: list[object] = []
+        for value in level[: 10 * MAX_VALUES]:
+            if isinstance(value, str):
+                yield value
+            elif isinstance(value, dict | list | tuple):
+                below += islice(value.values() if isinstance(value, dict) else value, MAX_VALUES)
+            elif type(value) is float or (type(value) is int and value.bit_length() < 256):
+                yield str(value)
+        level = below
+
+
+def _mask_value(text: str, value: str) -> str:
+    # "a", "open" and "not found" may be the message's own words, and 404 its status.
+    ambiguous = len(value) < 3 or COMMON.issuperset(_WORD.findall(value.lower()))
+    pieces, done = [], 0
+    start = text.find(value)
+    while start >= 0:
+        end = start + len(value)
+        if _stands_alone(text, start, end) and not (value.isdigit() and _is_code(text, start)):
+            if not ambiguous or not value.isascii() or _is_quoted(text, start, end):
+                pieces += (text[done:start], MASK)
+                done = end
+        start = text.find(value, end)
+    return "".join(pieces) + text[done:]
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    def joined(pair: str) -> bool:
+        return len(pair) == 2 and pair.isascii() and pair.replace("_", "a").isalnum()
+
+    return not joined(text[max(0, start - 1) : start + 1]) and not joined(text[end - 1 : end + 1])
+
+
+def _is_code(text: str, start: int) -> bool:
+    before = text[max(0, start - 12) : start].lower().rstrip(" :=\"'(-")
+    return before.endswith(("status", "code", "http", "error", "errno"))
+
+
+def _is_quoted(text: str, start: int, end: int) -> bool:
+    """In quotes, though not as a JSON key, or alone after a colon."""
+    before, after = text[max(0, start - 2) : start], text[end : end + 2]
+    if before and after and before[-1] in _QUOTES and after[0] in _QUOTES:
+        return after != '":' or not text[max(0, start - 12) : start - 1].rstrip().endswith(
+            ("{", ",")
+        )
+    return before.endswith((": ", "=", ":\n")) and bool(_ENDS_CLAUSE.match(text, end))
+
+
+def _mask_words(text: str, values: list[str], names: set[object]) -> str:
+    anywhere, in_quotes, runs = _index(values)
+    words = list(_WORD.finditer(text))
+    lowered = [word[0].lower() for word in words]
+    echoed = {
+        position
+        for first, run in enumerate(zip(*(lowered[n:] for n in range(RUN_WORDS)), strict=False))
+        if run in runs and not COMMON.issuperset(run)
+        for position in range(first, first + RUN_WORDS)
+    }
+    about_missing = bool(_MISSING.search(text))
+    for position, word in enumerate(words):
+        if lowered[position] in in_quotes and word[0] not in names:
+            quoted = (
+                _is_quoted(text, *word.span())
+                or MASK in text[max(0, word.start() - 2) : word.start()]
+                and text[word.start() - 1] in "./"
+            )
+            if not about_missing and (
+                quoted or word[0] in anywhere or lowered[position] in anywhere and word[0].islower()
+            ):
+                echoed.add(position)
+    pieces, done = [], 0
+    for position in sorted(echoed):
+        pieces += (text[done : words[position].start()], MASK)
+        done = words[position].end()
+    return "".join(pieces) + text[done:]
+
+
+def _index(values: list[str]) -> tuple[set[str], set[str], set[tuple[str, ...]]]:
+    """The words that are an echo anywhere, those that are one in quotes, and the runs of words."""
+    anywhere: set[str] = set()
+    in_quotes: set[str] = set()
+    runs: set[tuple[str, ...]] = set()
+    for value in reversed(values):
+        words = _WORD.findall(value)
+        lowered = [word.lower() for word in words]
+        in_quotes.update(lowered)
+        runs.update(zip(*(lowered[n:] for n in range(RUN_WORDS)), strict=False))
+        telling = (word for word in words if word.lower() not in COMMON)
+        anywhere.update(w for w in telling if len(words) <= SHORT_VALUE_WORDS or not w.isalpha())
+        if len(runs) > MAX_WORDS:
+            break
+    return anywhere, in_quotes, runs

@@ -1,0 +1,200 @@
+"""JSON that reports a failure, read as far as it goes when it was cut."""
+
+import json
+import re
+from typing import Any
+
+from forecalld.sensor.suspect_prose import failing_line
+from redaction.names import wordset
+
+MAX_DEPTH = 4
+MAX_MEMBERS = 24
+# In a longer result, only an explicit field counts.
+BRIEF_CHARS = 1500
+
+_OPENS_JSON = re.compile(r'\s*+(?:```(?:json)?\s*+)?(?=\{\s*+["\']|\[\s*+[{"]|")')
+_KEY = re.compile(r'\s*+[{,]\s*+"([^"\\]{0,100})"\s*+:\s*+')
+# A redacted number leaves its placeholder without quotes.
+_BARE_PLACEHOLDER = re.compile(r'(?<=":) ?(<[A-Z]+>)')
+_CUES = ("rror", "RROR", "false", "False", "fail", "Fail", "FAIL", "essage", '"detail"')
+_PYTHON_WORDS = {"'": '"', '"': "'", "True": "true", "False": "false", "None": "null"}
+_PYTHON_WORD = re.compile(r"""(?<!\w)'|'(?!\w)|"|\b(?:True|False|None)\b""")
+
+_VERDICTS = ("success", "ok", "successful", "succeeded", "issuccess")
+_ERRORS = wordset(
+    "error err errormessage errormsg errmsg errordescription exception errortext fault"
+)
+_ERROR_LISTS = ("errors", "errormessages")
+_MESSAGES = ("message", "msg", "detail", "details", "reason", "description", "info", "title")
+_STATES = ("status", "result", "type", "object", "outcome")
+_CODES = ("code", "errorcode", "errcode", "status", "statuscode", "httpstatus")
+_FAILED = wordset(
+    "error err fail failed failure notfound unauthorized forbidden invalidrequest requestdenied"
+)
+_NO_ERROR = ("", "none", "null", "ok", "false", "0", "no error", "success", "n/a", "-")
+_ENVELOPES = wordset(
+    "result results data response body content text output value payload message detail"
+)
+# An object with these describes something that failed elsewhere, such as a job or a log entry.
+_RECORD_KEYS = wordset(
+    "id uuid name createdat created updatedat startedat finishedat completedat author conclusion "
+    "level severity logger duration attempts jobid runid taskid number labels"
+)
+# An object with one of these is a checker's findings.
+_FINDINGS_KEYS = wordset("warnings warning warn valid isvalid passed warningcount diagnostics")
+
+_decode = json.JSONDecoder(strict=False).raw_decode
+
+
+def failing_message(text: str, depth: int = 0) -> str | None:
+    """What a result in JSON, or else in plain text, says went wrong."""
+    opening = _OPENS_JSON.match(text)
+    if not opening:
+        return failing_line(text)
+    start = text[:BRIEF_CHARS]
+    if len(text) > 300 and not any(cue in start or cue in text[-500:] for cue in _CUES):
+        return None
+    value = _read(_as_json(text[opening.end() :]), 0, depth)
+    return failing_line(text) if value is None else _failure(value, depth, len(text) <= BRIEF_CHARS)
+
+
+def _as_json(text: str) -> str:
+    if text.startswith("{'"):
+        text = _PYTHON_WORD.sub(lambda found: _PYTHON_WORDS[found[0]], text[:BRIEF_CHARS])
+    return _BARE_PLACEHOLDER.sub(r'"\1"', text) if ">" in text else text
+
+
+def _read(text: str, position: int, depth: int) -> Any:
+    try:
+        value, end = _decode(text, position)
+    except (ValueError, RecursionError):
+        return _read_cut(text, position, depth) if depth < MAX_DEPTH else None
+    # More values after the first make it a log of JSON lines, and more words a quotation.
+    rest = text[end : end + 40].strip("` \n")
+    return None if rest and (rest[0] in "{[" or isinstance(value, str)) else value
+
+
+def _read_cut(text: str, position: int, depth: int) -> Any:
+    if text.startswith('"', position):
+        return text[position + 1 :]
+    members: dict[str, Any] = {}
+    while len(members) <= MAX_MEMBERS and (key := _KEY.match(text, position)):
+        try:
+            members[key[1]], position = _decode(text, key.end())
+        except (ValueError, RecursionError):
+            cut = _read_cut(text, key.end(), depth + 1) if depth < MAX_DEPTH else None
+            members[key[1]] = cut or ["cut"]
+            break
+    return members or None
+
+
+def _failure(value: Any, depth: int, brief: bool) -> str | None:
+    if depth > MAX_DEPTH:
+        return None
+    if isinstance(value, str):
+        return failing_message(value, depth + 1)
+    if isinstance(value, list):
+        found = [_failure(item, depth, brief) for item in value] if len(value) <= 3 else []
+        return found[0] if found and all(found) else None
+    if not isinstance(value, dict) or len(value) > MAX_MEMBERS:
+        return None
+    fields = {key.lower().replace("_", ""): member for key, member in value.items()}
+    if fields.get("iserror") is True or any(fields.get(key) is False for key in _VERDICTS[:1]):
+        return None if _is_record(fields) and depth else _message(fields) or "success: false"
+    if _is_record(fields) or any(fields.get(key) is True for key in _VERDICTS):
+        return None
+    return _declared(fields) or _wrapped(fields, depth, brief)
+
+
+def _is_record(fields: dict[str, Any]) -> bool:
+    marks = len(_RECORD_KEYS.intersection(fields))
+    has_state = isinstance(fields.get("status", fields.get("state")), str)
+    return marks + has_state >= 2 or not _FINDINGS_KEYS.isdisjoint(
+        k for k in fields if fields[k] is not None
+    )
+
+
+def _declared(fields: dict[str, Any]) -> str | None:
+    """A failure that one of the object's own fields declares."""
+    states = [
+        str(fields[key]).lower().replace("_", "")
+        for key in _STATES
+        if isinstance(fields.get(key), str)
+    ]
+    if "success" in states or "ok" in states:
+        return None
+    message = _message(fields)
+    if any(fields.get(key) is False for key in _VERDICTS) or not _FAILED.isdisjoint(states):
+        return message or "status: failed"
+    if fields.get("error") is True or any(
+        _said(fields[key]) for key in _ERRORS.intersection(fields)
+    ):
+        return message or "error: true"
+    if any(_said(fields.get(key)) for key in _ERROR_LISTS) and not _has_results(fields):
+        return message
+    codes = [code for key in _CODES if type(code := fields.get(key)) is int]
+    is_failure_code = any(400 <= code < 600 or -32768 <= code <= -32000 for code in codes)
+    return message if is_failure_code or fields.get("errcode") or fields.get("errorcode") else None
+
+
+def _has_results(fields: dict[str, Any]) -> bool:
+    def filled(value: Any) -> bool:
+        return (
+            any(value.values())
+            if isinstance(value, dict)
+            else isinstance(value, list) and bool(value)
+        )
+
+    return any(
+        filled(fields[key]) for key in fields if key not in (*_ERROR_LISTS, "extensions", "meta")
+    )
+
+
+def _wrapped(fields: dict[str, Any], depth: int, brief: bool) -> str | None:
+    """A failure that is the object's only content."""
+    filled = {
+        k: v for k, v in fields.items() if v and isinstance(v, str | list | dict) and k != "type"
+    }
+    if len(filled) == 1:
+        ((key, value),) = filled.items()
+        if (
+            key in _ENVELOPES
+            or (brief and not isinstance(value, str))
+            or (key == "title" and fields.get("url") == "")
+        ):
+            return _failure(value, depth + 1, brief)
+    if brief and len(filled) <= 3 and isinstance(message := fields.get("message"), str):
+        return (
+            failing_line(message)
+            if _RECORD_KEYS.isdisjoint(fields) and "user" not in fields
+            else None
+        )
+    return None
+
+
+def _message(fields: dict[str, Any], depth: int = 0) -> str:
+    """The object's code and its words for what went wrong, and none of its other values."""
+    keys = (*sorted(_ERRORS.intersection(fields)), *_ERROR_LISTS, *_MESSAGES, "stderr")
+    said = [words for key in keys if (words := _said(fields.get(key), depth))][:2]
+    code = next((fields[key] for key in _CODES if _is_code(fields.get(key))), None)
+    return ": ".join(dict.fromkeys([str(code), *said] if code and said else said))
+
+
+def _is_code(value: Any) -> bool:
+    if type(value) is int:
+        return abs(value) < 1_000_000
+    return isinstance(value, str) and len(value) < 60 and value.lower() not in _FAILED
+
+
+def _said(value: Any, depth: int = 0) -> str:
+    if isinstance(value, str):
+        return "" if value.strip().lower() in _NO_ERROR else value
+    if depth >= MAX_DEPTH or not value:
+        return ""
+    if isinstance(value, list):
+        return _said(value[0], depth + 1)
+    if not isinstance(value, dict) or value.get("code") in (0, "ok", "OK"):
+        return ""
+    fields = {key.lower().replace("_", ""): member for key, member in value.items()}
+    code = fields.get("code")
+    return _message(fields, depth + 1) or (str(code) if _is_code(code) else "")
