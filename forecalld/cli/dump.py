@@ -1,0 +1,87 @@
+"""`forecall dump`: saves a server's tool list."""
+
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from forecalld import paths
+from forecalld.cli import dump_options
+from forecalld.cli.output import warn
+from forecalld.connect.dump import capture, encode
+from forecalld.errors import ForecallError, reason
+from forecalld.files import write_atomically
+from forecalld.text import counted
+
+if TYPE_CHECKING:
+    from forecalld.connect.target import Target
+
+USAGE = """forecall dump [-o FILE] [--env NAME=VALUE]... [--cwd DIR] -- COMMAND...
+       forecall dump [-o FILE] URL [--header "NAME: VALUE"]...
+       forecall dump --all DIR [--project DIR] [--yes]"""
+
+
+def run_words(words: list[str]) -> int:
+    args = dump_options.parse(_parser(), words)
+    if args.all:
+        from forecalld.cli.dump_all import dump_all
+
+        return dump_all(args)
+    target = dump_options.server_target(args, "dump")
+    output = None if args.output in (None, "-") else Path(args.output)
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise ForecallError(
+            f"cannot write {paths.shown(output)}", "name a file in a folder that exists"
+        )
+    document, noise = fetch(target, args.timeout)
+    if noise:
+        warn(f"ignored output that is not JSON-RPC, which breaks some clients: {noise}")
+    if output:
+        save(output, encode(document))
+        warn(f"saved {counted(len(document['tools']), 'tool')} to {paths.shown(output)}")
+    else:
+        sys.stdout.buffer.write(encode(document))
+    return 0
+
+
+def dump_command(command: list[str], output: Path) -> None:
+    """Dumps a stdio server without printing. A failure leaves the file as it was."""
+    from forecalld.connect.target import Target
+
+    document, _ = fetch(Target("stdio", tuple(command)), dump_options.DEFAULT_SECONDS)
+    save(output, encode(document))
+
+
+def fetch(target: "Target", seconds: float) -> tuple[dict[str, Any], str]:
+    """The dump, and the first line of any noise."""
+    from forecalld.connect.session import connect
+
+    with connect(target, seconds) as session:
+        return capture(session), session.noise
+
+
+def save(file: Path, content: bytes) -> None:
+    try:
+        # A pipe or a device, such as /dev/stdout, must not be replaced by a file.
+        if file.exists() and not file.is_file():
+            file.write_bytes(content)
+        else:
+            write_atomically(file, content)
+    except OSError as error:
+        raise ForecallError(
+            f"cannot write {paths.shown(file)}: {reason(error)}", "name another place"
+        ) from None
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        "forecall dump", USAGE, description="save a server's tool list", allow_abbrev=False
+    )
+    add = parser.add_argument
+    add("target", nargs="?", metavar="URL", help="a Streamable HTTP or SSE server")
+    add("-o", "--output", metavar="FILE", help="default: standard output")
+    add("--all", type=Path, metavar="DIR", help="dump every server of your clients into DIR")
+    add("--project", type=Path, metavar="DIR", help="with --all: that project's servers too")
+    add("-y", "--yes", action="store_true", help="with --all: start them without asking")
+    dump_options.add_server_options(parser)
+    return parser

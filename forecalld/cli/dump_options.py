@@ -1,0 +1,90 @@
+"""The options that name a server, shared by `dump`, `scan` and `fix`."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from forecalld import paths
+from forecalld.errors import ForecallError, reason
+
+if TYPE_CHECKING:
+    from forecalld.connect.target import Target
+
+DEFAULT_SECONDS = 60.0
+MAX_SECONDS = 86_400
+
+
+def add_server_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("the server")
+    add = group.add_argument
+    add("--sse", metavar="URL", help="use the old SSE transport, without trying the new one")
+    add("--header", action="append", default=[], metavar='"NAME: VALUE"', help="for a URL")
+    add("--env", action="append", default=[], metavar="NAME=VALUE", help="for a command")
+    add("--cwd", default="", metavar="DIR", help="where the command runs")
+    add(
+        "--timeout",
+        type=_seconds,
+        default=DEFAULT_SECONDS,
+        metavar="SECONDS",
+        help="how long to wait for the server (default: 60)",
+    )
+
+
+def parse(parser: ArgumentParser, words: list[str]) -> Namespace:
+    """What follows the first `--` is the server's command, whatever options it holds."""
+    split = words.index("--") if "--" in words else len(words)
+    args, unknown = parser.parse_known_args(words[:split])
+    if unknown:
+        # The rest of a command that lacks its `--` may hold a key.
+        parser.error(f"unexpected {unknown[0].partition('=')[0]}; a command goes after `--`")
+    args.command = words[split + 1 :]
+    return args
+
+
+def is_url(word: str | None) -> bool:
+    return word is not None and "://" in word
+
+
+def server_target(args: Namespace, command_name: str) -> "Target":
+    from forecalld.connect.target import Target
+
+    usage = f"write `forecall {command_name} -- COMMAND...` or `forecall {command_name} URL`"
+    if sum(map(bool, (args.command, args.target, args.sse))) != 1:
+        raise ForecallError("name exactly one server", usage)
+    if args.command:
+        if args.header:
+            raise ForecallError("--header is for a URL", "give a command its key with --env")
+        env = _pairs(args.env, "=", "--env NAME=value")
+        return Target("stdio", tuple(args.command), env, args.cwd)
+    if not is_url(args.target or args.sse):
+        raise ForecallError("the server is not a URL, and no `--` stands before it", usage)
+    if args.env or args.cwd:
+        raise ForecallError("--env and --cwd are for a command", "give a URL its key with --header")
+    given = _pairs(args.header, ":", '--header "Name: value"')
+    headers = {name: value.strip() for name, value in given.items()}
+    return Target("sse" if args.sse else "http", url=args.sse or args.target, headers=headers)
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ForecallError(
+            f"cannot make the folder {paths.shown(folder)}: {reason(error)}", "name another"
+        ) from None
+
+
+def _pairs(words: list[str], separator: str, form: str) -> dict[str, str]:
+    split = [word.partition(separator) for word in words]
+    if not all(name.strip() and found for name, found, _ in split):
+        raise ForecallError(f"a {form.split()[0]} option lacks its name or value", f"write {form}")
+    return {name.strip(): value for name, _, value in split}
+
+
+def _seconds(word: str) -> float:
+    try:
+        if 0 < float(word) <= MAX_SECONDS:
+            return float(word)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"must be a number of seconds, above 0 and at most {MAX_SECONDS}")

@@ -1,0 +1,1 @@
+"""Speaking MCP to someone else's server."""

@@ -1,0 +1,166 @@
+"""A server to connect to, and how to name it without its secrets."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import parse_qsl, urlsplit
+
+from forecalld.errors import ForecallError
+from redaction import redact
+
+Transport = Literal["stdio", "http", "sse"]
+HIDDEN = "<SECRET>"
+MIN_SECRET_LENGTH = 6
+_SECRET_NAME = re.compile(
+    r"(?i)token|secret|passw|passphrase|credential|auth(?!or(?!iz))|bearer|cookie|header|apikey"
+    r"|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])|(?-i:[a-z]Key)|connection.?string"
+)
+_SECRET_SHORT_FLAGS = ("-H", "-k", "-p", "-u")
+_ASSIGNMENT = re.compile(r"(-{0,2}[\w.-]+)=(?!=\d[\w.]*$)(.*)", re.DOTALL)
+_URL = re.compile(r"([a-zA-Z][\w+.:-]{0,30}://)(?:[^?#]*@|.*:.*@)?([^/?#]*)([^?#]*).*", re.DOTALL)
+_LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+_SETTING = re.compile(r"(?<!=)=(?!=\d)|\?|://")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+@dataclass(frozen=True, repr=False)
+class Target:
+    transport: Transport
+    command: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    cwd: str = ""
+    url: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    # Variables of our own that the server does not inherit.
+    withheld: tuple[str, ...] = ()
+
+    def check(self) -> None:
+        """Refuses what a library would refuse later, quoting the secret in it."""
+        if self.transport == "stdio":
+            texts = [*self.command, *self.env, *self.env.values(), self.cwd]
+            if any("\0" in text for text in texts) or any("=" in name for name in self.env):
+                raise ForecallError("the command or its environment is malformed", "correct it")
+            if self.cwd and not os.path.isdir(self.cwd):
+                raise ForecallError(f"there is no folder {self.cwd}", "correct --cwd")
+            return
+        if not _is_web_address(self.url):
+            raise ForecallError("the URL is not an http(s) address", "write https://HOST/PATH")
+        for name, value in self.headers.items():
+            if not (_HEADER_NAME.fullmatch(name) and value.isascii() and value.isprintable()):
+                raise ForecallError(
+                    "a header holds characters that HTTP does not allow",
+                    'write it as --header "Name: value", in ASCII on one line',
+                )
+
+    def environment(self) -> dict[str, str]:
+        inherited = {name: value for name, value in os.environ.items() if name not in self.withheld}
+        return inherited | dict(self.env)
+
+    def source(self) -> dict[str, str]:
+        """The command or the URL, fit to be committed."""
+        if self.transport != "stdio":
+            return {"url": _public_url(self.url)}
+        return {"command": _public_command(self.command, self._given_secrets())}
+
+    def shown(self) -> str:
+        return next(iter(self.source().values()))
+
+    def secrets(self) -> list[str]:
+        """What we gave the server, and it may repeat."""
+        after_flags = [
+            word.partition("=")[2] if word.startswith("-") else word
+            for before, word in zip(("", *self.command), self.command, strict=False)
+            if _hides_next(before) or (word.startswith("-") and _SECRET_NAME.search(word))
+        ]
+        return _longest_first([*self._given_secrets(), *after_flags])
+
+    def credentials(self) -> list[str]:
+        """The secrets less the plain settings of `env`, which an answer may well hold."""
+        plain = {value for name, value in self.env.items() if not _SECRET_NAME.search(name)}
+        plain |= {value for name, value in self.headers.items() if not _SECRET_NAME.search(name)}
+        return [secret for secret in self.secrets() if secret not in plain]
+
+    def _given_secrets(self) -> list[str]:
+        inherited = [
+            value
+            for name, value in os.environ.items()
+            if _SECRET_NAME.search(name) and not os.path.isabs(value)
+        ]
+        tokens = [value.rpartition(" ")[2] for value in self.headers.values()]
+        query = [value for _, value in parse_qsl(self.url.partition("?")[2])]
+        return _longest_first([*inherited, *self.env.values(), *tokens, *query])
+
+
+def hide(text: str, secrets: Sequence[str]) -> str:
+    for secret in secrets:
+        text = text.replace(secret, HIDDEN)
+    return text
+
+
+def holds_secret(text: str) -> bool:
+    redacted = redact(text)
+    return any(redacted.count(mark) > text.count(mark) for mark in (HIDDEN, "<TOKEN>"))
+
+
+def _longest_first(values: list[str]) -> list[str]:
+    return sorted({v for v in values if len(v) >= MIN_SECRET_LENGTH}, key=len, reverse=True)
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        named = parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(named) and parts.scheme in ("http", "https") and url.isprintable()
+
+
+def _public_url(url: str) -> str:
+    """Without credentials, query and fragment. Some hosts put the key in the path."""
+    found = _URL.fullmatch(url)
+    if not found:
+        return HIDDEN
+    scheme, host, path = found.groups()
+    return scheme + host.partition(";")[0] + "/".join(map(_public_text, path.split("/")))
+
+
+def _public_command(words: Sequence[str], secrets: Sequence[str]) -> str:
+    public = (
+        HIDDEN if _hides_next(before) and not word.startswith("--") else _public_word(word, secrets)
+        for before, word in zip(("", *words), words, strict=False)
+    )
+    return " ".join(shlex.quote(word) if re.search(r"\s|^$", word) else word for word in public)
+
+
+def _hides_next(word: str) -> bool:
+    is_flag = word.startswith("-") and "=" not in word
+    named = is_flag and bool(_SECRET_NAME.search(word))
+    return named or word in _SECRET_SHORT_FLAGS or word.lower() in ("bearer", "basic")
+
+
+def _public_word(word: str, secrets: Sequence[str]) -> str:
+    if found := _ASSIGNMENT.fullmatch(word):
+        name, value = found.groups()
+        # Without a dash it sets a variable, as after `env` or `docker run -e`.
+        hidden = not name.startswith("-") or _SECRET_NAME.search(name) or value.startswith("-")
+        return f"{name}={HIDDEN if hidden else _public_word(value, secrets)}"
+    word = hide(word, secrets)
+    if "://" in word and not re.search(r"[\s\"]", word):
+        return _public_url(word)
+    # A script, JSON or a connection string has too many forms to take apart safely.
+    if re.search(r"[\s:={]", word) and (_SECRET_NAME.search(word) or _SETTING.search(word)):
+        return HIDDEN
+    return _public_text(word)
+
+
+def _public_text(text: str) -> str:
+    if holds_secret(text) or (re.search("[;=]", text) and _SECRET_NAME.search(text)):
+        return HIDDEN
+    return HIDDEN if any(map(_looks_random, _LONG_RUN.findall(text))) else text
+
+
+def _looks_random(run: str) -> bool:
+    return len(re.findall(r"\d+", run)) >= 2 or len(re.findall("[a-z][A-Z]", run)) > len(run) / 5

@@ -1,0 +1,145 @@
+"""Opens the SDK's three transports, and watches for the causes of failure that they hide."""
+
+import os
+import ssl
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+from mcp.client.sse import sse_client
+from mcp.client.stdio import StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from forecalld import __version__, remote
+from forecalld.connect import guard
+from forecalld.connect.guard import MAX_MESSAGE_BYTES
+from forecalld.connect.target import Target
+from forecalld.errors import ForecallError
+
+KEPT_STDERR_BYTES = 16_384
+
+
+class ErrorOutput:
+    """The end of what a server wrote to stderr. It stays in memory."""
+
+    def __init__(self) -> None:
+        self._tail = b""
+        self._reader: threading.Thread | None = None
+
+    def open(self) -> int:
+        outlet, inlet = os.pipe()
+        self._reader = threading.Thread(target=self._read, args=(outlet,), daemon=True)
+        self._reader.start()
+        return inlet
+
+    def ending(self) -> str:
+        """How the server ended, in the guard's words. Only for a transport that is closed."""
+        if self._reader:
+            self._reader.join(1)
+        _, mark, ending = self._tail.decode(errors="replace").rpartition(guard.MARK)
+        return ending.partition("\n")[0] if mark else ""
+
+    def text(self) -> str:
+        tail = self._tail if len(self._tail) < KEPT_STDERR_BYTES else self._tail.partition(b"\n")[2]
+        return tail.decode(errors="replace").partition(guard.MARK)[0].strip()
+
+    def _read(self, outlet: int) -> None:
+        with open(outlet, "rb", buffering=0) as pipe:
+            while chunk := pipe.read(2**16):
+                self._tail = (self._tail + chunk)[-KEPT_STDERR_BYTES:]
+
+
+@asynccontextmanager
+async def open_stdio(target: Target, errors: ErrorOutput) -> AsyncIterator[Any]:
+    command = list(target.command)
+    # On Windows the SDK's job object does the guard's work.
+    if sys.platform != "win32":
+        command = [sys.executable, "-I", "-S", guard.__file__, str(os.getpid()), *command]
+    server = StdioServerParameters.model_construct(
+        command=command[0], args=command[1:], env=target.environment(), cwd=target.cwd or None
+    )
+    with open(errors.open(), "w") as errlog:
+        async with stdio_client(server, errlog) as streams:
+            yield streams
+
+
+@asynccontextmanager
+async def open_web(target: Target, on_status: Callable[[int], None]) -> AsyncIterator[Any]:
+    """`on_status` hears the HTTP status of each POST, which the SDK keeps to itself."""
+    client = _http_client(target, on_status)
+    if target.transport == "sse":
+        async with sse_client(
+            target.url,
+            httpx_client_factory=lambda headers=None, timeout=None, auth=None: client,
+            max_sse_event_size=MAX_MESSAGE_BYTES,
+        ) as streams:
+            yield streams
+        return
+    async with (
+        client,
+        streamable_http_client(
+            target.url, http_client=client, max_sse_event_size=MAX_MESSAGE_BYTES
+        ) as streams,
+    ):
+        yield streams
+
+
+def connection_options(url: str) -> dict[str, Any]:
+    """httpx2's proxy and CA options for that address. Loopback never uses a proxy."""
+    network = remote.network_from_environment()
+    options: dict[str, Any] = {"trust_env": False, "proxy": remote.proxy_for(url, network)}
+    if options["proxy"] and not options["proxy"].startswith(("http://", "https://")):
+        raise ForecallError("only http and https proxies can be used", "correct HTTPS_PROXY")
+    if urlsplit(url).scheme == "http":
+        return options | {"verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
+    if network.ca_file or network.ca_folder:
+        try:
+            options["verify"] = ssl.create_default_context(
+                cafile=network.ca_file or None, capath=network.ca_folder or None
+            )
+        except OSError:
+            where = network.ca_file or network.ca_folder
+            raise ForecallError(
+                f"cannot load the CA certificates in {where}", "correct SSL_CERT_FILE"
+            ) from None
+    return options
+
+
+def _http_client(target: Target, on_status: Callable[[int], None]) -> httpx2.AsyncClient:
+    async def watch(response: httpx2.Response) -> None:
+        if response.request.method == "POST":
+            on_status(response.status_code)
+            assert isinstance(response.stream, httpx2.AsyncByteStream)
+            response.stream = _Limited(response.stream)
+
+    # A compressed body could unpack to far more than the limit.
+    headers = httpx2.Headers(
+        {"User-Agent": f"forecall/{__version__}", "Accept-Encoding": "identity"}
+    )
+    headers.update(target.headers)
+    return httpx2.AsyncClient(
+        headers=headers,
+        timeout=None,
+        event_hooks={"response": [watch]},
+        **connection_options(target.url),
+    )
+
+
+class _Limited(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream) -> None:
+        self._stream = stream
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._stream:
+            size += len(chunk)
+            if size > MAX_MESSAGE_BYTES:
+                raise httpx2.ReadError("its answer is larger than 64 MiB")
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
