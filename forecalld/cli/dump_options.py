@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forecalld import paths
+from forecalld.cli.options import positive_number
 from forecalld.errors import ForecallError, reason
 
 if TYPE_CHECKING:
     from forecalld.connect.target import Target
 
 DEFAULT_SECONDS = 60.0
-MAX_SECONDS = 86_400
 
 
 def add_server_options(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_server_options(parser: ArgumentParser) -> None:
     add("--cwd", default="", metavar="DIR", help="where the command runs")
     add(
         "--timeout",
-        type=_seconds,
+        type=positive_number,
         default=DEFAULT_SECONDS,
         metavar="SECONDS",
         help="how long to wait for the server (default: 60)",
@@ -79,12 +79,3 @@ def _pairs(words: list[str], separator: str, form: str) -> dict[str, str]:
     if not all(name.strip() and found for name, found, _ in split):
         raise ForecallError(f"a {form.split()[0]} option lacks its name or value", f"write {form}")
     return {name.strip(): value for name, _, value in split}
-
-
-def _seconds(word: str) -> float:
-    try:
-        if 0 < float(word) <= MAX_SECONDS:
-            return float(word)
-    except ValueError:
-        pass
-    raise ArgumentTypeError(f"must be a number of seconds, above 0 and at most {MAX_SECONDS}")

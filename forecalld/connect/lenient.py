@@ -26,11 +26,15 @@ def install() -> None:
 
 def _parse(data: str | bytes, **options: Any) -> JSONRPCMessage:
     try:
-        if isinstance(data, bytes) or data.lstrip().startswith("{"):
-            return _strict(data, **options)
-    except ValueError:
-        pass
-    return _answer_in(data if isinstance(data, str) else data.decode(errors="replace"))
+        return _strict(data, **options)
+    except ValueError as refusal:
+        if isinstance(data, str):
+            return _answer_in(data)
+        try:
+            return _answer_in(data.decode(errors="replace"))
+        except Noise:
+            # An HTTP body, such as an error page. The transport expects pydantic's own error.
+            raise refusal from None
 
 
 def _answer_in(text: str) -> JSONRPCMessage:

@@ -36,7 +36,10 @@ def test_a_url_is_recorded_without_headers_or_query(tmp_path):
     with serving("json") as (url, seen):
         words = [f"{url}?key={WORD}", "--header", f"Authorization: Bearer {WORD}"]
         assert main(["dump", *words, "-o", str(output)]) == 0
-    assert (seen[0].path, seen[0].headers["Authorization"]) == (f"/mcp?key={WORD}", f"Bearer {WORD}")
+    assert (seen[0].path, seen[0].headers["Authorization"]) == (
+        f"/mcp?key={WORD}",
+        f"Bearer {WORD}",
+    )
     assert json.loads(output.read_text())["source"]["url"] == url
     assert WORD not in output.read_text()
 
@@ -115,7 +118,9 @@ def test_all_saves_each_server_under_its_alias_though_one_fails(home, tmp_path):
     with serving("events") as (url, _):
         servers = {"../notes": notes, "web": {"type": "http", "url": url}, "bad": entry(["false"])}
         home.write(".claude.json", json.dumps({"mcpServers": servers}))
-        home.write(".cursor/mcp.json", json.dumps({"mcpServers": {"../notes": notes, "web": notes}}))
+        home.write(
+            ".cursor/mcp.json", json.dumps({"mcpServers": {"../notes": notes, "web": notes}})
+        )
         done = home.run("dump", "--all", "out", stdin="y\n", status=2)
     saved = {file.name: json.loads(file.read_text())["alias"] for file in home.path.glob("out/*")}
     assert saved == {"_notes.json": "../notes", "web.json": "web", "web-cursor.json": "web"}

@@ -18,7 +18,9 @@ pytestmark = [pytest.mark.slow, pytest.mark.real]
 # The server listens on every interface, and has no option for that.
 LOOPBACK_ONLY = """
 const { Server } = require("net"), listen = Server.prototype.listen;
-Server.prototype.listen = function (port, done) { return listen.call(this, +port, "127.0.0.1", done) };
+Server.prototype.listen = function (port, done) {
+  return listen.call(this, +port, "127.0.0.1", done);
+};
 """
 
 

@@ -121,6 +121,26 @@ def listening(handle):
             server.shutdown()
 
 
+def streamable(request, transport, spec):
+    if request.command != "POST":
+        return request.reply(405)
+    message = json.loads(request.body)
+    session = {} if spec.get("modern") else {"Mcp-Session-Id": "s1"}
+    if (
+        session
+        and message["method"] != "initialize"
+        and "Mcp-Session-Id" not in request.headers
+    ):
+        return request.reply(400, "no session", "text/plain")
+    if not session and request.headers["Mcp-Method"] != message["method"]:
+        return request.reply(400, "no Mcp-Method", "text/plain")
+    if not (reply := answer(message, spec)):
+        return request.reply(202)
+    if transport == "json":
+        return request.reply(200, reply, headers=session)
+    return request.reply(200, f": hi\r\ndata: {reply}\r\n\r\n", "text/event-stream", session)
+
+
 @contextmanager
 def serving(transport, **spec):
     """`json` and `events` are Streamable HTTP's two kinds of answer; `sse` is the old transport."""
@@ -139,19 +159,7 @@ def serving(transport, **spec):
                 events.put(reply)
 
     def new(request):
-        if request.command != "POST":
-            return request.reply(405)
-        message = json.loads(request.body)
-        session = {} if spec.get("modern") else {"Mcp-Session-Id": "s1"}
-        if session and message["method"] != "initialize" and "Mcp-Session-Id" not in request.headers:
-            return request.reply(400, "no session", "text/plain")
-        if not session and request.headers["Mcp-Method"] != message["method"]:
-            return request.reply(400, "no Mcp-Method", "text/plain")
-        if not (reply := answer(message, spec)):
-            return request.reply(202)
-        if transport == "json":
-            return request.reply(200, reply, headers=session)
-        return request.reply(200, f": hi\r\ndata: {reply}\r\n\r\n", "text/event-stream", session)
+        streamable(request, transport, spec)
 
     with listening(old if transport == "sse" else new) as (origin, seen):
         try:
