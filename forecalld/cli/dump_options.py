@@ -1,6 +1,6 @@
 """The options that name a server, shared by `dump`, `scan` and `fix`."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 

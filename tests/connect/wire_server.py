@@ -126,11 +126,7 @@ def streamable(request, transport, spec):
         return request.reply(405)
     message = json.loads(request.body)
     session = {} if spec.get("modern") else {"Mcp-Session-Id": "s1"}
-    if (
-        session
-        and message["method"] != "initialize"
-        and "Mcp-Session-Id" not in request.headers
-    ):
+    if session and message["method"] != "initialize" and "Mcp-Session-Id" not in request.headers:
         return request.reply(400, "no session", "text/plain")
     if not session and request.headers["Mcp-Method"] != message["method"]:
         return request.reply(400, "no Mcp-Method", "text/plain")
