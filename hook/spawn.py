@@ -14,7 +14,7 @@ KEPT_VARIABLES = (
     *("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"),
 )
 _PROGRAM = (
-    "import sys; sys.path.append(sys.argv[1]); "
+    "import sys; sys.argv[1] in sys.path or sys.path.insert(0, sys.argv[1]); "
     "from forecalld.daemon.boot import main; sys.exit(main(sys.argv[2]))"
 )
 

@@ -22,6 +22,8 @@ class Advice:
     def hint(
         self, event: Event, conversation: str, project: str, new: list[Observation], recorded: bool
     ) -> str:
+        for observation in new:
+            self._learning.see(observation)
         failures = _still_failing([*(self._held.pop(conversation) or ()), *new])
         if event.answer is None:
             if failures and conversation:

@@ -8,7 +8,7 @@ from forecalld import ledger
 from forecalld.config import Config
 from forecalld.daemon.destination import Destinations
 from forecalld.daemon.settings import Settings
-from forecalld.daemon.sharing import Sharing
+from forecalld.daemon.sharing import Sharing, discard_unsent
 from forecalld.database import Database
 from forecalld.errors import ForecallError
 from forecalld.observation import Json, Observation
@@ -43,7 +43,7 @@ class Sending:
     def expire(self) -> None:
         """Only while nothing is being delivered: after a jump of the clock, all looks old."""
         config, now = self._settings.current(), time.time()
-        stuck = ledger.read_note(self._db, ledger.DELIVERY_ERROR)
+        stuck = self.shipper.failing
         if config and queue.waiting(self._db) and (stuck or not config.sending(now)):
             queue.drop_older(self._db, now - config.queue.max_days * 86400)
 
@@ -53,6 +53,7 @@ class Sending:
 
     def discard(self, _: Json) -> int:
         discarded = queue.drop_all(self._db)
+        discard_unsent(self._db)
         ledger.write_note(self._db, ledger.DELIVERY_ERROR, None)
         self.shipper.recently_sent.clear()
         self._db.scrub()

@@ -20,6 +20,7 @@ class Twins:
     def __init__(self, digests: Digests) -> None:
         self._digests = digests
         self._seen: Recent[str, _Sighting] = Recent(REMEMBERED_CALLS)
+        self._first_ids: Recent[str, str] = Recent(REMEMBERED_CALLS)
 
     def first_id(self, event: Event, call: Call, tool: str, event_id: str) -> str:
         """The id under which this call came first; its own, if it is new."""
@@ -27,9 +28,12 @@ class Twins:
         route = event.name if event.client == "cursor" else event_id
         if not event.twin_seconds or (call.call_id and route == event_id):
             return event_id
+        if known := self._first_ids.get(event_id):
+            return known
         key = self._digests.passing([event.conversation, tool, call.arguments])
         first, now = self._seen.pop(key), time.monotonic()
         if first and first.route != route and now - first.at < event.twin_seconds:
+            self._first_ids[event_id] = first.event_id
             return first.event_id
         self._seen[key] = _Sighting(event_id, now, route)
         return event_id

@@ -1,41 +1,17 @@
 """Kept-alive connections to one remote KB, with a limit on each answer's time and size."""
 
-import json
 import threading
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 from forecalld import __version__, remote
 from forecalld.config_schema import Network
-from forecalld.errors import ForecallError
+from forecalld.fetch import MAX_ANSWER_BYTES, Answer, Unreachable, _cause, fetch
 
-if TYPE_CHECKING:
-    import httpx
+__all__ = ["MAX_ANSWER_BYTES", "Answer", "Link", "Unreachable", "_cause"]
 
 ANSWER_SECONDS = 5.0
-MAX_ANSWER_BYTES = 4 * 1024 * 1024
 FEATURES_HEADER = "Forecall-Features"
-
-
-class Unreachable(ForecallError):
-    """No answer came."""
-
-
-@dataclass(frozen=True)
-class Answer:
-    status: int
-    headers: Mapping[str, str]
-    # Empty when it came too slowly, was too large or was cut off.
-    body: bytes
-
-    def json(self) -> Any:
-        """None when the body is not JSON."""
-        try:
-            return json.loads(self.body)
-        except (ValueError, RecursionError):
-            return None
 
 
 class Link:
@@ -49,7 +25,6 @@ class Link:
         self._headers = {
             "Authorization": f"Bearer {key}",
             "Content-Type": "application/json",
-            "Accept-Encoding": "identity",
             "User-Agent": f"forecall/{__version__}",
         }
         self._deadlines: dict[int, float] = {}
@@ -62,22 +37,15 @@ class Link:
         self, method: str, path: str, body: bytes = b"", headers: Mapping[str, str] | None = None
     ) -> Answer:
         """Any status is an answer. Raises Unreachable when there is none."""
-        import httpx
-
-        deadline = self._deadlines[threading.get_ident()] = time.monotonic() + ANSWER_SECONDS
+        self._deadlines[threading.get_ident()] = time.monotonic() + ANSWER_SECONDS
         sent = {**self._headers, **(headers or {})}
         try:
-            with self._client.stream(method, self.origin + path, content=body, headers=sent) as got:
-                answer = Answer(got.status_code, got.headers, _body(got, deadline))
-        # RuntimeError is httpx's word for a client that `cut_off_overdue` has just closed.
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, RuntimeError) as error:
-            raise Unreachable(f"cannot reach {self.origin} ({_cause(error)})") from None
+            answer = fetch(self._client, method, self.origin + path, body, sent, ANSWER_SECONDS)
         finally:
             del self._deadlines[threading.get_ident()]
-        if got.is_success:
-            self.features = frozenset(
-                got.headers.get(FEATURES_HEADER, "").replace(",", " ").split()
-            )
+        if 200 <= answer.status < 300:
+            offered = answer.headers.get(FEATURES_HEADER, "")
+            self.features = frozenset(offered.replace(",", " ").split())
         return answer
 
     def cut_off_overdue(self) -> None:
@@ -89,28 +57,3 @@ class Link:
 
     def close(self) -> None:
         self._client.close()
-
-
-def _body(response: "httpx.Response", deadline: float) -> bytes:
-    import httpx
-
-    received = bytearray()
-    try:
-        # httpx times each read, so only the deadline stops a body that drips.
-        for chunk in response.iter_raw():
-            received += chunk
-            if len(received) > MAX_ANSWER_BYTES or time.monotonic() > deadline:
-                return b""
-    except httpx.HTTPError:
-        return b""
-    return bytes(received)
-
-
-def _cause(error: BaseException) -> str:
-    """The system's own words where there are any. httpx's may quote a header."""
-    inner: BaseException | None = error
-    while inner is not None:
-        if isinstance(inner, OSError) and inner.strerror:
-            return inner.strerror
-        inner = inner.__cause__ or inner.__context__
-    return type(error).__name__

@@ -55,6 +55,10 @@ def waiting(db: Sql) -> int:
     return int(db.query("SELECT events FROM queue_size")[0][0])
 
 
+def waiting_bytes(db: Sql) -> int:
+    return int(db.query("SELECT bytes FROM queue_size")[0][0])
+
+
 def next_batch(db: Sql, destination: str, limit: int, *, retries: bool) -> list[Queued]:
     """The least tried first, so that an event which always fails holds up no other."""
     untried = "" if retries else "AND attempts = 0"
@@ -109,7 +113,7 @@ def drop_other_destinations(db: Sql, destination: str) -> None:
 
 def drop_beyond(db: Sql, max_bytes: float) -> None:
     """The oldest go first."""
-    while db.query("SELECT bytes FROM queue_size")[0][0] > max_bytes:
+    while waiting_bytes(db) > max_bytes:
         if not _drop_where(db, "queue_full", "seq = (SELECT min(seq) FROM queue)"):
             return
 

@@ -39,7 +39,7 @@ class Shipper:
         """`route` is asked before each batch, and gives None while nothing may be sent."""
         self._db, self._find_route, self._sync = db, route, sync
         self.recently_sent: deque[queue.Queued] = deque(maxlen=REMEMBERED_SENT)
-        self.key_refused = False
+        self.key_refused = self.failing = False
         self._route: Route | None = None
         self._link: Link | None = None
         self._greeted = False
@@ -185,6 +185,7 @@ class Shipper:
                 self._report(None)
 
     def _report(self, problem: ForecallError | None) -> None:
+        self.failing = problem is not None
         note = problem and {"message": str(problem), "hint": problem.hint, "at": time.time()}
         if note or ledger.read_note(self._db, ledger.DELIVERY_ERROR):
             ledger.write_note(self._db, ledger.DELIVERY_ERROR, note)

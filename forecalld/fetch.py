@@ -1,0 +1,81 @@
+"""One HTTP exchange, with a limit on the answer's time and size."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from forecalld.errors import ForecallError
+
+if TYPE_CHECKING:
+    import httpx
+
+MAX_ANSWER_BYTES = 4 * 1024 * 1024
+
+
+class Unreachable(ForecallError):
+    """No answer came."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: Mapping[str, str]
+    # Empty when it came too slowly, was too large or was cut off.
+    body: bytes
+
+    def json(self) -> Any:
+        """None when the body is not JSON."""
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            return None
+
+
+def fetch(
+    client: "httpx.Client",
+    method: str,
+    url: str,
+    body: bytes | None,
+    headers: Mapping[str, str],
+    seconds: float,
+) -> Answer:
+    """Any status is an answer. Raises Unreachable when there is none."""
+    import httpx
+
+    deadline = time.monotonic() + seconds
+    # A compressed answer could grow far past the limit.
+    sent = {**headers, "Accept-Encoding": "identity"}
+    try:
+        with client.stream(method, url, content=body, headers=sent) as response:
+            return Answer(response.status_code, response.headers, _body(response, deadline))
+    # RuntimeError is httpx's word for a client that another thread has just closed.
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, RuntimeError) as error:
+        origin = "/".join(url.partition("?")[0].split("/")[:3])
+        raise Unreachable(f"cannot reach {origin} ({_cause(error)})") from None
+
+
+def _body(response: "httpx.Response", deadline: float) -> bytes:
+    import httpx
+
+    received = bytearray()
+    try:
+        # httpx times each read, so only the deadline stops a body that drips.
+        for chunk in response.iter_raw():
+            received += chunk
+            if len(received) > MAX_ANSWER_BYTES or time.monotonic() > deadline:
+                return b""
+    except httpx.HTTPError:
+        return b""
+    return bytes(received)
+
+
+def _cause(error: BaseException) -> str:
+    """The system's own words where there are any. httpx's may quote a header."""
+    inner: BaseException | None = error
+    while inner is not None:
+        if isinstance(inner, OSError) and inner.strerror:
+            return inner.strerror
+        inner = inner.__cause__ or inner.__context__
+    return type(error).__name__
