@@ -40,7 +40,12 @@ def configure(parser: ArgumentParser) -> None:
     add("--since", type=_moment, metavar="WHEN", help="such as 2h, 7d or 2026-03-01")
     add("--until", type=_moment, metavar="WHEN", help="the end of the period")
     add("--text", "--grep", metavar="TEXT", help="only errors that hold this text, in any case")
-    add("--limit", type=_limit, metavar="N", help=f"default: {SHOWN_GROUPS}, and all with --json")
+    add(
+        "--limit",
+        type=kb_location.whole_number(1, 10**9),
+        metavar="N",
+        help=f"default: {SHOWN_GROUPS}, and all with --json",
+    )
     add("--json", action="store_true", help="print JSON")
     kb_location.add_options(parser)
 
@@ -173,9 +178,3 @@ def _moment(text: str) -> float:
     raise ArgumentTypeError(
         f"{text!r} is neither a duration such as 2h nor a date such as 2026-03-01"
     )
-
-
-def _limit(text: str) -> int:
-    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text)):
-        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)

@@ -59,7 +59,7 @@ class Conversation:
 
     def trail_of(self, failure: Observation) -> Trail:
         key = (failure.server, failure.tool)
-        trail = self._trails[key] = self._trails.pop(key, None) or Trail(failure.destination)
+        trail = self._trails[key] = self._trails.pop(key, Trail(failure.destination))
         if len(self._trails) > MAX_TRAILS:
             del self._trails[next(iter(self._trails))]
         return trail

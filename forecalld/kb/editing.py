@@ -13,7 +13,7 @@ from forecalld.kb.store import groups, outgoing, records, servers
 from forecalld.observation import Json
 
 AUTHOR = "a person"
-IMPORT_GROUPS = 50
+IMPORT_GROUPS = 20
 
 
 def add(db: Sql, intake: Intake, given: Fields, now: float) -> Json:
@@ -54,7 +54,7 @@ def forget(db: Sql, ids: list[str], *, tell_team: bool) -> Json:
         found = [queries.find(db, name) for name in ids]
         whole = {group.id for group, record in found if record is None}
         doomed = {record for _, record in found if record} | {*records.of_groups(db, [*whole])}
-        teams = set()
+        teams: set[str] = set()
         for record in doomed:
             teams.update(outgoing.withdraw(db, record.id, "delete") if tell_team else ())
             records.delete(db, record)

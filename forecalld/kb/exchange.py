@@ -34,7 +34,7 @@ class ArrivingGroup(NamedTuple):
     arrivals: list[Arrival]
 
 
-def group_as_json(group: Group) -> Json:
+def group_as_json(group: Group | Cause) -> Json:
     return {
         "server": group.server,
         "identity": group.identity,
@@ -49,7 +49,7 @@ def workaround_as_json(workaround: Workaround) -> Json:
     return {**workaround._asdict(), "steps": steps_as_json(workaround.steps)}
 
 
-def record_as_json(record: Record) -> Json:
+def record_as_json(record: Record | Arrival) -> Json:
     return {
         **workaround_as_json(record.workaround),
         **record.evidence._asdict(),
@@ -69,6 +69,12 @@ def exported(db: Sql) -> Iterator[Json]:
             seen = {"count": group.failures, "first_at": group.first_at, "last_at": group.last_at}
             yield {**group_as_json(group), **seen, "records": known[group.id]}
         after = page[-1].id
+
+
+def arriving_as_json(group: ArrivingGroup) -> Json:
+    """Only what was read, and so of a bounded size."""
+    seen = {"count": group.failures, "first_at": group.first_at, "last_at": group.last_at}
+    return {**group_as_json(group.cause), **seen, "records": [*map(record_as_json, group.arrivals)]}
 
 
 def read_arrival(given: Fields, intake: Intake, now: float) -> Arrival:

@@ -1,8 +1,9 @@
 """Text from outside, on its way into the KB: always redacted again, and cut."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from forecalld.kb.cause import Cause, Masking
 from forecalld.kb.fields import MAX_NAME_CHARS, BadField, Fields
@@ -17,7 +18,7 @@ READ_CHARS = 20_000
 KEPT_UNITS = 2_000
 MAX_WORKAROUND_CHARS = 2_000
 MAX_PATH_CHARS = 1_100
-MAX_FINGERPRINT_CHARS = 64
+_FINGERPRINT = re.compile(r"[0-9a-f]{0,64}")
 PLACEHOLDERS = ("SECRET", "TOKEN", "EMAIL", "QUERY", "ID", "PATH", "IP", "PORT")
 
 
@@ -25,10 +26,14 @@ PLACEHOLDERS = ("SECRET", "TOKEN", "EMAIL", "QUERY", "ID", "PATH", "IP", "PORT")
 class Intake:
     masking: Masking
     # The user's own words and patterns.
-    rules: Sequence[Rule] = ()
+    rules: tuple[Rule, ...] = ()
 
     def clean(self, text: str) -> str:
         return cut_utf16(redact(head(text, READ_CHARS), rules=self.rules), KEPT_UNITS)
+
+    def name(self, given: Fields, field: str, *, required: bool = True) -> str:
+        name = given.required(field) if required else given.text(field, MAX_NAME_CHARS)
+        return _clean_name(name, self.rules)
 
     def shape(self, given: Fields) -> Json:
         """Agents also write a shape as `{"limit": "number"}`, or pass the arguments themselves."""
@@ -38,11 +43,11 @@ class Intake:
     def cause(self, given: Fields) -> Cause:
         return Cause(
             masking=self.masking,
-            server=given.required("server"),
-            identity=given.text("identity", MAX_NAME_CHARS),
-            tool=given.required("tool"),
+            server=self.name(given, "server"),
+            identity=self.name(given, "identity", required=False),
+            tool=self.name(given, "tool"),
             text=self.clean(given.text("text")),
-            fingerprint=given.text("fingerprint", MAX_FINGERPRINT_CHARS),
+            fingerprint=read_fingerprint(given),
             suspected=given.flag("suspected"),
         )
 
@@ -63,12 +68,22 @@ class Intake:
             return Step(kind)
         name = given.text("name", MAX_PATH_CHARS)
         type_name = given.choice("type", TYPES) if kind in ("added", "retyped") else ""
-        return Step(kind, name if kind == "called" else self.clean(name), type_name)
+        return Step(kind, _clean_name(name, self.rules), type_name)
+
+
+@lru_cache(maxsize=4096)
+def _clean_name(name: str, rules: tuple[Rule, ...]) -> str:
+    return redact(name, rules=rules)
+
+
+def read_fingerprint(given: Fields) -> str:
+    if not _FINGERPRINT.fullmatch(fingerprint := given.text("fingerprint")):
+        raise BadField("fingerprint", "at most 64 hexadecimal digits")
+    return fingerprint
 
 
 def _as_shape(value: object) -> object:
-    type_name = value.get("type") if isinstance(value, dict) else value
-    if type_name == "integer":
+    if value in ("integer", {"type": "integer"}):
         return {"type": "number"}
     return {"type": value} if isinstance(value, str) and value in TYPES else value
 

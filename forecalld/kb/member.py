@@ -70,8 +70,7 @@ def witness_for(db: Sql, consent: Consent, record: Record, lesson: Lesson) -> Wi
 
 
 def share_added(db: Sql, origin: str, record: Record, cause: Cause) -> None:
-    failure = {name: getattr(cause, name) for name in ("server", "identity", "tool", "text")}
-    failure |= {"fingerprint": cause.fingerprint, "suspected": False}
+    failure = exchange.group_as_json(cause)
     _queue(db, origin, record, failure, exchange.workaround_as_json(record.workaround), "")
 
 
@@ -90,7 +89,7 @@ def take_answer(db: Sql, origin: str, answer: Fields, intake: Intake, now: float
         if isinstance(record_id, str) and records.read(db, record_id):
             outgoing.link(db, origin, Fields({"id": team_id}, "ids").required("id"), record_id)
     withdrawn = outgoing.withdrawals(db, origin, 10 * PAGE_RECORDS)
-    for item in answer.items("changes", PAGE_RECORDS):
+    for item in answer.items("changes", 2 * PAGE_RECORDS):
         with suppress(BadField):
             change = Fields(item, "changes")
             if change.required("id") not in withdrawn:

@@ -122,12 +122,13 @@ def named_record(db: Sql, given: Fields) -> Record:
 
 def _cause(call: Call, given: Fields) -> Cause:
     """An agent often gives the names as its client spells them: `mcp__SERVER__TOOL`."""
-    server, tool = given.required("server").removeprefix("mcp__"), given.required("tool")
+    server, tool = call.intake.name(given, "server"), call.intake.name(given, "tool")
+    server = server.removeprefix("mcp__") or server
     prefix = f"mcp__{alias_key(server)}__"
     if tool.casefold().startswith(prefix):
         tool = tool[len(prefix) :] or tool
     text = call.intake.clean(given.text("error_text"))
-    return Cause(masking=call.intake.masking, server=server or "mcp__", tool=tool, text=text)
+    return Cause(masking=call.intake.masking, server=server, tool=tool, text=text)
 
 
 def _standing(record: Record) -> Json:

@@ -1,0 +1,1 @@
+"""What Forecall serves: its MCP tools, the relay, and a team's KB."""
