@@ -21,7 +21,8 @@ def field_report(server: str, cards: list[Card], groups: list[Json]) -> Json:
     for group in groups:
         if group["count"]:
             by_tool.setdefault(_as_clients_spell(group["tool"]), []).append(group)
-    tools, arguments = [], []
+    tools: list[Json] = []
+    arguments: list[Json] = []
     for card in cards:
         if seen := by_tool.pop(_as_clients_spell(card.name), None):
             total = sum(group["count"] for group in seen)
