@@ -29,4 +29,6 @@ def run():
                 yield ratio(f"`{name}`, {count} tools", medians[name], medians["bare"], at_most)
         file.write_text(tool_list(2000))
         large = partial(lint, file, "--max-tools=2000", "--max-bytes=9999999")
-        yield duration("`lint`, 2,000 tools", statistics.median(seconds(large) for _ in range(3)), 3000)
+        yield duration(
+            "`lint`, 2,000 tools", statistics.median(seconds(large) for _ in range(3)), 3000
+        )

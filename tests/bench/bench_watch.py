@@ -54,7 +54,9 @@ def _idle(home):
     time.sleep(IDLE_SECONDS)
     percent = 100 * (_cpu_seconds(process) - before) / IDLE_SECONDS
     name = f"Idle daemon, {FILES} watched files in {FILES} folders"
-    yield Figure(name, f"{percent:.3f}% of a core", f"over {IDLE_SECONDS} s", "under 0.1%", percent < 0.1)
+    yield Figure(
+        name, f"{percent:.3f}% of a core", f"over {IDLE_SECONDS} s", "under 0.1%", percent < 0.1
+    )
     megabytes = int((process / "status").read_text().partition("VmRSS:")[2].split()[0]) / 1024
     yield Figure("Its memory", f"{megabytes:.1f} MB", "resident", "at most 60 MB", megabytes <= 60)
 

@@ -10,7 +10,9 @@ _COMMON = "the a of to for when use returns list get with by from and if or limi
 
 def tool_list(count, seed=0):
     chance = random.Random(seed)
-    made_up = ("".join(chance.choices(string.ascii_lowercase, k=chance.randint(3, 9))) for _ in range(4000))
+    made_up = (
+        "".join(chance.choices(string.ascii_lowercase, k=chance.randint(3, 9))) for _ in range(4000)
+    )
     words = [*_COMMON.split(), *made_up]
     zipf = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
 
@@ -28,7 +30,11 @@ def tool_list(count, seed=0):
         return {
             "name": f"{chance.choice(['get', 'list', 'create'])}_{words[20 + number]}",
             "description": " ".join(sentence(chance.randint(8, 25)) for _ in range(3)),
-            "inputSchema": {"type": "object", "properties": properties, "required": [*properties][:2]},
+            "inputSchema": {
+                "type": "object",
+                "properties": properties,
+                "required": [*properties][:2],
+            },
             "annotations": {"readOnlyHint": True},
         }
 

@@ -29,12 +29,16 @@ def run_action(home, **inputs):
 
 def test_a_failed_gate_still_writes_the_outputs_and_the_summary(home):
     home.write("tools.json", saved(tool("##[error]x")))
-    done, outputs, summary = run_action(home, file="tools.json", fail_under="60", annotations="true")
+    done, outputs, summary = run_action(
+        home, file="tools.json", fail_under="60", annotations="true"
+    )
     assert (done.returncode, outputs["score"], outputs["tools"]) == (1, "38", "1")
     assert json.loads(Path(outputs["report"]).read_text())["scoreAvg"] == 38
     assert "| 38.0 / 100 | 1 | 0 |" in summary
     obeyed = re.sub(r"::stop-commands::(\w+)\n.*::\1::\n", "", done.stdout, flags=re.S)
-    assert all(line.startswith(("::warning file=", "::notice file=")) for line in obeyed.splitlines()[:-1])
+    assert all(
+        line.startswith(("::warning file=", "::notice file=")) for line in obeyed.splitlines()[:-1]
+    )
     assert "is below 60" in done.stdout
 
 

@@ -87,14 +87,18 @@ def test_names_that_repeat_or_that_apis_refuse():
 def test_arguments_are_followed_through_references_and_cycles():
     member = {"description": "A member", "properties": {"card": {}, "by": {"$ref": "#/$defs/M"}}}
     properties = {"who": {"$ref": "#/$defs/M"}, "diet": {"anyOf": [{"properties": {"vegan": {}}}]}}
-    hidden, elsewhere, unused = tips(tool(properties=properties, **{"$defs": {"M": member, "X": {}}}))
+    hidden, elsewhere, unused = tips(
+        tool(properties=properties, **{"$defs": {"M": member, "X": {}}})
+    )
     assert (hidden["code"], hidden["params"]) == ("hidden_arguments", ["who.card", "diet.vegan"])
     assert (elsewhere["code"], elsewhere["params"]) == ("described_elsewhere", ["who"])
     assert (unused["code"], unused["names"]) == ("unused_definitions", ["X"])
 
 
 def test_tokens_are_a_quarter_of_the_ascii_and_one_for_any_other_character():
-    advice = advise(assess(parsed({"name": "abcde"}, {"name": "abcde本本"}, tool("b", "x" * 10_000))))
+    advice = advise(
+        assess(parsed({"name": "abcde"}, {"name": "abcde本本"}, tool("b", "x" * 10_000)))
+    )
     assert advice.tokens[:2] == [4, 6]
     assert {"costly_tool", "long_description"} <= set(codes(tip.issue for tip in advice.tips))
 

@@ -21,7 +21,12 @@ def test_json_is_the_reference_byte_for_byte(home):
 def test_the_report_leads_with_the_best_change_and_its_line(home):
     home.write("tools.json", WEAK)
     done = home.run("lint", "tools.json")
-    parts = ["34.5 / 100", "Use this when", f"tools.json:{line_of(WEAK, 'Lend a')}", "31 / 100  lend"]
+    parts = [
+        "34.5 / 100",
+        "Use this when",
+        f"tools.json:{line_of(WEAK, 'Lend a')}",
+        "31 / 100  lend",
+    ]
     places = [done.stdout.index(part) for part in [*parts, "What static scoring cannot tell"]]
     assert places == sorted(places)
     assert (done.stderr, "\x1b" in done.stdout) == ("", False)
@@ -107,11 +112,15 @@ def test_with_a_baseline_only_what_is_new_fails(home):
 
 def test_diff_fails_on_a_breaking_change_only_when_asked(home):
     home.write("old.json", saved(tool(properties={"year": {"type": "string"}})))
-    home.write("new.json", saved(tool(description=THOROUGH, properties={"year": {"type": "number"}})))
+    home.write(
+        "new.json", saved(tool(description=THOROUGH, properties={"year": {"type": "number"}}))
+    )
     said = home.run("diff", "old.json", "new.json").stdout
     assert "The type of year changed from string to number." in said
     assert "Resolved issues" in said
-    done = home.run("diff", "old.json", "new.json", "--fail-on-breaking", "--format=github", status=1)
+    done = home.run(
+        "diff", "old.json", "new.json", "--fail-on-breaking", "--format=github", status=1
+    )
     assert done.stdout.startswith("::error file=new.json,line=")
     assert "find_book: type_changed" in done.stderr
     assert home.json("diff", "old.json", "old.json", "--fail-on-breaking")["change"] == 0

@@ -31,7 +31,10 @@ def test_every_code_is_worded_explained_and_documented():
     for file in SAMPLES.glob("*[!d].json"):
         for _, issue in Review("-", read_file(file)).issues():
             assert issue["severity"] in RULES[issue["code"]].severity
-    assert {gap for gap in GAPS if f"write.{gap}" not in en.SENTENCES} == {"contrast", "no_arguments"}
+    assert {gap for gap in GAPS if f"write.{gap}" not in en.SENTENCES} == {
+        "contrast",
+        "no_arguments",
+    }
 
 
 def test_both_languages_have_the_same_sentences_and_values():

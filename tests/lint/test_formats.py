@@ -48,7 +48,10 @@ def test_making_a_suggested_change_gains_what_was_promised():
     before = Review("-", parsed(tool(), tool("lend", "Lend a copy when asked.")))
     best = best_gains(before.cards)[0]
     advice = f" {SAY('write.when')}"
-    after = Review("-", parsed(*({**t, "description": t["description"] + advice} for t in before.tool_list.tools)))
+    after = Review(
+        "-",
+        parsed(*({**t, "description": t["description"] + advice} for t in before.tool_list.tools)),
+    )
     gained = [
         new["components"]["usageContext"] - old["components"]["usageContext"]
         for old, new in zip(before.report["tools"], after.report["tools"], strict=True)
@@ -90,8 +93,10 @@ _KEYS = "type properties items anyOf allOf required enum const $ref $defs descri
 _TEXTS = ["object", "array", "string", "null", "#", "#/$defs/a", "#/properties/a", "\ud800", "{x}"]
 _VALUES = st.recursive(
     st.sampled_from([None, True, 7, 1e308, *_TEXTS]) | st.text(max_size=4),
-    lambda inner: st.lists(inner, max_size=3)
-    | st.dictionaries(st.sampled_from(_KEYS.split()), inner, max_size=4),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(_KEYS.split()), inner, max_size=4)
+    ),
     max_leaves=12,
 )
 _SCHEMAS = st.dictionaries(st.sampled_from(_KEYS.split()), _VALUES, max_size=4)

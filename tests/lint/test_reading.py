@@ -71,7 +71,10 @@ def test_each_bad_input_has_its_error(content, error):
 
 
 def test_all_snake_case_keys_are_named_before_any_wrong_type():
-    tools = [{"name": 7, "input_schema": {}}, {"name": "b", "annotations": {"read_only_hint": False}}]
+    tools = [
+        {"name": 7, "input_schema": {}},
+        {"name": "b", "annotations": {"read_only_hint": False}},
+    ]
     error = refusal(tools)
     assert error.values["keys"] == [
         {"path": "tools[0].input_schema", "key": "input_schema", "expected": "inputSchema"},

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecalld.lint.reading import read_file
 from forecalld.lint import cues
 from forecalld.lint.pairs import confusable_pairs, jaccard
+from forecalld.lint.reading import read_file
 from forecalld.lint.report import assess, lint
 from tests.lint.lists import SAMPLES, parsed, tool
 from tests.support.outside import shared
@@ -56,7 +56,11 @@ def test_instructions_are_measured_in_utf16_units_and_names_in_code_points():
 
 @pytest.mark.parametrize(
     ("text", "contrast"),
-    [("use find_book instead", True), ("use it.\nor not instead", False), ("reuse x instead", False)],
+    [
+        ("use find_book instead", True),
+        ("use it.\nor not instead", False),
+        ("reuse x instead", False),
+    ],
 )
 def test_use_and_instead_must_share_a_line(text, contrast):
     assert cues.has_contrast(text) is contrast

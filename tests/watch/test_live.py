@@ -50,7 +50,9 @@ def test_a_watch_that_cannot_work_is_refused(home, words):
 @pytest.mark.slow
 def test_dump_follows_the_source_and_outlives_a_broken_server(home):
     source = home.write("src/spec.json", WEAK)
-    with watching(home, "--dump", "-o", "src/tools.json", "src", "--", *server_command(source)) as line:
+    with watching(
+        home, "--dump", "-o", "src/tools.json", "src", "--", *server_command(source)
+    ) as line:
         assert "38.0 / 100" in line()
         replace(source, "{")
         assert "38.0 / 100 at the last good save; error:" in line()

@@ -47,7 +47,9 @@ def test_each_save_shows_its_score_its_change_and_the_new_issues(home):
         assert "find_book: no_description" in said
 
     file.write_text(WEAK[:40])
-    broken = wait_until(lambda: "invalid JSON" in ((now := stored()[str(file)])["error"] or "") and now)
+    broken = wait_until(
+        lambda: "invalid JSON" in ((now := stored()[str(file)])["error"] or "") and now
+    )
     assert broken["scoreAvg"] == 25
     file.write_text(WEAK)
     assert noticed(file, WEAK)["change"] == 13
