@@ -18,7 +18,7 @@ MAY_IMPORT = {
     "daemon": "clients sensor kb outbox lint watch hook",
     "setup": "clients",
     "connect": "",
-    "fit": "lint connect kb",
+    "fit": "lint connect kb sensor",
     "search": "lint connect kb watch",
     "report": "lint connect kb",
     "serve": "kb search report sensor",

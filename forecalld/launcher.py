@@ -12,8 +12,6 @@ from forecalld import paths
 from forecalld.errors import ForecallError
 from forecalld.files import write_atomically
 
-# An event with this key is answered with what the sensor made of it, and is not kept or sent.
-TEST_MARK = "forecall_test"
 SAMPLE_SECONDS = 10
 _PROGRAM = (
     "import sys; sys.path.append(sys.argv[1]); import hook; hook.main(sys.argv[2], sys.argv[3:])"
@@ -58,6 +56,8 @@ def run_sample(command: str, error: str, arguments: dict[str, object]) -> dict[s
 
     Gives the redacted `text`, the `args_shape`, and whether the daemon is `recording`.
     """
+    from hook.frame import TEST_MARK
+
     event = {
         TEST_MARK: True,
         "hook_event_name": "PostToolUseFailure",

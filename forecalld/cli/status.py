@@ -49,7 +49,7 @@ def _gather() -> Json:
         "queue": {"waiting": stored["waiting"], "sent": counters.get("sent", 0)},
         "dropped": dict(dropped.most_common()),
         "sensor": _sensor(settings),
-        "destination": _destination(settings, stored),
+        "destination": _destination(settings, stored, alive),
         "lastEvent": stored.get(ledger.LAST_EVENT),
         "lastDeliveryError": stored.get(ledger.DELIVERY_ERROR),
         "hookLastGaveUp": daemon_client.hook_last_gave_up(),
@@ -87,11 +87,14 @@ def _sensor(settings: config.Config | None) -> Json:
     }
 
 
-def _destination(settings: config.Config | None, stored: Json) -> str | None:
+def _destination(settings: config.Config | None, stored: Json, alive: Json | None) -> str | None:
     if settings is None:
         return None
     if settings.kb.local:
         return "local"
+    # The daemon has read the client's file already, which spares loading that code.
+    if alive and "destination" in alive:
+        return alive["destination"] or None
     from forecalld.daemon.destination import Destinations
 
     return Destinations(stored.get(ledger.DESTINATION) or "").current(settings).origin or None

@@ -124,6 +124,7 @@ class App:
             self._db.scrub()
 
     def _ping(self, _: Json) -> Json:
+        config = self.settings.current()
         unsaved = dict(self._intake.unsaved_drops)
         full = {
             "message": "the daemon cannot write to its database, and is dropping events",
@@ -133,6 +134,7 @@ class App:
             "pid": os.getpid(),
             "version": __version__,
             "root": paths.package_root(),
+            "destination": self._sending.destination(config) if config else "",
             "unsaved_drops": unsaved,
             "problems": [full] if unsaved else [],
         }

@@ -17,13 +17,12 @@ from forecalld.daemon.sending import Sending
 from forecalld.daemon.settings import Settings
 from forecalld.daemon.twins import Twins
 from forecalld.database import Database
-from forecalld.launcher import TEST_MARK
 from forecalld.observation import Observation
 from forecalld.sensor import policy
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Directory
 from forecalld.sensor.observe import Arrival, observe
-from hook import frame as flags
+from hook.frame import HINT, SENSOR, TEST_MARK, TOO_LARGE
 
 KEY_NOTE = "digest_key"
 
@@ -68,15 +67,13 @@ class Intake:
 
     def _drop(self, reason: ledger.DropReason, frame: Frame, config: Config | None) -> None:
         """An event that would not have been recorded anyway is no loss."""
-        if flags.SENSOR in frame.flags and (config is None or config.recording(time.time())):
+        if SENSOR in frame.flags and (config is None or config.recording(time.time())):
             self.unsaved_drops[reason] += 1
 
     def _handle(self, frame: Frame, config: Config | None) -> bytes:
         payload = reader.parse(frame.payload)
         if payload is None:
-            self._drop(
-                "too_large" if flags.TOO_LARGE in frame.flags else "unreadable", frame, config
-            )
+            self._drop("too_large" if TOO_LARGE in frame.flags else "unreadable", frame, config)
             return b""
         event = reader.read_event(payload)
         if payload.get(TEST_MARK) is True and event.call:
@@ -86,8 +83,8 @@ class Intake:
                 self._drop("bad_config", frame, config)
             return b""
         ignored = policy.ignores_folder(config.ignore, event.folder)
-        recording = flags.SENSOR in frame.flags and config.recording(time.time()) and not ignored
-        hinting = flags.HINT in frame.flags and not ignored
+        recording = SENSOR in frame.flags and config.recording(time.time()) and not ignored
+        hinting = HINT in frame.flags and not ignored
         with self._db.transaction():
             calls = self._calls(event, frame, config)
             observations = self._observations(event, calls, config) if recording or hinting else []
@@ -151,7 +148,7 @@ class Intake:
     def _show_sample(self, event: Event, call: Call, frame: Frame, config: Config | None) -> bytes:
         arrival = Arrival("", time.time(), self._directory.target(event, call, {}), "")
         seen = observe(event, call, arrival, config or Config(), self._digests)
-        recording = flags.SENSOR in frame.flags and config and config.recording(time.time())
+        recording = SENSOR in frame.flags and config and config.recording(time.time())
         shown = {"text": seen.text, "args_shape": seen.args_shape, "recording": bool(recording)}
         return json.dumps({TEST_MARK: shown}).encode()
 

@@ -18,6 +18,7 @@ BIN = Path(sys.executable).parent
 class Home:
     def __init__(self, path):
         self.path = path
+        self.bin = BIN
         self.state = path / ".local" / "state" / "forecall"
         self.env = {"HOME": str(path), "PATH": f"{BIN}:/usr/bin:/bin", "LANG": "C.UTF-8"}
         path.mkdir(parents=True, exist_ok=True)
@@ -25,7 +26,7 @@ class Home:
     def run(self, *words, stdin="", env=None, cwd=None, status=0, timeout=60):
         """Runs `forecall WORDS` and checks its exit status, unless `status` is None."""
         done = subprocess.run(
-            [BIN / "forecall", *map(str, words)],
+            [self.bin / "forecall", *map(str, words)],
             input=stdin if isinstance(stdin, bytes) else stdin.encode(),
             env={**self.env, **(env or {})},
             cwd=cwd or self.path,
