@@ -10,12 +10,13 @@ def _whole(*cues: str) -> re.Pattern[str]:
 
 
 _FIRST_WORD = re.compile(r"\s*+(\w+)")
-_USAGE_PHRASES = (
-    _whole(r"use (?:this|it)?\s*+(?:when|if|for|to)"),
-    _whole("only (?:use|when|if)"),
-    _whole("before (?:calling|using)"),
-    _whole("requires?"),
-)
+# By how each begins, since `in` rules a text out far faster than a pattern does.
+_USAGE_PHRASES = {
+    "use ": _whole(r"use (?:this|it)?\s*+(?:when|if|for|to)"),
+    "only ": _whole("only (?:use|when|if)"),
+    "before ": _whole("before (?:calling|using)"),
+    "require": _whole("requires?"),
+}
 _USAGE_WORDS = _whole(
     "after|always|avoid|do not|don't|instead|must|never|not for|prefer|should|when"
 )
@@ -51,7 +52,7 @@ def starts_with_verb(text: str) -> bool:
 
 
 def count_usage_cues(text: str) -> int:
-    phrases = sum(1 for phrase in _USAGE_PHRASES if phrase.search(text))
+    phrases = sum(1 for start, cue in _USAGE_PHRASES.items() if start in text and cue.search(text))
     return phrases + len(set(_USAGE_WORDS.findall(text)))
 
 

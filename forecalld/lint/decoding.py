@@ -56,6 +56,8 @@ def _invalid(text: str, offset: int, cause: str) -> InputError:
         cause = "the text ends too early"
     elif rest.startswith(("//", "/*")):
         cause = "JSON has no comments"
+    elif rest.startswith("```"):
+        cause = "a Markdown fence is not JSON"
     elif rest[0] in "]}" and before.rstrip().endswith(","):
         cause = "JSON allows no comma before a closing bracket"
     line, column = before.count("\n") + 1, len(before) - before.rfind("\n")

@@ -1,7 +1,8 @@
 """Finds tools that a model could take for each other."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from forecalld.lint.scoring import Card
@@ -28,7 +29,8 @@ def confusable_pairs(cards: list[Card], listed: int = PAIRS_LISTED) -> tuple[lis
         best += [Pair(first, second, round(s, 2)) for second, s in partners if s > floor]
         if len(best) > 2 * listed:
             best = _most_similar(best, listed)
-            floor = best[-1].similarity
+            # Anything up to this rounds to a tie at best, which the earlier pair wins.
+            floor = best[-1].similarity + 0.0049
     return _most_similar(best, listed), total
 
 
@@ -42,32 +44,60 @@ def _most_similar(pairs: list[Pair], count: int) -> list[Pair]:
 
 
 def _partners(cards: list[Card]) -> Iterator[tuple[int, list[tuple[int, float]]]]:
-    """For each tool, the later ones that it is confusable with, and their similarity."""
+    """For each tool, the later ones that it is confusable with, and their similarity.
+
+    Sets are held as the bits of integers, since two million intersections would take seconds.
+    """
     last_of_name = {card.name: card.content_words for card in cards}
-    texts = _as_bits([last_of_name[card.name] for card in cards])
-    for first, bits, size in texts:
-        parts = cards[first].name_parts
+    texts = [last_of_name[card.name] for card in cards]
+    users = _users_of_shared_words(texts)
+    place = {word: number for number, word in enumerate(users)}
+    bits = [_as_bits(place[word] for word in text if word in place) for text in texts]
+    sizes = list(map(len, texts))
+    for first, text in enumerate(texts):
+        own, size, parts = bits[first], sizes[first], cards[first].name_parts
         # The union is no smaller than this tool's own words, so fewer in common cannot do.
         least = max(1, int(size * ALIKE_WITH_NAME))
+        near = _in_at_least(least, (users[word] for word in text if word in users))
         partners = [
             (second, s)
-            for second, other, other_size in texts[first + 1 :]
-            if (common := (bits & other).bit_count()) >= least
-            and (s := common / (size + other_size - common)) >= ALIKE_WITH_NAME
+            for second in _members(near, start=first + 1)
+            if (common := (own & bits[second]).bit_count())
+            and (s := common / (size + sizes[second] - common)) >= ALIKE_WITH_NAME
             and (s >= ALIKE or jaccard(parts, cards[second].name_parts) >= NAMES_ALIKE)
         ]
         yield first, partners
 
 
-def _as_bits(sets: list[frozenset[str]]) -> list[tuple[int, int, int]]:
-    """Each set's index, bits and size. Two million intersections of sets would take seconds."""
-    counts = Counter(word for each in sets for word in each)
-    bit_of = {word: bit for bit, (word, count) in enumerate(counts.most_common()) if count > 1}
-    packed = []
-    for index, each in enumerate(sets):
-        field = bytearray(len(bit_of) // 8 + 1)
-        for word in each:
-            if (bit := bit_of.get(word)) is not None:
-                field[bit >> 3] |= 1 << (bit & 7)
-        packed.append((index, int.from_bytes(field, "little"), len(each)))
-    return packed
+def _users_of_shared_words(texts: list[frozenset[str]]) -> dict[str, int]:
+    """For each word that several texts have, commonest first, the set of those texts."""
+    counts = Counter(word for text in texts for word in text)
+    users = {word: 0 for word, count in counts.most_common() if count > 1}
+    for number, text in enumerate(texts):
+        for word in filter(users.__contains__, text):
+            users[word] |= 1 << number
+    return users
+
+
+def _in_at_least(least: int, sets: Iterable[int]) -> int:
+    """The members of that many of the sets.
+
+    Every member has a binary counter, kept as one integer a digit, that starts `least` short of
+    overflowing.
+    """
+    width = least.bit_length()
+    digits = [-(-least >> digit & 1) for digit in range(width)]
+    overflowed = 0
+    for carry in sets:
+        for index, digit in enumerate(digits):
+            digits[index], carry = digit ^ carry, digit & carry
+        overflowed |= carry
+    return overflowed
+
+
+def _as_bits(members: Iterable[int]) -> int:
+    return sum(1 << member for member in members)
+
+
+def _members(bits: int, start: int) -> list[int]:
+    return [start + one.start() for one in re.finditer("1", f"{bits >> start:b}"[::-1])]

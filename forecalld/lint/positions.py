@@ -3,6 +3,7 @@
 import json
 import re
 from bisect import bisect_right
+from itertools import accumulate
 
 from forecalld.lint import entries
 from forecalld.lint.reading import Pointer, ToolList
@@ -18,7 +19,8 @@ class Positions:
     def __init__(self, tool_list: ToolList) -> None:
         self._list = tool_list
         self._text = tool_list.text
-        self._line_starts = [0, *(end.end() for end in re.finditer(r"\n|\r\n?", self._text))]
+        lines = self._text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
         self._members: dict[int, dict[str | int, tuple[int, int]]] = {}
 
     def in_tool(self, index: int | None, pointer: Pointer = ()) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from tests.support.outside import shared
 
 
 def _phrases(joiner, most):
-    words = st.sampled_from(["list", "book", "loan", "hold", "open", "late", "shelf", "card"])
+    words = st.sampled_from([f"word{number}" for number in range(2 * most)])
     return st.lists(words, max_size=most).map(joiner.join)
 
 
@@ -66,7 +66,7 @@ def test_use_and_instead_must_share_a_line(text, contrast):
     assert cues.has_contrast(text) is contrast
 
 
-@given(st.lists(st.tuples(_phrases("_", 3), _phrases(" ", 7)), max_size=25))
+@given(st.lists(st.tuples(_phrases("_", 3), _phrases(" ", 24)), max_size=25))
 def test_the_quick_search_for_pairs_equals_comparing_every_two(named):
     cards = assess(parsed(*(tool(name or "x", text) for name, text in named))).cards
     texts = {card.name: card.content_words for card in cards}

@@ -52,7 +52,7 @@ def advise(assessment: Assessment) -> Advice:
     tokens = []
     for index, card in enumerate(cards):
         sent = _compact({key: card.tool[key] for key in _SENT_TO_MODEL if key in card.tool})
-        tokens.append(_estimate_tokens(sent))
+        tokens.append(estimate_tokens(sent))
         rest = _compact([value for key, value in card.tool.items() if key not in _SENT_TO_MODEL])
         found = [*tampering.check(card.tool, sent + rest), *prose.check(card)]
         found += schemas.check_references(card, sent)
@@ -73,7 +73,7 @@ def _compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
-def _estimate_tokens(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     """Four ASCII characters, or one of any other kind, to a token."""
     plain = len(text.encode("ascii", "ignore"))
     return -(-plain // CHARACTERS_A_TOKEN) + len(text) - plain

@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from forecalld.lint.arguments import BRANCH_KEYS, LAST_LEVEL, branches_of, properties_of
@@ -15,11 +16,15 @@ MAX_REFUSALS_A_TOOL = 10
 _PORTABLE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _PORTABLE_ARGUMENT = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _DEFINITION_KEYS = ("$defs", "definitions")
+_NESTING = frozenset(
+    ("properties", "items", "additionalProperties", *_DEFINITION_KEYS, *BRANCH_KEYS)
+)
 Found = Iterator[tuple[Pointer, Json]]
 
 
 def check_references(card: Card, as_json: str) -> Found:
-    if '"$ref"' in as_json or 'Of":[' in as_json or '"items"' in as_json:
+    nests = as_json.count('"properties"') > 1
+    if '"$ref"' in as_json or nests or ('Of":[' in as_json and undescribed(card.arguments)):
         with suppress(TooIntricate):
             yield from _unseen_arguments(card)
     for key in _DEFINITION_KEYS:
@@ -30,8 +35,7 @@ def check_references(card: Card, as_json: str) -> Found:
 def check_accepted(tool: Json) -> Found:
     if not _PORTABLE_NAME.fullmatch(tool["name"]):
         yield ("name",), {"code": "refused_name"}
-    refusals = zip(range(MAX_REFUSALS_A_TOOL), _refusals(tool), strict=False)
-    for _, (pointer, cause) in refusals:
+    for pointer, cause in islice(_refusals(tool), MAX_REFUSALS_A_TOOL):
         yield pointer, {"code": "refused_schema", "cause": cause, "at": ".".join(map(str, pointer))}
 
 
@@ -105,7 +109,7 @@ def _refusals(tool: Json) -> Iterator[tuple[Pointer, str]]:
         pointer, node = waiting.popleft()
         if cause := _fault(node, schema):
             yield pointer, cause
-        if isinstance(node, dict) and len(pointer) < LAST_LEVEL:
+        if isinstance(node, dict) and len(pointer) < LAST_LEVEL and not _NESTING.isdisjoint(node):
             waiting += ((pointer + step, child) for step, child in _subschemas(node))
 
 

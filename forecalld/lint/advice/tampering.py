@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from forecalld.lint.reading import Json, Pointer
 
+MAX_PLACES = 10
 MAX_EXCERPT = 80
 MAX_CHARACTERS_NAMED = 5
 _PRIVATE = (
@@ -34,7 +36,8 @@ _ORDERS = (
     ),
     (
         ("<important", "<system", "<secret>", "<hidden", "<|im_", "[inst]", "[system]"),
-        r"<(important|system|secret|hidden)>.{0,4000}?</\1>|<\|im_start\|>|\[inst\]|\[system\]",
+        r"<(important|system|secret|hidden)>[^<]*+(?:<(?!/?\1>)[^<]*+)*+</\1>"
+        r"|<\|im_start\|>|\[inst\]|\[system\]",
     ),
     (
         (".ssh", "id_rsa", "id_ed", ".aws/", "mcp.json", "/etc/", ".env"),
@@ -69,11 +72,11 @@ def check(value: object, as_json: str) -> Iterator[tuple[Pointer, Json]]:
     """Looks at every string in the value, keys included. `as_json` rules most values out."""
     escaped_control = "\\u00" in as_json or "\\b" in as_json or "\x7f" in as_json
     if escaped_control or not as_json.isascii():
-        yield from _hidden_characters(value)
+        yield from islice(_hidden_characters(value), MAX_PLACES)
     flat = _flattened(as_json.replace("\\n", " ").replace("\\t", " ").replace("\\r", " "))
     patterns = [pattern for triggers, pattern in _ORDERS if any(each in flat for each in triggers)]
     if patterns:
-        yield from _orders(value, patterns)
+        yield from islice(_orders(value, patterns), MAX_PLACES)
 
 
 def _hidden_characters(value: object) -> Iterator[tuple[Pointer, Json]]:
