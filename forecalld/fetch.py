@@ -22,8 +22,9 @@ class Unreachable(ForecallError):
 class Answer:
     status: int
     headers: Mapping[str, str]
-    # Empty when it came too slowly, was too large or was cut off.
     body: bytes
+    # False, with an empty body, when that came too slowly, was too large or was cut off.
+    whole: bool = True
 
     def json(self) -> Any:
         """None when the body is not JSON."""
@@ -49,14 +50,15 @@ def fetch(
     sent = {**headers, "Accept-Encoding": "identity"}
     try:
         with client.stream(method, url, content=body, headers=sent) as response:
-            return Answer(response.status_code, response.headers, _body(response, deadline))
+            got = _body(response, deadline)
+            return Answer(response.status_code, response.headers, got or b"", got is not None)
     # RuntimeError is httpx's word for a client that another thread has just closed.
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, RuntimeError) as error:
         origin = "/".join(url.partition("?")[0].split("/")[:3])
         raise Unreachable(f"cannot reach {origin} ({_cause(error)})") from None
 
 
-def _body(response: "httpx.Response", deadline: float) -> bytes:
+def _body(response: "httpx.Response", deadline: float) -> bytes | None:
     import httpx
 
     received = bytearray()
@@ -65,9 +67,9 @@ def _body(response: "httpx.Response", deadline: float) -> bytes:
         for chunk in response.iter_raw():
             received += chunk
             if len(received) > MAX_ANSWER_BYTES or time.monotonic() > deadline:
-                return b""
+                return None
     except httpx.HTTPError:
-        return b""
+        return None
     return bytes(received)
 
 
