@@ -1,24 +1,22 @@
 """Opens the SDK's three transports, and watches for the causes of failure that they hide."""
 
 import os
-import ssl
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
-from urllib.parse import urlsplit
 
 import httpx2
 from mcp.client.sse import sse_client
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from forecalld import __version__, remote
+from forecalld import __version__
 from forecalld.connect import guard
 from forecalld.connect.guard import MAX_MESSAGE_BYTES
 from forecalld.connect.target import Target
-from forecalld.errors import ForecallError
+from forecalld.connect.web import connection_options
 
 KEPT_STDERR_BYTES = 16_384
 
@@ -86,27 +84,6 @@ async def open_web(target: Target, on_status: Callable[[int], None]) -> AsyncIte
         ) as streams,
     ):
         yield streams
-
-
-def connection_options(url: str) -> dict[str, Any]:
-    """httpx2's proxy and CA options for that address. Loopback never uses a proxy."""
-    network = remote.network_from_environment()
-    options: dict[str, Any] = {"trust_env": False, "proxy": remote.proxy_for(url, network)}
-    if options["proxy"] and not options["proxy"].startswith(("http://", "https://")):
-        raise ForecallError("only http and https proxies can be used", "correct HTTPS_PROXY")
-    if urlsplit(url).scheme == "http":
-        return options | {"verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
-    if network.ca_file or network.ca_folder:
-        try:
-            options["verify"] = ssl.create_default_context(
-                cafile=network.ca_file or None, capath=network.ca_folder or None
-            )
-        except OSError:
-            where = network.ca_file or network.ca_folder
-            raise ForecallError(
-                f"cannot load the CA certificates in {where}", "correct SSL_CERT_FILE"
-            ) from None
-    return options
 
 
 def _http_client(target: Target, on_status: Callable[[int], None]) -> httpx2.AsyncClient:

@@ -1,0 +1,1 @@
+"""Scores a live server on five axes, runs tasks against it, and rewrites its descriptions."""

@@ -1,0 +1,147 @@
+"""One attempt of a model at one task, with real tool calls."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from forecalld.connect.reply import Reply
+from forecalld.fit.caller import Caller
+from forecalld.fit.grading import failed
+from forecalld.fit.listing import Listing, parameters
+from forecalld.fit.model import Model, ToolUse
+from forecalld.fit.tasks import Task
+from forecalld.lint.reading import Json
+
+RESULT_CHARACTERS = 8000
+CALLS_PER_TURN = 10
+_PROMPT = "Do what the user asks, using the tools. Then answer briefly."
+_NOT_CALLED = "This tool was not run: it does not exist, or may not be used in this test."
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    arguments: Json
+    # By argument: `literal`, `traced` or `fabricated`.
+    origins: dict[str, str]
+    # None for a call that was not made.
+    reply: Reply | None
+
+    @property
+    def succeeded(self) -> bool:
+        return self.reply is not None and not failed(self.reply)
+
+
+@dataclass
+class Attempt:
+    task: Task
+    run: int
+    ending: Literal["answered", "refused", "out_of_turns", "cut_off"] = "out_of_turns"
+    calls: list[Call] = field(default_factory=list)
+    answer: str = ""
+    tokens: int | None = 0
+    verdict: int | None = None
+
+    @property
+    def worked(self) -> set[str]:
+        """The tools whose last call succeeded."""
+        return {tool for tool, ok in {c.tool: c.succeeded for c in self.calls}.items() if ok}
+
+    @property
+    def passed(self) -> bool:
+        return self.ending == "answered" and bool(self.worked) and self.task.expected <= self.worked
+
+
+class Agent:
+    """It is shown every tool, so that a wrong choice can be seen, but runs only those allowed."""
+
+    def __init__(self, model: Model, caller: Caller, listing: Listing, max_turns: int) -> None:
+        self._model, self._caller, self._max_turns = model, caller, max_turns
+        self._system = f"{_PROMPT}\n\n{listing.instructions}".strip()
+        self._names: dict[str, str] = {}
+        self._offered = [self._offer(tool) for tool in listing.tools]
+
+    def attempt(self, task: Task, run: int) -> Attempt:
+        attempt = Attempt(task, run)
+        messages: list[Json] = [{"role": "user", "content": task.description}]
+        for _ in range(self._max_turns):
+            turn = self._model.send(self._system, messages, self._offered)
+            counted = attempt.tokens is not None and turn.tokens is not None
+            attempt.tokens = (attempt.tokens or 0) + (turn.tokens or 0) if counted else None
+            if turn.stop_reason in ("refusal", "max_tokens") or not turn.uses:
+                attempt.answer = turn.text
+                attempt.ending = "refused" if turn.stop_reason == "refusal" else "answered"
+                if turn.stop_reason in ("max_tokens", "model_context_window_exceeded"):
+                    attempt.ending = "cut_off"
+                break
+            seen = "\n".join(call.reply.text for call in attempt.calls if call.reply)
+            calls = [
+                self._call(use, task, seen, n < CALLS_PER_TURN) for n, use in enumerate(turn.uses)
+            ]
+            attempt.calls += calls
+            messages += [
+                {"role": "assistant", "content": turn.blocks},
+                {"role": "user", "content": list(map(_result_block, turn.uses, calls))},
+            ]
+        return attempt
+
+    def _offer(self, tool: Json) -> Json:
+        """The API takes fewer names and schemas than MCP does."""
+        name = re.sub(r"[^A-Za-z0-9_-]", "_", tool["name"])[:64]
+        while name in self._names:
+            name = f"{name[:56]}_{len(self._names)}" if len(name) > 62 else f"{name}_"
+        self._names[name] = tool["name"]
+        schema = tool.get("inputSchema", {})
+        plain = {k: v for k, v in schema.items() if k not in ("anyOf", "oneOf", "allOf")}
+        if len(plain) < len(schema):
+            plain["properties"] = {p.name: p.schema or {} for p in parameters(tool)}
+        described = {"description": tool["description"]} if "description" in tool else {}
+        return {"name": name, **described, "input_schema": plain | {"type": "object"}}
+
+    def _call(self, use: ToolUse, task: Task, seen: str, in_limit: bool) -> Call:
+        name = self._names.get(use.name, use.name)
+        arguments = use.input if isinstance(use.input, dict) else {}
+        origins = {key: origin(value, task.description, seen) for key, value in arguments.items()}
+        allowed = in_limit and name in self._caller.allowed and isinstance(use.input, dict)
+        return Call(
+            name, arguments, origins, self._caller.call(name, arguments) if allowed else None
+        )
+
+
+def origin(value: object, task: str, seen: str) -> str:
+    """Where the value could have come from. A compound value is as weak as its weakest part."""
+    parts = list(_leaves(value))
+    unstated = [part for part in parts if not _holds(task, part)]
+    if not unstated:
+        return "literal"
+    return "traced" if all(_holds(seen, part) for part in unstated) else "fabricated"
+
+
+def _leaves(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(inner)
+    elif value not in ("", None):
+        yield value if isinstance(value, str) else json.dumps(value)
+
+
+def _holds(text: str, part: str) -> bool:
+    """As a whole word: the 1 in `note-12` is no source for the number 1."""
+    spellings = "|".join(map(re.escape, {part, json.dumps(part)[1:-1]}))
+    return bool(re.search(rf"(?<![A-Za-z0-9])(?:{spellings})(?![A-Za-z0-9])", text, re.IGNORECASE))
+
+
+def _result_block(use: ToolUse, call: Call) -> Json:
+    text = call.reply.text if call.reply else _NOT_CALLED
+    if len(text) > RESULT_CHARACTERS:
+        text = f"{text[:RESULT_CHARACTERS]}\n[cut, of {len(text):,} characters]"
+    # The model is told what a client would tell it, so a failure that claims success still does.
+    flagged = call.reply is None or call.reply.kind != "result"
+    return {
+        "type": "tool_result",
+        "tool_use_id": use.id,
+        "content": text or "(empty)",
+        "is_error": flagged,
+    }

@@ -1,0 +1,52 @@
+"""The only way in which a scan calls a tool."""
+
+import json
+from collections.abc import Collection
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from forecalld.connect.reply import Reply
+from forecalld.connect.target import hide
+from forecalld.errors import ForecallError
+from forecalld.lint.reading import Json
+from forecalld.text import one_line, storable
+
+if TYPE_CHECKING:
+    from forecalld.connect.session import Session
+
+
+class Caller:
+    def __init__(self, session: "Session", tools: list[Json], allow: Collection[str]) -> None:
+        names = list(dict.fromkeys(tool["name"] for tool in tools))
+        if unknown := [name for name in allow if name not in names]:
+            raise ForecallError(
+                f"--allow names `{one_line(unknown[0])}`, which is not one of the server's tools",
+                "`forecall dump` lists them",
+            )
+        # Of two tools with one name, either might be the one that runs.
+        self.writers = {tool["name"] for tool in tools if not _read_only(tool)}
+        self.skipped = [
+            name
+            for name in names
+            if (name in self.writers and name not in allow) or name != storable(name)
+        ]
+        self.allowed = [name for name in names if name not in self.skipped]
+        self._session = session
+        self._secrets = session.target.credentials()
+
+    def call(self, name: str, arguments: Json) -> Reply:
+        if name not in self.allowed:
+            raise PermissionError(name)
+        reply = self._session.call(name, sendable(arguments))
+        return replace(reply, text=storable(hide(reply.text, self._secrets)))
+
+
+def _read_only(tool: Json) -> bool:
+    hints = tool.get("annotations", {})
+    return hints.get("readOnlyHint") is True and hints.get("destructiveHint") is not True
+
+
+def sendable(value: object) -> Any:
+    """Without the lone surrogates and non-numbers that no SDK will put on the wire."""
+    text = storable(json.dumps(value, ensure_ascii=False))
+    return json.loads(text, parse_constant=lambda name: None)

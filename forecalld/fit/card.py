@@ -1,0 +1,112 @@
+"""Findings and marks to a scorecard, in the form of mcp-fit's `compat.json`."""
+
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from forecalld.fit import rules
+from forecalld.fit.axes import LINEAGES, NAMESPACING, STATIC_AXES, WEIGHTS, Finding, Mark, rounded
+from forecalld.fit.listing import Listing
+from forecalld.lint.reading import Json
+
+_PENALTIES = {"error": 2, "warning": 1, "info": 0}
+_NO_TOOLS = Finding(
+    "no-tools",
+    NAMESPACING,
+    "error",
+    "There is no tool, so there is no grade. The format demands aggregates; they hold its floor.",
+)
+
+
+@dataclass
+class Evidence:
+    probe: list[Mark] = field(default_factory=list)
+    # By run.
+    runs: dict[int, list[Mark]] = field(default_factory=lambda: defaultdict(list))
+    verdicts: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+
+
+def scorecard(listing: Listing, evidence: Evidence) -> Json:
+    static = rules.check(listing) + ([] if listing.tools else [_NO_TOOLS])
+    marks = evidence.probe + [mark for run in evidence.runs.values() for mark in run]
+    findings = static + list(dict.fromkeys(found for mark in marks for found in mark.findings))
+    axes: dict[str, Json] = {}
+    for axis, lineage in LINEAGES.items():
+        measure = _counted(axis, static) if axis in STATIC_AXES else _observed(axis, evidence)
+        axes[axis] = measure | {
+            "score": measure["score"] if listing.tools else None,
+            "lineage": lineage,
+            "findings": [found.as_json() for found in findings if found.axis == axis],
+        }
+    by_tool: dict[str, list[Json]] = {tool["name"]: [] for tool in listing.tools}
+    for found in findings:
+        by_tool.get(found.tool, []).append(found.as_json())
+    return {
+        "schemaVersion": "1.0.0",
+        "server": {
+            "name": listing.about("name") or "unknown",
+            "version": listing.about("version") or "unknown",
+            "transport": listing.transport,
+        },
+        "axes": axes,
+        "aggregate": _aggregate(axes, evidence),
+        "tools": [{"name": name, "findings": found} for name, found in by_tool.items()],
+        "isolationPosture": _posture(listing.transport if listing.live else None),
+    }
+
+
+def _counted(axis: str, findings: list[Finding]) -> Json:
+    lost = sum(_PENALTIES[found.severity] for found in findings if found.axis == axis)
+    return {"score": max(1, 10 - lost), "kind": "deterministic"}
+
+
+def _observed(axis: str, evidence: Evidence) -> Json:
+    """The mean of the runs' means. The probe's marks count in every run."""
+    probed = _scores(axis, evidence.probe)
+    runs = [_scores(axis, run) for run in evidence.runs.values()]
+    if means := [statistics.fmean(probed + scores) for scores in runs if scores]:
+        spread = {"variance": round(statistics.variance(means), 3)} if len(means) > 1 else {}
+        return {"score": int(rounded(statistics.fmean(means))), "kind": "eval", **spread}
+    if probed:
+        return {"score": int(rounded(statistics.fmean(probed))), "kind": "deterministic"}
+    return {"score": None, "kind": "eval"}
+
+
+def _scores(axis: str, marks: list[Mark]) -> list[float]:
+    return [mark.score for mark in marks if mark.axis == axis and mark.score is not None]
+
+
+def _aggregate(axes: Json, evidence: Evidence) -> Json:
+    measured = {axis: row["score"] for axis, row in axes.items() if row["score"] is not None}
+    aggregate: Json = {
+        "lintScore": _weighted({axis: measured[axis] for axis in STATIC_AXES if axis in measured}),
+        "weighted": _weighted(measured),
+    }
+    if means := [statistics.fmean(run) for run in evidence.verdicts.values() if run]:
+        aggregate["evalScore"] = {
+            "mean": rounded(statistics.fmean(means), 2),
+            "stdev": rounded(statistics.stdev(means), 2) if len(means) > 1 else 0,
+            "n": len(means),
+        }
+    return aggregate
+
+
+def _weighted(scores: dict[str, int]) -> float:
+    if not scores:
+        return 1
+    total = sum(WEIGHTS[axis] * score for axis, score in scores.items())
+    return rounded(total / sum(WEIGHTS[axis] for axis in scores), 1)
+
+
+def _posture(transport: str | None) -> Json:
+    trust = "Only tools marked read-only or named with --allow are called; the mark is not checked."
+    if transport is None:
+        mechanism = "A saved tool list was read. No server was started or contacted."
+        residual = "Nothing was run, so nothing is known of what the server does."
+    elif transport == "stdio":
+        mechanism = "The server ran as a child process, with the user's own environment."
+        residual = f"It had the user's files and network. {trust}"
+    else:
+        mechanism = "The server runs outside of Forecall, and was reached over HTTP."
+        residual = f"Calls act with the rights of the credentials given. {trust}"
+    return {"level": "none", "mechanism": mechanism, "residual": residual}

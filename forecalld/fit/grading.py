@@ -1,0 +1,164 @@
+"""Marks a tool's real answer: how helpful an error is, and how lean a result."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from forecalld.connect.reply import Reply
+from forecalld.connect.target import HIDDEN, holds_secret
+from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark, Severity
+from forecalld.fit.listing import estimate_tokens
+from forecalld.sensor.suspect import error_line
+from forecalld.text import one_line
+from redaction import head, redact
+
+READ_CHARACTERS = 20_000
+# Estimated tokens, and the points lost above them.
+_SIZE_PENALTIES = ((8000, 5), (2000, 3), (500, 1))
+# Words of untyped text, and the points lost above them.
+_PROSE_PENALTIES = ((40, 6), (8, 4), (0, 1))
+_STACK = re.compile(
+    r"Traceback \(most recent call last\)|File \\?\"[^\"\n]{1,300}\", line \d+"
+    r"|(?:\n|\\n)[ \t]{1,20}at [^\n]{1,300}?(?::\d+:\d+|\.(?:java|kt|scala):\d+|:line \d+)"
+    r"|goroutine \d+ \[|\.rb:\d+:in |stack backtrace:|#\d+ /\S{1,300}\.php"
+)
+_NOT_THE_MESSAGE = re.compile(r"https?://\S+|input_value=[^\n]*|\(reading '\w+'\)")
+_SAYS_EXPECTED = re.compile(
+    r"(?i)\b(?:must|should|needs? to|has to) (?:be|have|match|contain|not|start)\b"
+    r"|\bexpect(?:ed|s)\b"
+    r"|\bone of\b|\bat (?:least|most)\b|\bbetween \S{1,20} and\b|\bfrom -?\d+ to\b|[<>]=? ?-?\d"
+    r"|\b(?:less|greater|more|longer|shorter) than\b|\b(?:max|min)(?:imum)?\b|\bnot of type\b"
+    r"|\b(?:valid|allowed|supported|possible) (?:values|options|types)\b|\bonly \w+ \w+ are allowed"
+    r"|\brequire[ds]\b|\bmissing\b|\bfor example\b|\be\.g\.|\b(?:use|call|try) `?\w+_\w+"
+    r"|\bnot an? (?:valid )?(?:string|number|integer|boolean|array|list|object)\b|\bcannot specify"
+)
+# The language's own complaints say "must be" and "expected" of the server's variables.
+_RUNTIME_ERROR = re.compile(
+    r"int\(\) argument must|slice indices must|indices must be integers|expected str, bytes"
+    r"|requires string as left operand|not supported between instances"
+)
+
+
+@dataclass(frozen=True)
+class ErrorGrade:
+    flagged: bool
+    names_argument: bool
+    says_expected: bool
+    leaks_stack: bool
+    leaks_secret: bool
+
+    @property
+    def score(self) -> int:
+        if self.leaks_secret:
+            return 1
+        earned = 1 + 3 * (self.flagged + self.names_argument + self.says_expected)
+        return max(1, earned - 3 * self.leaks_stack)
+
+
+def failed(reply: Reply) -> bool:
+    """Also true of a failure that claims success."""
+    return reply.kind != "result" or error_line(reply.text) is not None
+
+
+def grade_error(reply: Reply, tool: str, arguments: Sequence[str]) -> ErrorGrade:
+    """`arguments` are those that may be at fault."""
+    text = reply.text[:READ_CHARACTERS]
+    stack = _STACK.search(text)
+    # Source lines in a stack trace mention any name, and tell the agent nothing.
+    lines = [line for line in text.split("\n") if not (stack and line.startswith((" ", "\t")))]
+    message = _NOT_THE_MESSAGE.sub(" ", "\n".join(lines))
+    if tool not in arguments:
+        message = re.sub(rf"(?<![\w-]){re.escape(tool)}(?![\w-])", " ", message)
+    return ErrorGrade(
+        flagged=reply.kind == "error",
+        names_argument=any(_names(message, argument) for argument in arguments),
+        says_expected=bool(_SAYS_EXPECTED.search(message)) and not _RUNTIME_ERROR.search(message),
+        leaks_stack=bool(stack),
+        leaks_secret=HIDDEN in text or holds_secret(text),
+    )
+
+
+def mark_error(reply: Reply, tool: str, arguments: Sequence[str], occasion: str) -> Mark:
+    """`occasion` completes "When ...", as in "the argument is missing"."""
+
+    def finding(rule: str, severity: Severity, fault: str) -> Finding:
+        param = arguments[0] if len(arguments) == 1 else ""
+        return Finding(rule, ERRORS, severity, fault, tool, param)
+
+    if reply.kind == "no_answer":
+        return Mark(
+            ERRORS,
+            1,
+            [finding("no-answer", "error", f"When {occasion}, no answer comes: {quote(reply)}")],
+        )
+    grade = grade_error(reply, tool, arguments)
+    lacks = {
+        "which argument": not grade.names_argument,
+        "what is expected": not grade.says_expected,
+    }
+    unsaid = " or ".join(part for part, lacking in lacks.items() if lacking)
+    unclear = f"When {occasion}, the error does not say {unsaid}: {quote(reply)}"
+    faults: list[tuple[object, str, Severity, str]] = [
+        (grade.leaks_secret, "error-leaks-secret", "error", "Its error holds a secret."),
+        (grade.leaks_stack, "error-leaks-stack", "error", "Its error holds a stack trace."),
+        (not grade.flagged, "error-not-flagged", "error", "Its error is sent without isError."),
+        (unsaid, "error-unclear", "warning", unclear),
+    ]
+    findings = [finding(rule, level, fault) for found, rule, level, fault in faults if found]
+    return Mark(ERRORS, grade.score, findings)
+
+
+def mark_result(reply: Reply, tool: str) -> Mark:
+    if not reply.text.strip():
+        return Mark(LEANNESS, None)
+    tokens = estimate_tokens(reply.text)
+    lost = next((points for above, points in _SIZE_PENALTIES if tokens > above), 0)
+    faults = (
+        {"output-large": f"A result took about {tokens:,} tokens; page or trim it."} if lost else {}
+    )
+    value = typed_value(reply)
+    if value is None:
+        # Scripts without spaces have a word in every few characters.
+        words = max(len(reply.text.split()), tokens // 3)
+        untyped = next((points for above, points in _PROSE_PENALTIES if words > above), 0)
+        if untyped > 1:
+            faults["output-prose"] = "A result was prose; return typed fields."
+        lost += untyped
+    elif reply.structured is None:
+        lost += 1
+    findings = [Finding(rule, LEANNESS, "warning", fault, tool) for rule, fault in faults.items()]
+    return Mark(LEANNESS, max(1, 10 - lost), findings)
+
+
+def typed_value(reply: Reply) -> object:
+    """The result as data. None for text, also when an SDK wrapped it in a lone field."""
+    value, text = reply.structured, reply.text
+    if isinstance(value, dict) and list(value) in (["result"], ["content"], ["text"]):
+        (inner,) = value.values()
+        value, text = (None, inner) if isinstance(inner, str) else (value, text)
+    if value is not None and not isinstance(value, str):
+        return value
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return None if isinstance(value, str) else value
+
+
+def quote(reply: Reply) -> str:
+    text = redact(head(reply.text, READ_CHARACTERS)).strip()
+    # A Python stack trace ends with its message.
+    gist = text.rpartition("\n")[2] if "Traceback (" in text else text
+    return f'"{one_line(gist, 120)}"'
+
+
+def _names(message: str, argument: str) -> bool:
+    name = re.escape(argument)
+    if len(argument) <= 2 and argument.lower() != "id":
+        # So short a name is also an ordinary word.
+        marked = rf"""['"`]{name}\\?['"`]|\b(?:at|argument|parameter) {name}\b|^{name}$|\b{name}:"""
+        return bool(re.search(rf"{marked}|^(?:\w+: )?{name} (?:must|is|should)\b", message, re.M))
+    parts = re.split(r"[_\s-]+|(?<=[a-z])(?=[A-Z])", argument)
+    spelled = "[_ -]?".join(map(re.escape, parts))
+    return bool(re.search(rf"(?<!\w){spelled}(?!\w)", message, re.IGNORECASE))

@@ -1,0 +1,126 @@
+"""A tool list under study: as it came, and as tools whose fields can be trusted."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from forecalld.errors import ForecallError
+from forecalld.lint import decoding
+from forecalld.lint.arguments import properties_of, required_of
+from forecalld.lint.reading import Json, ToolList, from_document, read_bytes
+from forecalld.lint.refusals import InputError
+from forecalld.lint.shapes import Shape, Shapes, TooIntricate
+
+MAX_TOOLS = 1000
+MAX_BYTES = 16 * 2**20
+FIELDS = {"description": str, "inputSchema": dict, "outputSchema": dict, "annotations": dict}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    required: bool
+    # None for one that is required but not declared.
+    schema: object
+    shape: Shape
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`document` has the shape of a dump, of which only `tools` is sure to be there."""
+
+    document: Json
+    transport: str = "stdio"
+    live: bool = False
+
+    def __post_init__(self) -> None:
+        if (count := len(self.document["tools"])) > MAX_TOOLS:
+            raise ForecallError(
+                f"there are {count:,} tools, and at most {MAX_TOOLS:,} can be scanned",
+                "`forecall lint --max-tools N` takes more",
+            )
+
+    @cached_property
+    def tools(self) -> list[Json]:
+        """Those with a name, less any field of the wrong type."""
+        return [_trusted(tool) for tool in self.document["tools"] if has_name(tool)]
+
+    def about(self, key: str) -> str:
+        server = self.document.get("server")
+        value = server.get(key) if isinstance(server, dict) else None
+        return value if isinstance(value, str) else ""
+
+    @property
+    def instructions(self) -> str:
+        said = self.document.get("instructions")
+        return said if isinstance(said, str) else ""
+
+    def for_lint(self) -> ToolList:
+        return ToolList(self.tools, "server" in self.document, self.instructions)
+
+
+def read_listing(path: str) -> Listing:
+    """Takes what `forecall lint` takes, and also a dump that holds malformed tools."""
+    try:
+        document = decoding.parse(decoding.decode(read_bytes(path, MAX_BYTES), MAX_BYTES))
+        if isinstance(document, dict) and "server" in document and _has_tools(document):
+            source = document.get("source")
+            return Listing(
+                document, "http" if isinstance(source, dict) and "url" in source else "stdio"
+            )
+        found = from_document(document, max_tools=MAX_BYTES)
+    except InputError as error:
+        # Its hint may name an option of `lint` that `scan` does not have.
+        raise ForecallError(
+            f"{path}: {error}", "give a file that `forecall dump` wrote, or a server"
+        ) from None
+    if found.are_entries:
+        return Listing({"tools": found.tools})
+    if found.root == ("tools",):
+        return Listing(document)
+    return Listing({"tools": document["result"]["tools"] if found.root else document})
+
+
+def has_name(tool: object) -> bool:
+    return isinstance(tool, dict) and isinstance(tool.get("name"), str) and bool(tool["name"])
+
+
+def parameters(tool: Json) -> list[Parameter]:
+    """The top-level arguments, seen through `$ref` and unions."""
+    root = tool.get("inputSchema", {})
+    shapes = Shapes(root)
+    try:
+        return list(_parameters(shapes.of(root), shapes))
+    except TooIntricate:
+        # What cannot be followed is not held against the tool.
+        unknown = Shape(types=frozenset(), described=True)
+        required = required_of(root)
+        return [Parameter(n, n in required, s, unknown) for n, s in properties_of(root).items()]
+
+
+def estimate_tokens(value: object) -> int:
+    """About four bytes of compact UTF-8 to a token."""
+    compact = (",", ":")
+    text = (
+        value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False, separators=compact)
+    )
+    return -(-len(text.encode(errors="replace")) // 4)
+
+
+def _parameters(whole: Shape, shapes: Shapes) -> Iterator[Parameter]:
+    for name in [*whole.properties, *sorted(whole.required - set(whole.properties))]:
+        schema = whole.properties.get(name)
+        yield Parameter(name, name in whole.required, schema, shapes.of(schema))
+
+
+def _has_tools(document: Json) -> bool:
+    return isinstance(document.get("tools"), list)
+
+
+def _trusted(tool: dict[str, Any]) -> Json:
+    fields = {key: tool[key] for key, kind in FIELDS.items() if isinstance(tool.get(key), kind)}
+    return {"name": tool["name"], **fields}

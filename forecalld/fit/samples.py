@@ -1,0 +1,167 @@
+"""Arguments made from a schema: ones that fit it, and ones with exactly one mistake."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from forecalld.fit.listing import Parameter, parameters
+from forecalld.lint.arguments import branches_of, properties_of, required_of
+from forecalld.lint.reading import Json
+from forecalld.lint.shapes import resolve
+
+MAX_LENGTH = 10_000
+MAX_LEVELS = 4
+MAX_MEMBERS = 10
+# The `.invalid` domain never resolves, so a tool that fetches these reaches nobody.
+_FORMATS = {
+    "uri": "https://example.invalid/",
+    "url": "https://example.invalid/",
+    "hostname": "example.invalid",
+    "email": "someone@example.invalid",
+    "date": "2024-01-02",
+    "date-time": "2024-01-02T03:04:05Z",
+    "time": "03:04:05Z",
+    "uuid": "00000000-0000-4000-8000-000000000000",
+}
+# No lenient validator turns these into another type.
+_WRONG_VALUES: dict[str, object] = {"string": "wrong", "array": [12345], "boolean": True}
+
+
+@dataclass(frozen=True)
+class Mistake:
+    argument: str
+    # Completes "When ...".
+    occasion: str
+    arguments: Json
+
+
+def fitting_arguments(tool: Json, known: Mapping[str, object]) -> Json:
+    """The required arguments. `known` holds values from the server's own results, by name."""
+    root = tool.get("inputSchema", {})
+    arguments = {}
+    for parameter in parameters(tool):
+        if parameter.required:
+            made = _sample(parameter.schema, root, parameter.name, 0)
+            seen = known.get(parameter.name, known.get("id") if _is_id(parameter.name) else None)
+            usable = type(seen) is type(made) and parameter.shape.values is None
+            arguments[parameter.name] = seen if usable else made
+    return arguments
+
+
+def mistakes(tool: Json, fitting: Json) -> Iterator[Mistake]:
+    """At most one of each kind: missing, mistyped and out of range."""
+    root = tool.get("inputSchema", {})
+    ordered = sorted(parameters(tool), key=lambda parameter: not parameter.required)
+    if ordered and ordered[0].required:
+        name = ordered[0].name
+        rest = {key: value for key, value in fitting.items() if key != name}
+        yield Mistake(name, "the argument is missing", rest)
+    wrong = {
+        "has the wrong type": ((p.name, _mistyped(p)) for p in ordered),
+        "is out of range": ((p.name, _out_of_range(_flat(p.schema, root))) for p in ordered),
+    }
+    for fault, candidates in wrong.items():
+        for name, value in candidates:
+            if value is not None:
+                yield Mistake(name, f"the argument {fault}", fitting | {name: value})
+                break
+
+
+def _is_id(name: str) -> bool:
+    return name.endswith(("_id", "Id", "ID"))
+
+
+def _flat(schema: object, root: Json) -> Json:
+    """The schema with its reference, or its first branch that is not null, merged in."""
+    flat = dict(schema) if isinstance(schema, dict) else {}
+    for _ in range(MAX_LEVELS):
+        reference = flat.pop("$ref", None)
+        inner = [resolve(root, reference)] if isinstance(reference, str) else []
+        inner += [branch for _, _, branch in branches_of(flat)]
+        usable = [each for each in inner if isinstance(each, dict) and each.get("type") != "null"]
+        if not usable:
+            break
+        own = {key: value for key, value in flat.items() if not key.endswith("Of")}
+        flat = usable[0] | own | ({"union": True} if len(usable) > 1 else {})
+    return flat
+
+
+def _type(flat: Json) -> str:
+    declared = flat.get("type", "object" if "properties" in flat else "string")
+    names = declared if isinstance(declared, list) else [declared]
+    return next((name for name in names if isinstance(name, str) and name != "null"), "string")
+
+
+def _bound(flat: Json, key: str) -> float | None:
+    value: Any = flat.get(key)
+    # NaN fails the comparison too.
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if is_number and abs(value) < 2**53 else None
+
+
+def _sample(schema: object, root: Json, name: str, level: int) -> object:
+    flat = _flat(schema, root)
+    lists = [flat.get("examples"), [flat.get("const"), flat.get("default")], flat.get("enum")]
+    given = [v for values in lists if isinstance(values, list) for v in values if v is not None]
+    kind = _type(flat)
+    if given and not (isinstance(given[0], str) and "://" in given[0] and "enum" not in flat):
+        return given[0]
+    if kind in ("integer", "number"):
+        return _number(flat)
+    if kind == "array":
+        count = min(max(1, int(_bound(flat, "minItems") or 0)), MAX_MEMBERS)
+        return (
+            [_sample(flat.get("items"), root, name, level + 1)] * count
+            if level < MAX_LEVELS
+            else []
+        )
+    if kind == "object":
+        wanted = sorted(required_of(flat))[:MAX_MEMBERS] if level < MAX_LEVELS else []
+        return {key: _sample(properties_of(flat).get(key), root, key, level + 1) for key in wanted}
+    return False if kind == "boolean" else _text(flat, name)
+
+
+def _number(flat: Json) -> float:
+    low, high = _bound(flat, "minimum"), _bound(flat, "maximum")
+    above, below = _bound(flat, "exclusiveMinimum"), _bound(flat, "exclusiveMaximum")
+    lows = [low, None if above is None else math.floor(above) + 1]
+    highs = [high, None if below is None else math.ceil(below) - 1]
+    number = max([1, *(each for each in lows if each is not None)])
+    return min([number, *(each for each in highs if each is not None)])
+
+
+def _text(flat: Json, name: str) -> str:
+    by_name = next((text for kind, text in _FORMATS.items() if name.lower().endswith(kind)), "test")
+    text = _FORMATS.get(str(flat.get("format")), by_name)
+    shortest = min(int(_bound(flat, "minLength") or 0), MAX_LENGTH)
+    return text.ljust(shortest, "x")[: int(_bound(flat, "maxLength") or MAX_LENGTH)]
+
+
+def _mistyped(parameter: Parameter) -> object:
+    types = parameter.shape.types
+    return next(
+        (value for kind, value in _WRONG_VALUES.items() if types and kind not in types), None
+    )
+
+
+def _out_of_range(flat: Json) -> object:
+    """None where the schema sets no limit, since then no value is wrong."""
+    if flat.get("union"):
+        return None
+    for key, step in (
+        ("maximum", 1),
+        ("exclusiveMaximum", 1),
+        ("minimum", -1),
+        ("exclusiveMinimum", -1),
+    ):
+        if (bound := _bound(flat, key)) is not None:
+            return math.floor(bound) + step
+    if isinstance(options := flat.get("enum"), list) and options:
+        wrong = "not-an-option" if isinstance(options[0], str) else 987_654_321
+        return None if wrong in options else wrong
+    if (longest := _bound(flat, "maxLength")) is not None and 0 <= longest < MAX_LENGTH:
+        return "x" * int(longest + 1)
+    if (_bound(flat, "minItems") or 0) > 0:
+        return []
+    return "" if (_bound(flat, "minLength") or 0) > 0 else None

@@ -1,0 +1,194 @@
+import os
+import signal
+import subprocess
+import threading
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from forecalld.errors import ForecallError
+from forecalld.fit.access import find_access
+from tests.connect.wire_server import command
+from tests.fit.scripted import KEY, first, message, says, steps, task, tool, uses
+from tests.support import outside
+from tests.support.home import BIN
+
+# The Anthropic SDK alone takes seconds to load.
+pytestmark = pytest.mark.slow
+
+TEXT = {"type": "string"}
+SERVER = {
+    "tools": [tool("note.find", q=TEXT), tool("show", id=TEXT), tool("drop", annotations={})],
+    "results": {"note.find": '{"id": "note-12"}'},
+}
+FINDS = steps(uses("note_find", q="soup"))
+
+
+def evaluate(desk, *options, runs=1, tasks=None, status=0, **server):
+    file = desk.write("own.json", tasks or [task("soup", "note.find")])
+    words = ("scan", "--eval", "--runs", runs, "--tasks", file, *options)
+    return desk.run(*words, status=status, **(SERVER | server))
+
+
+def test_a_trace_holds_the_tools_the_tokens_and_redacted_provenance(desk, model):
+    word = "open" + "sesame"
+    model.agent = steps(uses("note_find", q="soup"), uses("show", id="note-12", n=1, password=word))
+    evaluate(desk, tasks=[task("soup", "note.find", "show")])
+    (trace,) = desk.lines("evals.jsonl")
+    assert (trace["pass"], trace["chosenTools"], trace["tokenCost"]) == (
+        True,
+        ["note.find", "show"],
+        330,
+    )
+    kinds = [event["type"] for event in trace["provenanceEvents"]]
+    assert kinds == ["literal", "traced", "fabricated", "fabricated"]
+    assert word not in str(trace)
+    assert "note-12" in model.asked["judge"][0]["messages"][0]["content"]
+
+
+def test_both_files_fit_mcp_fits_schemas(desk, model):
+    schemas = [outside.shared("mcp-fit", f"{name}.schema.json") for name in ("compat", "evals")]
+    model.agent = first(message(stop="refusal"), then=FINDS)
+    evaluate(desk, "--probe", runs=3)
+    jsonschema.validate(desk.json("compat.json"), desk.json(schemas[0]))
+    traces = desk.lines("evals.jsonl")
+    assert len(traces) == 3
+    for trace in traces:
+        jsonschema.validate(trace, desk.json(schemas[1]))
+
+
+def test_each_axis_has_its_own_evidence_and_variance(desk, model):
+    model.agent = first(uses("show", id="x"), then=FINDS)
+    model.judge = first(says({"score": 2}), then=model.judge)
+    evaluate(desk, runs=2)
+    card = desk.json("compat.json")
+    selection = card["axes"]["tool-selection-confusion"]
+    assert (selection["score"], selection["variance"]) == (6, 40.5)
+    assert (desk.scores()["output-leanness"], desk.scores()["error-helpfulness"]) == (9, None)
+    assert card["aggregate"]["evalScore"] == {"mean": 5, "stdev": 4.24, "n": 2}
+
+
+@pytest.mark.parametrize("result", [{"isError": True, "content": []}, '{"error": "no index"}'])
+def test_a_call_that_errored_is_no_pass(desk, model, result):
+    model.agent = FINDS
+    evaluate(desk, results={"note.find": result})
+    assert desk.lines("evals.jsonl")[0]["pass"] is False
+    assert desk.scores()["error-helpfulness"] <= 4
+
+
+def test_a_tool_that_may_write_is_never_run(desk, model):
+    model.agent = steps(uses("drop"))
+    printed = evaluate(desk, tasks=[task("soup", "note.find"), task("tidy", "drop")])
+    assert desk.lines("calls.jsonl") == []
+    assert [trace["chosenTools"] for trace in desk.lines("evals.jsonl")] == [["drop"]]
+    assert "skipped task tidy" in printed
+
+
+def test_the_server_does_not_inherit_the_models_key(desk, model):
+    assert "Give tools[0] a name" in desk.run("scan", "--json", variable=["ANTHROPIC_API_KEY"])
+
+
+def test_tasks_are_generated_once_and_reused(desk, model):
+    written = (
+        f"Here:\n```json\n{says([task('a', 'show'), task('b', 'drop')])['content'][0]['text']}```"
+    )
+    model.writer = lambda body: says(written)
+    for _ in range(2):
+        desk.run("scan", "--eval", "--runs", 1, **SERVER)
+    assert [each["taskId"] for each in desk.json("tasks.json")] == ["a"]
+    assert len(model.asked["writer"]) == 1
+
+
+def test_429_and_529_are_waited_out(desk, model):
+    model.agent = first(429, 529, then=FINDS)
+    evaluate(desk)
+    assert desk.lines("evals.jsonl")[0]["pass"] is True
+
+
+@pytest.mark.parametrize(
+    "answer", [529, "{not json", {"content": 7}, message({"type": "tool_use"})]
+)
+def test_a_broken_api_stops_the_run_and_scores_nothing(desk, model, answer):
+    model.agent = lambda body: answer
+    assert "3 requests in a row" in evaluate(desk, runs=9, status=2)
+    assert desk.lines("evals.jsonl") == []
+    assert desk.scores()["tool-selection-confusion"] is None
+
+
+@pytest.mark.parametrize("status", [401, 404, 307])
+def test_a_refused_key_or_a_redirect_is_not_tried_again(desk, model, status):
+    model.agent = lambda body: status
+    printed = evaluate(desk, runs=3, status=2)
+    assert f"HTTP {status}" in printed
+    assert KEY not in printed
+    assert len(model.asked["agent"]) == 1
+
+
+def test_a_refusal_is_not_held_against_the_server(desk, model):
+    model.agent = lambda body: message(stop="refusal")
+    assert "1 attempt refused by the model" in evaluate(desk)
+    assert desk.scores()["tool-selection-confusion"] is None
+
+
+@pytest.mark.parametrize(
+    "answer", [says('{"score": '), says({"score": 11}), message(stop="refusal"), 529]
+)
+def test_a_failed_judge_gives_no_score(desk, model, answer):
+    model.agent, model.judge = FINDS, lambda body: answer
+    assert "Judge" not in evaluate(desk)
+    assert "evalScore" not in desk.json("compat.json")["aggregate"]
+    assert desk.lines("evals.jsonl")[0]["degraded"] is True
+
+
+def test_turns_and_tokens_are_capped(desk, model):
+    model.agent = lambda body: uses("note_find", q="soup")
+    printed = evaluate(desk, "--max-turns", 2, "--max-tokens", 1000, runs=50)
+    assert "cap of 1,000 tokens" in printed
+    assert sum(map(len, model.asked.values())) * 110 <= 1000
+    assert (desk.lines("evals.jsonl")[0]["pass"], desk.lines("evals.jsonl")[0]["tokenCost"]) == (
+        False,
+        220,
+    )
+
+
+@pytest.mark.parametrize("tasks", [{"a": 1}, [{"taskId": "a"}], [task("a"), task("a")]])
+def test_a_wrong_tasks_file_is_named(desk, model, tasks):
+    assert "cannot use the tasks in own.json" in evaluate(desk, tasks=tasks, status=2)
+
+
+def test_an_eval_without_a_key_says_so(desk):
+    assert "ANTHROPIC_API_KEY is not set" in evaluate(desk, status=2)
+
+
+def test_the_key_may_come_from_dotenv(desk, model, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    Path(".env").write_bytes(f'\ufeffexport ANTHROPIC_API_KEY="{KEY}" # mine\r\n'.encode())
+    evaluate(desk)
+    assert model.asked["agent"]
+
+
+def test_dotenv_cannot_send_the_shells_key_elsewhere(desk, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    Path(".env").write_text("ANTHROPIC_BASE_URL=https://example.invalid\n")
+    with pytest.raises(ForecallError, match="would send your shell's"):
+        find_access()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_run_keeps_its_finished_traces(desk, model, home, number):
+    stalled, released = threading.Event(), threading.Event()
+    model.agent = first(
+        says("One."), says("Two."), then=lambda body: stalled.set() or (released.wait() and 500)
+    )
+    tasks = desk.write("own.json", [task("soup")])
+    words = [BIN / "forecall", "scan", "--eval", "--tasks", tasks, "--", *command(desk.folder)]
+    env = home.env | {
+        name: os.environ[name] for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
+    }
+    with subprocess.Popen(words, env=env) as scan:
+        assert stalled.wait(90)
+        scan.send_signal(number)
+    released.set()
+    assert [trace["rubric"]["score"] for trace in desk.lines("evals.jsonl")] == [8, 8]
+    assert Path("compat.json").exists() == (number == signal.SIGINT)
