@@ -7,7 +7,8 @@ from argparse import ArgumentParser
 from forecalld.cli.options import positive_number
 from forecalld.cli.output import print_json, warn
 from forecalld.errors import ForecallError
-from forecalld.search import fetching, paid, remote_api, wire
+from forecalld.fetch import Unreachable
+from forecalld.search import paid, remote_api, wire
 from forecalld.text import printable
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
@@ -24,7 +25,7 @@ def run_words(words: list[str]) -> int:
     again = f"it may have gone through; `--retry {key}` repeats it as the same call, not a new one"
     try:
         answer = paid.call(request, bearer, key, args.timeout, lambda why: warn(f"{why}; retrying"))
-    except fetching.Unreachable as error:
+    except Unreachable as error:
         raise ForecallError(str(error), again) from None
     except KeyboardInterrupt:
         warn(f"interrupted; {again}")

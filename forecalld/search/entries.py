@@ -13,6 +13,7 @@ from forecalld.lint.report import lint
 from forecalld.observation import Json
 from forecalld.search.sources import fallback_alias
 from forecalld.search.terms import STOP_WORDS, stems, words
+from forecalld.search.thesaurus import actions_in
 from forecalld.text import one_line, storable
 
 MAX_LIST_BYTES = 32 * 1024 * 1024
@@ -40,9 +41,14 @@ _DEPRECATED = re.compile(r"\bDEPRECATED\b|^\W*[Dd]eprecated\b|\b[Tt]ool is depre
 
 class Entry(NamedTuple):
     shown: Json
-    # The stems of each field, and how strongly each stem describes the tool, from 0 to 1.
-    fields: dict[str, list[str]]
-    strengths: dict[str, float]
+    server_terms: list[str]
+    # Less the server's, which many tools' names repeat.
+    name_terms: list[str]
+    main_terms: list[str]
+    # The kinds of thing that it does, from the thesaurus's ACTIONS.
+    actions: set[str]
+    # How strongly each term describes the tool, up to 100.
+    strengths: dict[str, int]
 
 
 def read_entries(file: Path) -> list[Entry]:
@@ -58,8 +64,17 @@ def read_entries(file: Path) -> list[Entry]:
     entries = []
     for (tool, score), fields in zip(scored, texts, strict=True):
         stemmed = {field: [stem[word] for word in found] for field, found in fields.items()}
-        entries.append(Entry(_shown(server, tool, score), stemmed, _strengths(stemmed)))
+        entries.append(_entry(_shown(server, tool, score), stemmed))
     return entries
+
+
+def _entry(shown: Json, fields: dict[str, list[str]]) -> Entry:
+    server, summary = fields["server"], fields["summary"]
+    name = [term for term in fields["name"] if term not in server]
+    # The name stands twice because it says more than the summary does.
+    main = [*server, *name, *name, *summary]
+    actions = actions_in(name) or actions_in(summary[:1])
+    return Entry(shown, server, name, main, actions, _strengths(fields))
 
 
 def _alias(file: Path, document: Any) -> str:
@@ -119,14 +134,14 @@ def _meaning(argument: Any) -> Iterator[str]:
     yield _text(argument, "description")[:SHOWN_DESCRIPTION_CHARS]
 
 
-def _strengths(fields: dict[str, list[str]]) -> dict[str, float]:
+def _strengths(fields: dict[str, list[str]]) -> dict[str, int]:
     weights: dict[str, float] = {}
     for field, (weight, usual_length, slope) in FIELDS.items():
         each = weight / (1 - slope + slope * max(len(fields[field]), 1) / usual_length)
         for term, count in Counter(fields[field]).items():
             # Saying a word over and over must not lift a tool.
             weights[term] = weights.get(term, 0) + each * min(count, 3) ** 0.6
-    return {term: round(weight / (weight + SATURATION), 2) for term, weight in weights.items()}
+    return {term: round(100 * weight / (weight + SATURATION)) for term, weight in weights.items()}
 
 
 def _shown(server: str, tool: Json, lint_score: int | None) -> Json:

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import marshal
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from forecalld import __version__, paths
 from forecalld.database import Database
@@ -22,60 +23,59 @@ if TYPE_CHECKING:
 FORMAT = 1
 INDEXES_KEPT = 4
 _TABLES = (
-    "CREATE TABLE lists (path BLOB PRIMARY KEY, stamp TEXT, tools INTEGER, problem TEXT)",
-    "CREATE TABLE tools (id INTEGER PRIMARY KEY, path BLOB, terms TEXT, shown TEXT)",
-    "CREATE INDEX tools_by_list ON tools (path)",
-    # Terms come split and stemmed. Matching the few main ones alone keeps a big index quick.
-    "CREATE VIRTUAL TABLE main_terms USING fts5(name, summary, tokenize=ascii)",
-    "CREATE VIRTUAL TABLE all_terms USING fts5(terms, tokenize=ascii, detail=none)",
+    "CREATE TABLE lists (path TEXT PRIMARY KEY, stamp TEXT, tools INTEGER, problem TEXT)",
+    """CREATE TABLE tools (id INTEGER PRIMARY KEY, list TEXT, server TEXT, tool TEXT,
+        server_terms TEXT, name_terms TEXT, actions TEXT, deprecated INTEGER,
+        terms TEXT, strengths BLOB, shown TEXT)""",
+    "CREATE INDEX tools_by_list ON tools (list)",
+    # Terms come split and stemmed. Matching only the main ones keeps synonyms quick and apt.
+    "CREATE VIRTUAL TABLE main_terms USING fts5(terms, tokenize=ascii)",
+    "CREATE VIRTUAL TABLE all_terms USING fts5(terms, tokenize=ascii)",
     "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(all_terms, row)",
+    # One row that sums up `lists`, so that a search need not read that table.
+    "CREATE TABLE summary (stamps TEXT, tools INTEGER, problems TEXT)",
 )
+_FULL_TEXT_TABLES = ("main_terms", "all_terms")
 
 
 class Candidate(NamedTuple):
-    server_terms: list[str]
-    name_terms: list[str]
-    # The first word of its description, which is usually its verb.
-    opening: list[str]
-    strengths: dict[str, float]
-    shown: Json
+    id: int
+    server: str
+    tool: str
+    # These four are words with spaces between them.
+    server_terms: str
+    name_terms: str
+    actions: str
+    terms: str
+    # For each of `terms`, how strongly it describes the tool, up to 100.
+    strengths: bytes
+    deprecated: int
 
 
-@contextmanager
-def opened(places: Sequence[str]) -> Iterator["Index"]:
+def store_for(places: Sequence[str]) -> storage.Store:
     """Each choice of places has an index of its own, so that one never sways another's ranking."""
-    key = json.dumps([FORMAT, __version__, sorted(map(os.path.abspath, places))])
-    file = storage.file_named(f"index-{hashlib.sha256(key.encode()).hexdigest()[:16]}")
-    if not file.exists():
+    key = _digest([FORMAT, __version__, sorted(map(os.path.abspath, places))])
+    store = storage.Store(f"index-{key}", _TABLES)
+    if not store.file.exists():
         _make_room()
-    with storage.opened(file, _TABLES) as db:
-        yield Index(db)
+    return store
 
 
 class Index:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, stamps: Mapping[str, object]) -> None:
+        """Brings the index up to date with those files."""
         self._db = db
-
-    def refresh(self, stamps: Mapping[str, str]) -> None:
-        known = {os.fsdecode(row[0]): row[1] for row in self._db.query("SELECT * FROM lists")}
-        for path in known.keys() - stamps.keys():
-            with self._db.transaction():
-                self._remove(os.fsencode(path))
-        for path, stamp in stamps.items():
-            if known.get(path) != stamp:
-                self._read(path, stamp)
-
-    def size(self) -> int:
-        return int(self._db.query("SELECT total(tools) FROM lists")[0][0])
-
-    def problems(self) -> list[str]:
-        rows = self._db.query("SELECT problem FROM lists WHERE problem != '' ORDER BY path")
-        return [problem for (problem,) in rows]
+        digest = _digest(stamps)
+        sql = "SELECT tools, problems FROM summary WHERE stamps = ?"
+        ((size, problems),) = db.query(sql, (digest,)) or [self._refresh(stamps, digest)]
+        self.size: int = size
+        # A line for each file that could not be read.
+        self.problems: list[str] = json.loads(problems)
 
     def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
         """How many tools have each of the terms that any has."""
-        sql = "SELECT term, doc FROM vocabulary WHERE term = ?"
-        return dict(row for term in set(terms) for row in self._db.query(sql, (term,)))
+        sql = "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value"
+        return dict(self._db.query(sql, (json.dumps(list(set(terms))),)))
 
     def terms_starting(self, prefix: str) -> list[str]:
         sql = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
@@ -85,22 +85,43 @@ class Index:
         """The tools that BM25 likes best among those with any of the terms."""
         if not (query := " OR ".join(f'"{term}"' for term in terms)):
             return []
-        table, weights = ("main_terms", ", 2.5, 1") if main_only else ("all_terms", "")
-        sql = f"SELECT rowid FROM {table}(?) ORDER BY bm25({table}{weights}) LIMIT ?"
+        table = "main_terms" if main_only else "all_terms"
+        sql = f"SELECT rowid FROM {table}(?) ORDER BY bm25({table}) LIMIT ?"
         return [row[0] for row in self._db.query(sql, (query, limit))]
 
     def candidates(self, ids: Iterable[int]) -> list[Candidate]:
-        rows = self._db.query(
-            "SELECT terms, shown FROM tools WHERE id IN (SELECT value FROM json_each(?))",
-            (json.dumps(list(ids)),),
-        )
-        return [Candidate._make([*json.loads(terms), json.loads(shown)]) for terms, shown in rows]
+        columns = ", ".join(Candidate._fields)
+        sql = f"SELECT {columns} FROM tools WHERE id IN (SELECT value FROM json_each(?))"
+        return list(map(Candidate._make, self._db.query(sql, (json.dumps(list(ids)),))))
+
+    def shown(self, tool: Candidate) -> Json:
+        """What a result says of the tool, or nothing if another search has just removed it."""
+        sql = "SELECT shown FROM tools WHERE id = ? AND server = ? AND tool = ?"
+        return next((dict(json.loads(row[0])) for row in self._db.query(sql, tool[:3])), {})
+
+    def _refresh(self, stamps: Mapping[str, object], digest: str) -> tuple[int, str]:
+        # A path is stored as JSON, since it need not be valid UTF-8.
+        known: dict[str, str] = dict(self._db.query("SELECT path, stamp FROM lists"))
+        for key in known.keys() - set(map(json.dumps, stamps)):
+            with self._db.transaction():
+                self._remove(key)
+        for path, stamp in stamps.items():
+            if known.get(json.dumps(path)) != str(stamp):
+                self._read(path, str(stamp))
+        with self._db.transaction():
+            rows = self._db.query("SELECT tools, problem FROM lists ORDER BY path")
+            summary = sum(row[0] for row in rows), json.dumps([row[1] for row in rows if row[1]])
+            self._db.execute("DELETE FROM summary")
+            self._db.execute("INSERT INTO summary VALUES (?, ?, ?)", (digest, *summary))
+            for table in _FULL_TEXT_TABLES:
+                self._db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+        return summary
 
     def _read(self, path: str, stamp: str) -> None:
         # The linter is loaded only when a list has changed.
         from forecalld.search.entries import read_entries
 
-        key = os.fsencode(path)
+        key = json.dumps(path)
         try:
             entries, problem = read_entries(Path(path)), ""
         except ForecallError as error:
@@ -113,27 +134,29 @@ class Index:
             for number, entry in enumerate(entries, first):
                 self._add(number, key, entry)
 
-    def _add(self, number: int, key: bytes, entry: "Entry") -> None:
-        server, summary = entry.fields["server"], entry.fields["summary"]
-        name = [term for term in entry.fields["name"] if term not in server]
-        terms = json.dumps([server, name, summary[:1], entry.strengths], separators=(",", ":"))
-        execute = self._db.execute
-        execute(
-            "INSERT INTO tools VALUES (?, ?, ?, ?)", (number, key, terms, json.dumps(entry.shown))
+    def _add(self, number: int, key: str, entry: "Entry") -> None:
+        shown, terms = entry.shown, " ".join(entry.strengths)
+        row = (
+            *(number, key, shown["server"], shown["tool"]),
+            *map(" ".join, (entry.server_terms, entry.name_terms, entry.actions)),
+            *(shown["deprecated"], terms, bytes(entry.strengths.values()), json.dumps(shown)),
         )
-        main = (number, " ".join(server + name), " ".join(summary))
-        execute("INSERT INTO main_terms (rowid, name, summary) VALUES (?, ?, ?)", main)
-        execute(
-            "INSERT INTO all_terms (rowid, terms) VALUES (?, ?)",
-            (number, " ".join(entry.strengths)),
-        )
+        self._db.execute(f"INSERT INTO tools VALUES ({', '.join('?' * len(row))})", row)
+        for table, text in zip(_FULL_TEXT_TABLES, (" ".join(entry.main_terms), terms), strict=True):
+            self._db.execute(f"INSERT INTO {table} (rowid, terms) VALUES (?, ?)", (number, text))
 
-    def _remove(self, key: bytes) -> None:
-        for table in ("main_terms", "all_terms"):
-            sql = f"DELETE FROM {table} WHERE rowid IN (SELECT id FROM tools WHERE path = ?)"
+    def _remove(self, key: str) -> None:
+        for table in _FULL_TEXT_TABLES:
+            sql = f"DELETE FROM {table} WHERE rowid IN (SELECT id FROM tools WHERE list = ?)"
             self._db.execute(sql, (key,))
-        for table in ("tools", "lists"):
-            self._db.execute(f"DELETE FROM {table} WHERE path = ?", (key,))
+        self._db.execute("DELETE FROM tools WHERE list = ?", (key,))
+        self._db.execute("DELETE FROM lists WHERE path = ?", (key,))
+        self._db.execute("DELETE FROM summary")
+
+
+def _digest(value: Any) -> str:
+    # Far quicker than JSON, and in format 2 equal values give equal bytes.
+    return hashlib.blake2b(marshal.dumps(value, 2), digest_size=8).hexdigest()
 
 
 def _make_room() -> None:

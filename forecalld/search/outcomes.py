@@ -3,7 +3,6 @@
 import time
 import uuid
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from forecalld.database import Database
@@ -33,8 +32,8 @@ class Tally(NamedTuple):
     failures: float = 0
 
 
-def opened() -> AbstractContextManager[Database]:
-    return storage.opened(storage.file_named("outcomes"), _TABLES)
+def store() -> storage.Store:
+    return storage.Store("outcomes", _TABLES)
 
 
 def new_call_ids(db: Database, tools: Sequence[ToolKey]) -> list[str]:

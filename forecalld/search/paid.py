@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 from forecalld import remote
 from forecalld.errors import ForecallError
-from forecalld.search import fetching, remote_api, session, wire
+from forecalld.fetch import Answer, Unreachable
+from forecalld.search import remote_api, session, wire
 
 PAUSES_SECONDS = (0.5, 2.0)
 MAX_PAUSE_SECONDS = 10
@@ -60,17 +61,17 @@ def checked_key(request: Request, key: str) -> str:
 
 def call(
     request: Request, bearer: str, key: str, seconds: float, on_retry: Callable[[str], None]
-) -> fetching.Answer:
+) -> Answer:
     """The last answer, after retrying what may pass. Raises Unreachable if none came."""
 
-    def attempt() -> fetching.Answer:
+    def attempt() -> Answer:
         headers = {wire.IDEMPOTENCY_HEADER: key}
         return remote_api.send(request.method, request.url, request.body, bearer, headers, seconds)
 
     for pause in PAUSES_SECONDS:
         try:
             answer = attempt()
-        except fetching.Unreachable as error:
+        except Unreachable as error:
             cause, asked = str(error), 0
         else:
             cause, asked = f"HTTP {answer.status}", _retry_after(answer)
@@ -81,13 +82,13 @@ def call(
     return attempt()
 
 
-def may_pass(answer: fetching.Answer) -> bool:
+def may_pass(answer: Answer) -> bool:
     """The envelope is unknown, so a refusal's name anywhere in the body rules a retry out."""
     refused = any(name.encode() in answer.body for name in wire.REFUSALS)
     return answer.status in RETRIED_STATUSES and not refused
 
 
-def _retry_after(answer: fetching.Answer) -> int:
+def _retry_after(answer: Answer) -> int:
     """A date, or anything else that is no small number, counts as too long to wait."""
     asked = answer.headers.get("Retry-After", "0").strip()
     return int(asked) if re.fullmatch("[0-9]{1,6}", asked) else MAX_PAUSE_SECONDS + 1

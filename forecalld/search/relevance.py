@@ -4,14 +4,13 @@ import math
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from forecalld.observation import Json
 from forecalld.search.index import Candidate, Index
 from forecalld.search.task import Idea, Task, read_task
-from forecalld.search.thesaurus import Phrase, actions_in
+from forecalld.search.thesaurus import Phrase
 
 CANDIDATES = 60
 # How many index entries one look-up may rank. The commonest terms are left out to stay within it.
-POSTINGS_BUDGET = 2500
+POSTINGS_BUDGET = 1500
 MISSPELT = 0.7
 MIN_MISSPELT_CHARS = 5
 FURTHER_FORMS = 0.3
@@ -23,7 +22,7 @@ DEPRECATED = 0.85
 
 class Match(NamedTuple):
     relevance: float
-    shown: Json
+    tool: Candidate
 
 
 class _Wanted(NamedTuple):
@@ -40,7 +39,7 @@ def matches(index: Index, text: str, at_least: int) -> list[Match]:
     task = read_task(text)
     counts = index.frequencies(term for idea in task.ideas for form in idea.forms for term in form)
     ideas = [_respelt(idea, index, counts) for idea in task.ideas]
-    wanted = _wanted(ideas, counts, index.size())
+    wanted = _wanted(ideas, counts, index.size)
     limit = max(CANDIDATES, at_least)
     own = {term for one in wanted if one.sureness == 1 for term in one.form}
     every = {term for one in wanted for term in one.form}
@@ -54,14 +53,19 @@ def matches(index: Index, text: str, at_least: int) -> list[Match]:
     by_term: dict[str, list[_Wanted]] = {}
     for one in wanted:
         by_term.setdefault(one.form[0], []).append(one)
-    scored = (Match(_score(tool, task, by_term), tool.shown) for tool in index.candidates(ids))
-    return sorted((match for match in scored if match.relevance), key=lambda m: -m.relevance)
+    scored = (Match(_score(tool, task, by_term), tool) for tool in index.candidates(ids))
+    return sorted((match for match in scored if match.relevance), key=_best_first)
+
+
+def _best_first(match: Match) -> tuple[float, str, str]:
+    return -match.relevance, match.tool.server, match.tool.tool
 
 
 def _respelt(idea: Idea, index: Index, counts: dict[str, int]) -> Idea:
     """A word that neither a tool nor the thesaurus has may be a slip for one that a tool has."""
     term = idea.said[0]
-    if list(idea.forms) != [(term,)] or term in counts or len(term) < MIN_MISSPELT_CHARS:
+    is_lone_word = len(idea.places) == 1 and list(idea.forms) == [(term,)]
+    if not is_lone_word or term in counts or len(term) < MIN_MISSPELT_CHARS:
         return idea
     near = get_close_matches(term, index.terms_starting(term[:2]), n=1, cutoff=0.82)
     counts |= index.frequencies(near)
@@ -99,21 +103,23 @@ def _rarest(terms: set[str], counts: dict[str, int], budget: int) -> list[str]:
 
 
 def _score(tool: Candidate, task: Task, by_term: dict[str, list[_Wanted]]) -> float:
-    offers = sorted(
-        (
-            (one.points * min(tool.strengths.get(term, 0) for term in one.form), one)
-            for first in by_term.keys() & tool.strengths.keys()
-            for one in by_term[first]
-        ),
-        reverse=True,
-    )
+    strengths = dict(zip(tool.terms.split(), tool.strengths, strict=True))
+    offers = []
+    for first in by_term.keys() & strengths.keys():
+        for one in by_term[first]:
+            strength = strengths[first]
+            for term in one.form[1:]:
+                strength = min(strength, strengths.get(term, 0))
+            if strength:
+                offers.append((one.points * strength / 100, one))
     # Each idea and each of the tool's terms counts in full only once, for its best pairing.
     total, met = 0.0, set()
     used: dict[str, float] = {}
-    for points, one in offers:
-        fresh = one.idea not in met and not all(term in used for term in one.form)
-        total += points * (1 if fresh else FURTHER_FORMS)
-        if fresh and points:
+    for points, one in sorted(offers, reverse=True):
+        if one.idea in met or used.keys() >= set(one.form):
+            total += points * FURTHER_FORMS
+        else:
+            total += points
             met.add(one.idea)
             used = dict.fromkeys(one.form, one.sureness) | used
     return total * _fit(tool, task, used)
@@ -121,15 +127,14 @@ def _score(tool: Candidate, task: Task, by_term: dict[str, list[_Wanted]]) -> fl
 
 def _fit(tool: Candidate, task: Task, used: dict[str, float]) -> float:
     """Favours a tool of the server named, of the kind asked for, whose name says nothing else."""
-    covered = sum(
-        1.0 if actions_in([term]) & task.actions else used.get(term, 0) for term in tool.name_terms
-    )
-    named = sum(used.get(term, 0) for term in tool.server_terms) / max(len(tool.server_terms), 1)
+    name, server = tool.name_terms.split(), tool.server_terms.split()
+    covered = sum([1 if term in task.verbs else used.get(term, 0) for term in name])
+    named = sum([used.get(term, 0) for term in server])
     return (
-        (1 + NAME_COVERED * covered / max(len(tool.name_terms), 1))
-        * (1 + SERVER_NAMED * named)
-        * _action_fit(actions_in(tool.name_terms) or actions_in(tool.opening), task.actions)
-        * (DEPRECATED if tool.shown["deprecated"] else 1)
+        (1 + NAME_COVERED * covered / (len(name) or 1))
+        * (1 + SERVER_NAMED * named / (len(server) or 1))
+        * _action_fit(set(tool.actions.split()), task.actions)
+        * (DEPRECATED if tool.deprecated else 1)
     )
 
 

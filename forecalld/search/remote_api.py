@@ -7,8 +7,9 @@ from typing import Any
 
 from forecalld import __version__, remote
 from forecalld.errors import ForecallError
+from forecalld.fetch import Answer, Unreachable, fetch
 from forecalld.observation import Json
-from forecalld.search import fetching, session, wire
+from forecalld.search import session, wire
 from forecalld.text import one_line
 
 ANSWER_SECONDS = 30.0
@@ -19,7 +20,7 @@ EXCERPT_CHARS = 200
 class Refused(ForecallError):
     """An answer that is no success. `document` is its JSON, if it has any."""
 
-    def __init__(self, url: str, answer: fetching.Answer) -> None:
+    def __init__(self, url: str, answer: Answer) -> None:
         self.text = answer.body.decode(errors="replace")
         try:
             self.document = parse_json(self.text)
@@ -52,7 +53,7 @@ def report_outcome(body: Json) -> None:
     post(server + wire.OUTCOME_PATH, body, session.bearer(server))
 
 
-def post(url: str, body: Json, bearer: str = "") -> fetching.Answer:
+def post(url: str, body: Json, bearer: str = "") -> Answer:
     """Raises Refused for anything but a success."""
     try:
         content = json.dumps(body, allow_nan=False).encode()
@@ -71,7 +72,7 @@ def send(
     bearer: str,
     headers: Mapping[str, str] | None = None,
     seconds: float = ANSWER_SECONDS,
-) -> fetching.Answer:
+) -> Answer:
     """One attempt. A redirect is an answer like any other, so the bearer goes nowhere else."""
     sent = {
         wire.CLIENT_HEADER: wire.CLIENT_NAME,
@@ -84,13 +85,13 @@ def send(
     }
     with remote.http_client(url, remote.network_from_environment(), seconds) as client:
         try:
-            return fetching.fetch(client, method, url, body, sent, seconds)
-        except fetching.Unreachable as error:
+            return fetch(client, method, url, body, sent, seconds)
+        except Unreachable as error:
             error.hint = f"check the network, and {wire.SERVER_VARIABLE}"
             raise
 
 
-def succeeded(answer: fetching.Answer) -> bool:
+def succeeded(answer: Answer) -> bool:
     return 200 <= answer.status < 300
 
 

@@ -1,6 +1,7 @@
 """Which tool lists are searched, and a stamp for each that changes when the file does."""
 
 import os
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -8,13 +9,13 @@ from pathlib import Path
 from forecalld import paths
 from forecalld.database import Sql
 from forecalld.errors import ForecallError, reason
-from forecalld.files import stamp
+from forecalld.files import Stamp
 from forecalld.watch.store import read_watches
 
 WATCHED_NAME = "tools.json"
 
 
-def default_lists(dump_folder: str, db: Sql | None) -> dict[str, str]:
+def default_lists(dump_folder: str, db: Sql | None) -> dict[str, Stamp]:
     """The last `dump --all`, and the watched files. Those that have gone are passed over."""
     files = [row["path"] for row in read_watches(db)] if db else []
     if dump_folder:
@@ -23,7 +24,7 @@ def default_lists(dump_folder: str, db: Sql | None) -> dict[str, str]:
     return _stamped(files)
 
 
-def lists_at(places: Sequence[str]) -> dict[str, str]:
+def lists_at(places: Sequence[str]) -> dict[str, Stamp]:
     """The files named, and the tool lists in the folders named."""
     files: list[str] = []
     for place in map(os.path.abspath, map(os.path.expanduser, places)):
@@ -49,6 +50,14 @@ def _lists_in(folder: str) -> Iterator[str]:
             yield entry.path if is_list else os.path.join(entry.path, WATCHED_NAME)
 
 
-def _stamped(files: list[str]) -> dict[str, str]:
+def _stamped(files: list[str]) -> dict[str, Stamp]:
     """Regular files only, since reading a pipe could wait for ever."""
-    return {file: str(stamp(file)) for file in files if os.path.isfile(file)}
+    stamps: dict[str, Stamp] = {}
+    for file in files:
+        try:
+            found = os.stat(file)
+        except (OSError, ValueError):
+            continue
+        if stat.S_ISREG(found.st_mode):
+            stamps[file] = (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+    return stamps

@@ -2,50 +2,67 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 from forecalld import paths
 from forecalld.database import Database, is_corrupt
 from forecalld.errors import ForecallError
+from forecalld.files import stamp
+
+
+class Store:
+    """A file that is opened when first needed, and again if it has been deleted or damaged."""
+
+    def __init__(self, name: str, tables: Sequence[str]) -> None:
+        self.file = file_named(name)
+        self._tables = tables
+        self._db: Database | None = None
+        self._inode: int | None = None
+
+    @contextmanager
+    def use(self) -> Iterator[Database]:
+        try:
+            yield self._connected()
+        except sqlite3.DatabaseError as error:
+            self.close()
+            if is_corrupt(error):
+                delete(self.file)
+            shown = paths.shown(self.file)
+            raise ForecallError(f"cannot use {shown}: {error}", "try again") from None
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _connected(self) -> Database:
+        if self._db and self._inode == self._current_inode():
+            return self._db
+        try:
+            return self._open()
+        except sqlite3.DatabaseError as error:
+            if not is_corrupt(error):
+                raise
+        delete(self.file)
+        return self._open()
+
+    def _open(self) -> Database:
+        self.close()
+        paths.make_state_folder()
+        self._db = Database(self.file)
+        self._db.migrate({1: self._tables})
+        self._inode = self._current_inode()
+        return self._db
+
+    def _current_inode(self) -> int | None:
+        return found[0] if (found := stamp(self.file)) else None
 
 
 def file_named(name: str) -> Path:
-    return paths.make_state_folder() / f"search-{name}.db"
-
-
-@contextmanager
-def opened(file: Path, tables: Sequence[str]) -> Iterator[Database]:
-    """With its tables made. A damaged file is deleted, so that the next search starts afresh."""
-    try:
-        with closing(_open(file, tables)) as db:
-            yield db
-    except sqlite3.DatabaseError as error:
-        if is_corrupt(error):
-            delete(file)
-        raise ForecallError(f"cannot use {paths.shown(file)}: {error}", "try again") from None
+    return paths.state_folder() / f"search-{name}.db"
 
 
 def delete(file: Path) -> None:
     for suffix in ("", "-wal", "-shm"):
         Path(f"{file}{suffix}").unlink(missing_ok=True)
-
-
-def _open(file: Path, tables: Sequence[str]) -> Database:
-    try:
-        return _with_tables(file, tables)
-    except sqlite3.DatabaseError as error:
-        if not is_corrupt(error):
-            raise
-    delete(file)
-    return _with_tables(file, tables)
-
-
-def _with_tables(file: Path, tables: Sequence[str]) -> Database:
-    db = Database(file)
-    try:
-        db.migrate({1: tables})
-    except sqlite3.Error:
-        db.close()
-        raise
-    return db

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from forecalld.search.terms import STOP_WORDS, stems, words
-from forecalld.search.thesaurus import Phrase, actions_in, forms_of
+from forecalld.search.thesaurus import Phrase, actions_in, forms_of, verbs_of
 
 MAX_IDEAS = 32
 MAX_PHRASE_WORDS = 3
@@ -56,6 +56,8 @@ class Task(NamedTuple):
     ideas: list[Idea]
     # Keys of the thesaurus's ACTIONS; none when the task does not say.
     actions: set[str]
+    # The stems of every verb for those.
+    verbs: set[str]
 
 
 def read_task(text: str) -> Task:
@@ -75,7 +77,8 @@ def read_task(text: str) -> Task:
     for idea in [*ordered, *_compounds(said, stem)]:
         ideas.setdefault(idea.said, idea)
     is_question = bool(said) and said[0] in _QUESTION_WORDS and not _HOW_TO.match(text)
-    return Task(list(ideas.values())[:MAX_IDEAS], {"read"} if is_question else _actions(ordered))
+    actions = {"read"} if is_question else _actions(ordered)
+    return Task(list(ideas.values())[:MAX_IDEAS], actions, verbs_of(actions))
 
 
 def _single_words(said: list[str], stem: dict[str, str], quoted: set[str]) -> Iterator[Idea]:

@@ -1,10 +1,12 @@
 """Text to the terms that tools and tasks are matched on: names split, words stemmed."""
 
+import atexit
 import re
 import sqlite3
+import threading
 import unicodedata
 from collections.abc import Iterable
-from contextlib import closing
+from functools import cache
 
 MAX_WORD_CHARS = 40
 STOP_WORDS = frozenset(
@@ -39,6 +41,7 @@ _OWN_STEMS = {
 }
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"([{_IDEOGRAPHS}]+)|[^\W_{_IDEOGRAPHS}]+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Brands that are written with a hump, and typed without.
@@ -46,6 +49,7 @@ _ONE_WORD = re.compile(
     "Git(?:Hub|Lab)|(?:Java|Type)Script|PagerDuty|YouTube|LinkedIn|PowerPoint|HubSpot|WhatsApp"
     "|PayPal|(?:Postgre|My|No)SQL|SQLite|MongoDB|GraphQL|BigQuery|arXiv|OAuth"
 )
+_stemmer_lock = threading.Lock()
 
 
 def words(text: str) -> list[str]:
@@ -53,6 +57,8 @@ def words(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
     text = _HUMP.sub(" ", _ONE_WORD.sub(lambda brand: brand[0].capitalize(), text))
+    if text.isascii():
+        return [word for word in _ASCII_WORD.findall(text.lower()) if len(word) <= MAX_WORD_CHARS]
     found = []
     for word in _WORD.finditer(text.casefold()):
         if run := word[1]:
@@ -66,10 +72,21 @@ def stems(wanted: Iterable[str]) -> dict[str, str]:
     """The stem of each word, by the Porter stemmer that FTS5 has."""
     found = {word: word for word in wanted}
     english = [word for word in found if word.isascii() and word.isalpha()]
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute("CREATE VIRTUAL TABLE text USING fts5(words, tokenize='porter ascii')")
-        db.execute("CREATE VIRTUAL TABLE tokens USING fts5vocab(text, instance)")
-        db.execute("INSERT INTO text VALUES (?)", (" ".join(english),))
-        for place, stem in db.execute("SELECT offset, term FROM tokens"):
-            found[english[place]] = _OWN_STEMS.get(english[place], stem)
+    with _stemmer_lock:
+        db = _stemmer()
+        try:
+            db.execute("INSERT INTO text VALUES (?)", (" ".join(english),))
+            for place, stem in db.execute("SELECT offset, term FROM tokens"):
+                found[english[place]] = _OWN_STEMS.get(english[place], stem)
+        finally:
+            db.rollback()
     return found
+
+
+@cache
+def _stemmer() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    atexit.register(db.close)
+    db.execute("CREATE VIRTUAL TABLE text USING fts5(words, tokenize='porter ascii')")
+    db.execute("CREATE VIRTUAL TABLE tokens USING fts5vocab(text, instance)")
+    return db

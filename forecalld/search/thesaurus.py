@@ -36,6 +36,10 @@ def actions_in(terms: Iterable[str]) -> set[str]:
     return {actions[term] for term in terms if term in actions}
 
 
+def verbs_of(actions: set[str]) -> set[str]:
+    return {verb for verb, action in _loaded().actions.items() if action in actions}
+
+
 @cache
 def _loaded() -> _Thesaurus:
     text = Path(__file__).with_name("synonyms.txt").read_text("utf-8")

@@ -1,26 +1,18 @@
 """`forecall mcp --search`: the MCP server with `search_tools` and `report_outcome`."""
 
-import json
 import sys
-from collections.abc import Callable
-from typing import Any
+from contextlib import closing
+from functools import partial
 
-import anyio
-import mcp_types as types
-from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
-from mcp.shared.exceptions import MCPError
-
-from forecalld import __version__, log
 from forecalld.errors import ForecallError
 from forecalld.observation import Json
 from forecalld.search import local, outcomes, remote_api, session
-from forecalld.text import one_line, storable
+from forecalld.serve.tool_server import Context, serve_stdio, tool_server
+from forecalld.text import one_line
 
 NAME = "forecall-search"
 INSTRUCTIONS = "When unsure which tool fits a task, call search_tools; then report_outcome."
-RECORDED = json.dumps({"status": "recorded"})
-Handler = Callable[[Json], str]
+RECORDED = {"status": "recorded"}
 
 
 def tool_list(remote: bool) -> list[Json]:
@@ -62,80 +54,35 @@ def tool_list(remote: bool) -> list[Json]:
 
 def run(remote: bool) -> int:
     remote = session.is_remote(remote)
-    if remote:
-        # A bad address is told once, at the start, rather than on each call.
-        session.server_url()
-    anyio.run(_serve, remote)
+    with closing(local.Searcher()) as searcher:
+        run_tool = _run_remotely if remote else partial(_run_locally, searcher)
+        serve_stdio(tool_server(NAME, INSTRUCTIONS, tool_list(remote), run_tool))
     return 0
 
 
-async def _serve(remote: bool) -> None:
-    handlers: dict[str, Handler] = {
-        "search_tools": _search_remotely if remote else _search_locally,
-        "report_outcome": _report_remotely if remote else _report_locally,
-    }
-
-    async def list_tools(context: Any, params: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=list(map(types.Tool.model_validate, tool_list(remote))))
-
-    async def call_tool(context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if params.name not in handlers:
-            raise MCPError(types.INVALID_PARAMS, f"there is no tool {one_line(params.name, 80)}")
-        return await anyio.to_thread.run_sync(_call, handlers[params.name], params.arguments or {})
-
-    server: Server[Any] = Server(
-        NAME,
-        version=__version__,
-        instructions=INSTRUCTIONS,
-        on_list_tools=list_tools,
-        on_call_tool=call_tool,
-    )
-    async with stdio_server() as (reader, writer):
-        await server.run(reader, writer, server.create_initialization_options())
-
-
-def _call(handler: Handler, arguments: Json) -> types.CallToolResult:
-    text, failed = "stopped by a bug of ours; forecall.log says where", True
-    with log.border("mcp --search"):
-        try:
-            text, failed = handler(arguments), False
-        except ForecallError as error:
-            text = _complaint(error)
-        except OSError as error:
-            text = str(error)
-    return types.CallToolResult(content=[types.TextContent(text=storable(text))], is_error=failed)
-
-
-def _complaint(error: ForecallError) -> str:
-    # The service's own JSON may hold the sign-in hint.
-    if isinstance(error, remote_api.Refused) and error.document is not None:
-        return error.text
-    return "; ".join(filter(None, (str(error), error.hint)))
-
-
-def _search_locally(arguments: Json) -> str:
-    found = local.search(_given(arguments, "task"))
+def _run_locally(searcher: local.Searcher, _: Context, name: str, arguments: Json) -> Json:
+    if name == "report_outcome":
+        notes = "" if arguments.get("notes") is None else _given(arguments, "notes")
+        searcher.report_outcome(_given(arguments, "call_id"), _given(arguments, "outcome"), notes)
+        return RECORDED
+    found = searcher.search(_given(arguments, "task"))
     for problem in found.problems:
         print(f"forecall: {one_line(problem)}", file=sys.stderr)
-    return json.dumps({"results": found.results}, ensure_ascii=False, separators=(",", ":"))
+    return {"results": found.results}
 
 
-def _report_locally(arguments: Json) -> str:
-    notes = "" if arguments.get("notes") is None else _given(arguments, "notes")
-    local.report_outcome(_given(arguments, "call_id"), _given(arguments, "outcome"), notes)
-    return RECORDED
-
-
-def _search_remotely(arguments: Json) -> str:
-    local.check_task(task := _given(arguments, "task"))
-    return remote_api.search(task, arguments.get("runtime"))[0]
-
-
-def _report_remotely(arguments: Json) -> str:
-    for name in ("call_id", "outcome"):
-        _given(arguments, name)
-    remote_api.report_outcome(arguments)
-    return RECORDED
+def _run_remotely(_: Context, name: str, arguments: Json) -> Json | str:
+    try:
+        if name == "report_outcome":
+            for required in ("call_id", "outcome"):
+                _given(arguments, required)
+            remote_api.report_outcome(arguments)
+            return RECORDED
+        local.check_task(task := _given(arguments, "task"))
+        return remote_api.search(task, arguments.get("runtime"))[0]
+    except remote_api.Refused as error:
+        # The service's own JSON may hold the sign-in hint.
+        raise (error if error.document is None else ForecallError(error.text)) from None
 
 
 def _given(arguments: Json, name: str) -> str:

@@ -5,6 +5,8 @@ import os
 import random
 import statistics
 import tempfile
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -27,8 +29,9 @@ def run():
         folder = Path(made) / "lists"
         folder.mkdir()
         _fill(folder, lists)
-        first = seconds(lambda: local.search("warm up", [str(folder)]))
-        times = [seconds(lambda task=task: local.search(task, [str(folder)])) for task in tasks]
+        with closing(local.Searcher([str(folder)])) as searcher:
+            first = seconds(partial(searcher.search, "warm up"))
+            times = [seconds(partial(searcher.search, task)) for task in tasks]
     yield duration(f"search, {TOOLS:,} {kind} tools, median", statistics.median(times), 20)
     yield duration("search, p95", percentile(times, 0.95))
     yield duration("search, the first one, which lints and indexes them", first)

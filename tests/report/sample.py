@@ -15,6 +15,7 @@ from pathlib import Path
 
 from forecalld import paths
 from forecalld.config import Config
+from forecalld.daemon import watching
 from forecalld.daemon.learning import MIGRATIONS, Learning
 from forecalld.database import Database
 from forecalld.kb.store.usage import DAY_SECONDS
@@ -64,7 +65,7 @@ def recording():
     """Gives a function that records an observation in the current home's database."""
     paths.make_state_folder()
     with closing(Database(paths.database_file())) as db:
-        db.migrate(MIGRATIONS)
+        db.migrate(MIGRATIONS, watching.MIGRATIONS)
         with db.transaction():
             yield Learning(db, Config).record
 

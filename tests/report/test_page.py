@@ -8,41 +8,9 @@ from tests.report import browser
 from tests.report.sample import observation, recording
 
 ATTACK = "</samp></code></style>\"'><script>document.title='run'</script><img src=x onerror=x()>"
-OURS = set(
-    [
-        "html",
-        "head",
-        "meta",
-        "title",
-        "style",
-        "body",
-        "header",
-        "h1",
-        "h2",
-        "p",
-        "dl",
-        "div",
-        "dt",
-        "dd",
-        "section",
-        "small",
-        "svg",
-        "path",
-        "text",
-        "rect",
-        "polyline",
-        "span",
-        "details",
-        "summary",
-        "b",
-        "mark",
-        "code",
-        "ul",
-        "li",
-        "samp",
-        "footer",
-    ]
-)
+OURS = {"html", "head", "meta", "title", "style", "body", "header", "footer", "section", "div"}
+OURS |= {"h1", "h2", "p", "dl", "dt", "dd", "ul", "li", "details", "summary", "span", "small"}
+OURS |= {"b", "mark", "code", "samp", "svg", "path", "text", "rect", "polyline"}
 
 
 class Parsed(HTMLParser):

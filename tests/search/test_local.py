@@ -1,7 +1,9 @@
 import json
 import os
+import shutil
 import subprocess
 import uuid
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -30,6 +32,11 @@ MAIL = {"send_email": "Send an email."}
 @pytest.fixture
 def found(home):
     return lambda task: local.search(task, [str(home.path / "lists")]).results
+
+
+def report_outcome(*report):
+    with closing(local.Searcher()) as searcher:
+        searcher.report_outcome(*report)
 
 
 def names(results):
@@ -111,7 +118,7 @@ def test_an_outcome_feeds_the_ranking_once_and_its_notes_are_redacted(home, writ
     secret = "ghp_" + "a1B2" * 9
     call_id = found("send an email to zebediah")[0]["call_id"]
     for _ in range(2):
-        local.report_outcome(call_id, "failure", f"refused {secret}")
+        report_outcome(call_id, "failure", f"refused {secret}")
     _, worse = found("send an email")
     assert (worse["server"], worse["reports"], worse["failure_rate"]) == ("alpha", 1, 1)
     assert worse["pitfalls"][0]["text"] == "refused <SECRET>"
@@ -124,9 +131,9 @@ def test_an_outcome_feeds_the_ranking_once_and_its_notes_are_redacted(home, writ
 def test_an_unknown_call_or_outcome_is_refused(write_list, found):
     write_list("alpha", MAIL)
     with pytest.raises(ForecallError, match="no recent search"):
-        local.report_outcome(str(uuid.uuid4()), "success", "")
+        report_outcome(str(uuid.uuid4()), "success", "")
     with pytest.raises(ForecallError, match="no outcome 'great'"):
-        local.report_outcome(found("email")[0]["call_id"], "great", "")
+        report_outcome(found("email")[0]["call_id"], "great", "")
 
 
 def test_the_index_follows_edits_and_deletions_and_outlives_damage(home, write_list, found):
@@ -140,6 +147,14 @@ def test_the_index_follows_edits_and_deletions_and_outlives_damage(home, write_l
     assert names(found("email")) == ["alpha/read_email"]
     file.unlink()
     assert found("email") == []
+
+
+def test_a_running_server_follows_a_purge(home, write_list):
+    with closing(local.Searcher([str(write_list("alpha", MAIL))])) as searcher:
+        searcher.search("email")
+        shutil.rmtree(home.state)
+        report_outcome(searcher.search("email").results[0]["call_id"], "success", "")
+        assert searcher.search("email").results[0]["reports"] == 1
 
 
 def test_odd_files_hide_no_tools(home, write_list, forecall):

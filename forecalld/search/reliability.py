@@ -1,0 +1,89 @@
+"""How often a tool has really worked, by the sensor's counts and by agents' reports."""
+
+import time
+from collections.abc import Collection
+from typing import NamedTuple
+
+from forecalld.database import Sql
+from forecalld.kb.cause import alias_key
+from forecalld.kb.queries import failure_groups
+from forecalld.kb.store import usage
+from forecalld.observation import Json
+from forecalld.search import outcomes
+from forecalld.search.outcomes import Tally, ToolKey
+from forecalld.search.storage import Store
+from forecalld.text import one_line
+
+OBSERVED_DAYS = 30
+PITFALLS = 3
+PITFALL_CHARS = 200
+# An untried tool counts as having worked this often in this many calls.
+PRIOR_RATE, PRIOR_CALLS = 0.9, 4
+# The most that either failed calls or bad reports can take from a tool's relevance.
+MAX_PENALTY = 0.35
+
+
+class Evidence(NamedTuple):
+    observed: Tally
+    reported: Tally
+
+    @property
+    def trust(self) -> float:
+        """Reports are weighed apart from calls, so that a few are not lost among thousands."""
+        trust = 1.0
+        for calls, failures in self:
+            rate = (calls - failures + PRIOR_RATE * PRIOR_CALLS) / (calls + PRIOR_CALLS)
+            trust *= 1 - MAX_PENALTY * (1 - rate)
+        return trust
+
+    def as_json(self) -> Json:
+        # The sensor sees the calls that agents report on, so a sum would count them twice.
+        calls, failures = self.observed if self.observed.calls else self.reported
+        return {
+            "calls": self.observed.calls,
+            "reports": self.reported.calls,
+            "failure_rate": round(failures / calls, 4) if calls else None,
+        }
+
+
+def evidence(db: Sql | None, store: Store, tools: Collection[ToolKey]) -> dict[ToolKey, Evidence]:
+    names = sorted({tool for _, tool in tools})
+    observed = _observed(db, names)
+    with store.use() as reports:
+        reported = outcomes.tallies(reports, names)
+    return {
+        (server, tool): Evidence(
+            observed.get((alias_key(server), tool), Tally()), reported.get((server, tool), Tally())
+        )
+        for server, tool in tools
+    }
+
+
+def pitfalls(db: Sql | None, store: Store, key: ToolKey) -> list[Json]:
+    server, tool = key
+    groups = failure_groups(db, server=server, tool=tool, limit=PITFALLS) if db else []
+    seen = [(group["text"], group["count"], _remedy(group)) for group in groups]
+    with store.use() as reports:
+        told = [(*said, "") for said in outcomes.failure_notes(reports, key, PITFALLS)]
+    return [
+        {
+            "text": one_line(text, PITFALL_CHARS),
+            "count": count,
+            "workaround": one_line(fix, PITFALL_CHARS) or None,
+        }
+        for text, count, fix in (seen + told)[:PITFALLS]
+    ]
+
+
+def _remedy(group: Json) -> str:
+    return next((str(known["text"]) for known in group["workarounds"] if not known["faded"]), "")
+
+
+def _observed(db: Sql | None, names: list[str]) -> dict[ToolKey, Tally]:
+    first_day = usage.day_of(time.time()) - OBSERVED_DAYS + 1
+    tallies: dict[ToolKey, Tally] = {}
+    for total in usage.read_totals(db, names, first_day) if db else ():
+        key = (alias_key(total.server), total.tool)
+        calls, failures = tallies.get(key, Tally())
+        tallies[key] = Tally(calls + total.calls, failures + total.failures)
+    return tallies
