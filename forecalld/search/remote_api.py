@@ -78,17 +78,21 @@ def send(
         wire.CLIENT_HEADER: wire.CLIENT_NAME,
         "User-Agent": f"forecall/{__version__}",
         "Accept": "application/json, */*",
-        "Accept-Encoding": "identity",
         **({"Content-Type": "application/json"} if body else {}),
         **({"Authorization": f"Bearer {bearer}"} if bearer else {}),
         **(headers or {}),
     }
     with remote.http_client(url, remote.network_from_environment(), seconds) as client:
         try:
-            return fetch(client, method, url, body, sent, seconds)
+            answer = fetch(client, method, url, body, sent, seconds)
+            if succeeded(answer) and not answer.whole:
+                raise Unreachable(
+                    f"the answer of {remote.origin(url)} was cut off, too slow or over 4 MiB"
+                )
         except Unreachable as error:
             error.hint = f"check the network, and {wire.SERVER_VARIABLE}"
             raise
+    return answer
 
 
 def succeeded(answer: Answer) -> bool:

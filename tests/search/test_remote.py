@@ -51,7 +51,7 @@ def test_local_lists_are_never_searched_remotely(service, forecall, write_list):
         ((200, "<html>"), "other than JSON"),
         ((200, '{"a": NaN}'), "other than JSON"),
         ((200, "[" * 500 + "]" * 500), "other than JSON"),
-        ((200, " " * 5_000_000), "too much"),
+        ((200, " " * 5_000_000), "over 4 MiB"),
         (None, "cannot reach"),
     ],
     ids=range(7),
@@ -79,8 +79,9 @@ def test_each_logical_call_has_its_own_key(home, signed_in):
     assert set(signed_in.charges.values()) == {("POST", "/api/paid", '{"q":  "é"}'.encode())}
 
 
-def test_a_lost_answer_is_retried_and_charged_once(signed_in, forecall):
-    signed_in.script = [LOSE_ANSWER, (503, "busy")]
+@pytest.mark.parametrize("second", [(503, "busy"), (200, "{", {"Content-Length": 99})])
+def test_a_lost_answer_is_retried_and_charged_once(signed_in, forecall, second):
+    signed_in.script = [LOSE_ANSWER, second]
     assert json.loads(forecall("search", "call", "/api/paid").stdout) == {"charges": 1}
     assert len({seen.headers["idempotency-key"] for seen in signed_in.seen}) == 1
     assert len(signed_in.seen) == 3

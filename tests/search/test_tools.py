@@ -31,7 +31,7 @@ def test_the_local_tools_search_and_take_outcomes(home, write_list):
         assert json.loads(again.text)["results"][0]["reports"] == 1
         for name, arguments in (("search_tools", {"task": 7}), ("report_outcome", {})):
             refusal = server.call(name, arguments)
-            assert refusal.is_error
+            assert refusal.kind == "error"
             assert "must be given as a string" in refusal.text
     assert [tool["name"] for tool in tools] == ["search_tools", "report_outcome"]
     home.run("lint", "-", "--min-tool-score", "80", stdin=json.dumps(tools))
@@ -47,5 +47,5 @@ def test_the_remote_tools_pass_everything_on_unchanged(home, service):
         service.script = [(401, refusal)] * 2
         for name, arguments in (("search_tools", {"task": "weather"}), ("report_outcome", report)):
             reply = server.call(name, arguments)
-            assert (reply.is_error, json.loads(reply.text)) == (True, refusal)
+            assert (reply.kind, json.loads(reply.text)) == ("error", refusal)
     assert (service.seen[1].path, json.loads(service.seen[1].body)) == ("/api/outcome", report)
