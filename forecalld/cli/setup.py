@@ -82,7 +82,6 @@ def _options(args: Namespace) -> Options:
             "install Forecall inside WSL, or use --key",
         )
     key = sys.stdin.readline(2 * remote.MAX_KEY_LENGTH) if args.key == "-" else args.key
-    search = "remote" if getattr(args, "remote", False) else "local"
     return Options(
         key="" if key is None else checked_key(key),
         url=args.url or "",
@@ -90,5 +89,13 @@ def _options(args: Namespace) -> Options:
         hint=args.hook,
         sensor=args.sensor,
         send=args.send or "",
-        search=search if args.search else "",
+        search=args.search,
+        search_server=_search_server(args) if args.search else "",
     )
+
+
+def _search_server(args: Namespace) -> str:
+    """A client does not see this shell's variables, so the address goes into its entry."""
+    from forecalld.search import session
+
+    return session.server_url() if session.is_remote(getattr(args, "remote", False)) else ""

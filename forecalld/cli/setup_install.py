@@ -14,7 +14,7 @@ from forecalld.errors import ForecallError
 from forecalld.setup import choices, ledger, settings
 from forecalld.setup.choices import Installed, Options
 from forecalld.setup.parts import Survey, known_locations, survey
-from forecalld.setup.plan import plan_client
+from forecalld.setup.plan import check_writable, plan_client
 from forecalld.setup.program import forecall_command
 
 COULD_NOT_RUN = 2
@@ -32,7 +32,7 @@ def install(args: Namespace, options: Options) -> int:
         options = replace(options, hint=True)
     if choices.needs_key(options, installed):
         return _without_kb(args, options, installed, chosen)
-    plans = _plans(chosen, options, installed)
+    plans = _plans(chosen, options, installed, writing=not args.dry_run)
     if chosen and not plans:
         return COULD_NOT_RUN
     local = choices.is_local(options, installed)
@@ -57,12 +57,12 @@ def _without_kb(
     args: Namespace, options: Options, installed: Installed, chosen: list[Survey]
 ) -> int:
     """Says how to choose a KB, and does what needs none: the search server and the watches."""
-    plans = _plans(chosen, options, installed) if options.search else []
+    plans = _plans(chosen if options.search else [], options, installed, writing=not args.dry_run)
     show(plans, diff=args.dry_run)
     if options.search and not args.dry_run:
         paths.make_state_folder()
         with ledger.editing() as notes:
-            notes.search = options.search
+            choices.note_search(options, notes)
             plans = carry_out(plans, notes)
     if not args.dry_run:
         _watch(args.watch)
@@ -70,7 +70,9 @@ def _without_kb(
     return COULD_NOT_RUN if options.search and len(plans) < len(chosen) else 0
 
 
-def _plans(chosen: list[Survey], options: Options, installed: Installed) -> list[ClientPlan]:
+def _plans(
+    chosen: list[Survey], options: Options, installed: Installed, *, writing: bool
+) -> list[ClientPlan]:
     """One for each client whose files can all be changed. The others are reported."""
     plans = []
     for one in chosen:
@@ -79,6 +81,8 @@ def _plans(chosen: list[Survey], options: Options, installed: Installed) -> list
                 raise one.error
             parts = choices.parts_for(one, options, installed)
             changes = plan_client(one.location, parts, installed.ledger)
+            for change in changes if writing else ():
+                check_writable(change)
             plans.append(ClientPlan(one.location, parts, changes))
         except ForecallError as error:
             complain(one.location, error)
@@ -94,7 +98,7 @@ def _apply(
     with ledger.editing() as notes:
         done = carry_out(plans, notes)
         notes.kb = "local" if local else "remote"
-        notes.search = options.search or notes.search
+        choices.note_search(options, notes)
         notes.hint = bool(installed.hint) if options.hint is None else options.hint
         given_a_key = [survey(plan.location) for plan in done if options.key or options.url]
         changes = settings.client_settings(notes, installed.config, given_a_key)

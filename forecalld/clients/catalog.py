@@ -98,10 +98,16 @@ _ROWS = (
         title="Gemini CLI",
         project_files=(".gemini/settings.json",),
         http_fields={"type": "http"},
-        hook_events=(HookEvent("AfterTool", "mcp_.*"), _SESSION_START),
+        # The hint for a failure waits for the next MCP success or the next prompt.
+        hook_events=(
+            HookEvent("AfterTool", "mcp_.*"),
+            HookEvent("BeforeAgent", roles=("hint",)),
+            _SESSION_START,
+        ),
         # Gemini counts in milliseconds.
         hook_fields={"name": "forecall", "type": "command", "timeout": 10_000},
         servers_refuse=("a BOM", "a trailing comma"),
+        hook_note="a hint comes with the next MCP success or prompt, not with the error itself.",
         note="servers and hooks run only in folders that you have trusted there.",
     ),
     Client(

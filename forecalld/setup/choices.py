@@ -21,8 +21,9 @@ class Options:
     hint: bool | None = None
     sensor: bool = False
     send: str = ""
-    # "local" or "remote".
-    search: str = ""
+    search: bool = False
+    # The Tool Search service, where the search is not local.
+    search_server: str = ""
 
 
 @dataclass(frozen=True)
@@ -107,14 +108,18 @@ def _kb_entry(survey: Survey, options: Options, installed: Installed) -> Entry |
 
 
 def _search_entry(survey: Survey, options: Options, installed: Installed) -> Entry | None:
-    old = survey.parts.search
-    own = old and ("remote" if entries.has_option(old, "--remote") else "local")
-    install = installed.ledger.install_at(survey.location)
-    inherited = installed.ledger.search if install is None or install.search else ""
-    mode = options.search or own or inherited
-    return (
-        entries.search_entry(survey.location.client, old, remote=mode == "remote") if mode else None
-    )
+    old, notes = survey.parts.search, installed.ledger
+    install = notes.install_at(survey.location)
+    inherited = notes.search and (install is None or install.search)
+    if not (options.search or old or inherited):
+        return None
+    server = options.search_server or ("" if old else notes.search_server)
+    return entries.search_entry(survey.location.client, old, server)
+
+
+def note_search(options: Options, notes: Ledger) -> None:
+    notes.search = options.search or notes.search
+    notes.search_server = options.search_server or notes.search_server
 
 
 def _installed_hooks(survey: Survey, installed: Installed) -> tuple[bool, bool]:

@@ -20,6 +20,7 @@ from forecalld.setup.lines import CannotEdit
 from forecalld.setup.program import forecall_command, forecall_environment
 
 Entry = dict[str, Any]
+SEARCH_SERVER_VARIABLE = "TOOL_SEARCH_SERVER_URL"
 _URL_KEYS = ("url", "httpUrl", "serverUrl")
 _HEADER_KEYS = ("headers", "http_headers")
 # How a server is reached. Any other field of our entry is the user's, and survives an update.
@@ -48,8 +49,11 @@ def kb_entry(client: Client, access: KbAccess | None, old: Entry | None) -> Entr
     return ours | _users_fields(old)
 
 
-def search_entry(client: Client, old: Entry | None, *, remote: bool) -> Entry:
-    return _stdio_entry(client, ["--search", *["--remote"] * remote], {}, old)
+def search_entry(client: Client, old: Entry | None, server: str) -> Entry:
+    """For that Tool Search service. With "" it searches as it did, and a new one locally."""
+    remote = bool(server) or has_option(old, "--remote")
+    env = {SEARCH_SERVER_VARIABLE: server} if server else {}
+    return _stdio_entry(client, ["--search", *["--remote"] * remote], env, old)
 
 
 def access_of(client: Client, entry: Entry | None) -> KbAccess | None:

@@ -109,7 +109,9 @@ def _without(text: str, hook: Hook, original: str) -> str:
 
 
 def _without_header(text: str, client: Client, original: str) -> str:
-    if not table(jsonc.loads(text), "hooks"):
-        for key in client.hooks_header.keys() - jsonc.loads(original).keys():
+    """Unless hooks that the user has added since need it."""
+    before = jsonc.loads(original)
+    if table(jsonc.loads(text), "hooks") in ({}, table(before, "hooks")):
+        for key in client.hooks_header.keys() - before.keys():
             text = json_edit.prune(json_edit.remove(text, (key,)), (), original)
     return text

@@ -52,8 +52,9 @@ class Original:
 class Ledger:
     # "local" or "remote". Empty, like a `hint` of None, until the user has chosen.
     kb: str = ""
-    search: str = ""
     hint: bool | None = None
+    search: bool = False
+    search_server: str = ""
     installs: list[Install] = field(default_factory=list)
     originals: dict[str, Original] = field(default_factory=dict)
     created_folders: list[str] = field(default_factory=list)

@@ -56,14 +56,14 @@ def files_of(location: Location) -> list[Path]:
 
 
 def plan_client(location: Location, parts: Parts, ledger: Ledger) -> list[Change]:
-    """The changes that are needed. Raises if any of them could not be made."""
+    """The changes that are needed. Raises if any file has no safe place for its part."""
     changes = [plan_file(file, location, parts, ledger) for file in files_of(location)]
     install = ledger.install_at(location)
     earlier = install.location() if install else location
     # The client reads another file of instructions now, so our block moves.
     if earlier.instructions and not same_file(earlier.instructions, location.instructions):
         changes.append(plan_file(earlier.instructions, earlier, NOTHING, ledger))
-    return [check_writable(change) for change in changes if change.needed]
+    return [change for change in changes if change.needed]
 
 
 def plan_file(file: Path, location: Location, parts: Parts, ledger: Ledger) -> Change:

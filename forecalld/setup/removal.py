@@ -64,11 +64,11 @@ class Removal:
     def update_choices(self, ledger: Ledger) -> None:
         """So that a client set up later does not get what was taken out."""
         if self.everything:
-            ledger.kb, ledger.search, ledger.hint = "", "", None
+            ledger.kb, ledger.hint = "", None
         if self.hint and not self.named and ledger.hint:
             ledger.hint = False
-        if self.search and not self.named:
-            ledger.search = ""
+        if self.everything or (self.search and not self.named):
+            ledger.search, ledger.search_server = False, ""
 
 
 def decide_removal(

@@ -1,4 +1,8 @@
-"""Gemini CLI's events. After a failure it drops a hook's context, so the hint has to wait."""
+"""Gemini CLI's events. After a failure it drops a hook's context, so the hint has to wait.
+
+`BeforeModel` comes sooner, but takes a hint only as a rewrite of the whole request, which merges
+each turn's text parts and drops their thought signatures. So it is not used.
+"""
 
 import json
 from typing import Any

@@ -1,0 +1,65 @@
+"""A model on loopback that answers from a script, for Codex and Gemini CLI."""
+
+import json
+import subprocess
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from tests.support.outside import program
+
+
+@contextmanager
+def scripted_model(events_for):
+    """Gives the model's address, and the list that gathers the requests it is sent."""
+    requests = []
+
+    class Model(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if not self.path.endswith("/responses") and ":streamGenerateContent" not in self.path:
+                self.send_error(404)
+                return
+            requests.append(request)
+            body = "".join(f"data: {json.dumps(event)}\n\n" for event in events_for(request))
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}", requests
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+def bare_environment(home):
+    """Built from nothing, so that a client finds no account of the person running the tests."""
+    path = f"{Path(program('node')).parent}:/usr/bin:/bin"
+    return {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "NO_COLOR": "1"}
+
+
+def run_client(name, words, home, env=None):
+    """What the client printed, on both streams."""
+    project = home / "project"
+    project.mkdir(exist_ok=True)
+    done = subprocess.run(
+        [program(name), *words],
+        cwd=project,
+        env=bare_environment(home) | (env or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=180,
+    )
+    assert done.returncode == 0, done.stdout
+    return done.stdout
