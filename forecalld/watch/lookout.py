@@ -18,7 +18,7 @@ MAX_SETTLE_SECONDS = 0.15
 MIN_SWEEP_SECONDS = 3.0
 MAX_SWEEP_SECONDS = 60.0
 # A large tree is swept less often, so that sweeping takes about this share of a core.
-SWEEP_SHARE = 0.0004
+SWEEP_SHARE = 0.0003
 
 
 class Lookout:
@@ -30,15 +30,13 @@ class Lookout:
         self._names: set[str] = set()
         self._alarm = Alarm(self._bell, lambda name: name in self._names or wanted(name))
         self._last: Survey | None = None
-        self._sweep_seconds = MIN_SWEEP_SECONDS
+        self._idle = False
+        self._cpu_seconds = 0.0
 
     def look(self, roots: Iterable[str]) -> Survey:
-        began = time.thread_time()
         survey = self._tree.survey(roots)
-        if survey == self._last and not self._alarm.lost:
-            fair_pause = (time.thread_time() - began) / SWEEP_SHARE
-            self._sweep_seconds = min(max(fair_pause, MIN_SWEEP_SECONDS), MAX_SWEEP_SECONDS)
-        elif self._listen(survey):
+        self._idle = survey == self._last and not self._alarm.lost
+        if not self._idle and self._listen(survey):
             # Whatever happened between the survey and the new watch went unheard.
             self.wake()
         self._last = survey
@@ -47,7 +45,7 @@ class Lookout:
     def wait(self, quiet_seconds: float = QUIET_SECONDS) -> None:
         """Returns when a burst of events has ended, or the next sweep is due."""
         deadline = None
-        timeout = self._sweep_seconds
+        timeout = self._next_sweep()
         while self._bell.wait(timeout):
             self._bell.clear()
             deadline = deadline or time.monotonic() + quiet_seconds + MAX_SETTLE_SECONDS
@@ -60,6 +58,12 @@ class Lookout:
 
     def close(self) -> None:
         self._alarm.close()
+
+    def _next_sweep(self) -> float:
+        """From what the caller's whole round cost, if it found nothing to do."""
+        before, self._cpu_seconds = self._cpu_seconds, time.thread_time()
+        fair_pause = (self._cpu_seconds - before) / SWEEP_SHARE if self._idle and before else 0
+        return min(max(fair_pause, MIN_SWEEP_SECONDS), MAX_SWEEP_SECONDS)
 
     def _listen(self, survey: Survey) -> bool:
         roots = dict.fromkeys(survey.roots.values())
