@@ -50,6 +50,9 @@ def _refuse_nan(text: str) -> NoReturn:
 
 
 def _invalid(text: str, offset: int, cause: str) -> InputError:
+    # Python 3.13 points at a trailing comma, and earlier versions at the bracket after it.
+    if cause.startswith("Illegal trailing comma"):
+        offset = len(text) - len(text[offset + 1 :].lstrip())
     before = text[:offset].replace("\r\n", "\n").replace("\r", "\n")
     rest = text[offset:].lstrip()
     if not rest:

@@ -44,6 +44,7 @@ class Survey(NamedTuple):
 
 class _Listing(NamedTuple):
     stamp: Stamp
+    is_environment: bool
     files: list[str]
     folders: list[str]
 
@@ -78,6 +79,8 @@ class Tree:
             if listing is None or not stamp.vouches_for(listing.stamp):
                 listing = self._listings[folder] = self._list(folder, stamp)
             found.folders[folder] = stamp.inode
+            if listing.is_environment and folder != root:
+                continue
             waiting += listing.folders
             for file in listing.files:
                 found.roots.setdefault(file, root)
@@ -86,20 +89,17 @@ class Tree:
             found.cut_short.append(root)
 
     def _list(self, folder: str, stamp: Stamp) -> _Listing:
-        listing = _Listing(stamp, [], [])
         try:
             with os.scandir(folder) as scan:
-                entries = sorted(scan, key=lambda entry: entry.name)
-            if any(entry.name in _ENVIRONMENT_MARKS for entry in entries):
-                return listing
-            for entry in entries:
-                if not entry.is_dir(follow_symlinks=False):
-                    listing.files.extend([entry.path] * self._wanted(entry.name))
-                elif entry.name not in SKIPPED_FOLDERS:
-                    listing.folders.append(entry.path)
+                entries = sorted((e.name, e.path, e.is_dir(follow_symlinks=False)) for e in scan)
         except OSError:
-            pass
-        return listing
+            entries = []
+        return _Listing(
+            stamp,
+            any(name in _ENVIRONMENT_MARKS for name, _, _ in entries),
+            [path for name, path, is_dir in entries if not is_dir and self._wanted(name)],
+            [path for name, path, is_dir in entries if is_dir and name not in SKIPPED_FOLDERS],
+        )
 
 
 def stamp_of(path: str) -> Stamp:

@@ -27,6 +27,7 @@ def run_action(home, **inputs):
     return done, outputs, files["GITHUB_STEP_SUMMARY"].read_text()
 
 
+@pytest.mark.slow
 def test_a_failed_gate_still_writes_the_outputs_and_the_summary(home):
     home.write("tools.json", saved(tool("##[error]x")))
     done, outputs, summary = run_action(

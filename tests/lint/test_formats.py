@@ -111,6 +111,7 @@ _TOOLS = st.fixed_dictionaries(
 )
 
 
+@pytest.mark.slow
 @given(st.lists(_TOOLS, max_size=3), st.lists(_TOOLS, max_size=3), st.sampled_from(["en", "ja"]))
 def test_any_list_renders_in_every_format(old, new, lang):
     say, content = Wording(lang), json.dumps(new, indent=1)

@@ -92,7 +92,7 @@ def test_all_snake_case_keys_are_named_before_any_wrong_type():
     [
         ('[\r\n  {"name": oops}]', "line 2, column 12"),
         ('[{"name": "NaN \\" NaN",\n "x": -Infinity}]', "line 2, column 7: JSON has no -Infinity"),
-        ('[{"name": "a"},\n]', "no comma before a closing bracket"),
+        ('[{"name": "a"},\n]', "line 2, column 1: JSON allows no comma before"),
         ("[\n// mine\n]", "line 2, column 1: JSON has no comments"),
         ('{"tools": [', "ends too early"),
     ],

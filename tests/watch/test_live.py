@@ -62,6 +62,16 @@ def test_dump_follows_the_source_and_outlives_a_broken_server(home):
 
 
 @pytest.mark.slow
+def test_a_server_that_writes_into_its_source_is_not_dumped_for_ever(home):
+    source = home.write("src/spec.json", WEAK)
+    noisy = ["sh", "-c", 'echo >> src/runs; exec "$@"', "sh", *server_command(source)]
+    with watching(home, "--dump", "-o", "tools.json", "src", "--", *noisy) as line:
+        assert all("38.0 / 100" in line() for _ in range(4))
+        replace(source, STRONG)
+        assert all("80.0 / 100" in line() for _ in range(4))
+
+
+@pytest.mark.slow
 @pytest.mark.real
 def test_a_terminal_is_redrawn_with_only_the_last_change(home):
     def tmux(*words):

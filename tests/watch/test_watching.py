@@ -76,7 +76,8 @@ def test_a_folder_is_searched_now_and_later_and_may_be_made_anew(home):
     first = home.write("src/a/tools.json", WEAK)
     for skipped in (".git", "node_modules/x", "my-env/lib"):
         home.write(f"src/{skipped}/tools.json", WEAK)
-    home.write("src/my-env/pyvenv.cfg", "")
+    for environment in ("src/my-env", "src"):
+        home.write(f"{environment}/pyvenv.cfg", "")
     (home.path / "src" / "loop").symlink_to(home.path / "src")
     home.run("watch", "add", "src")
     assert list(stored()) == [str(first)]
@@ -103,6 +104,7 @@ def test_what_changed_while_the_daemon_was_down_is_linted_first(home):
     assert (missing["scoreAvg"], missing["error"]) == (38, "there is no such file")
 
 
+@pytest.mark.slow
 def test_only_what_can_be_watched_is_added_and_limits_can_be_raised(home):
     os.mkfifo(home.path / "pipe")
     large = home.write("large.json", saved(*(tool(f"t{number}") for number in range(201))))
