@@ -1,7 +1,7 @@
 """A tool list to what the index keeps of each tool: what a result shows, and its weighted terms."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +21,7 @@ MAX_LIST_TOOLS = 20_000
 MAX_NAME_CHARS = 300
 MAX_TEXT_CHARS = 4000
 MAX_ARGUMENTS = 50
+MAX_SCHEMA_PARTS = 150
 SHOWN_DESCRIPTION_CHARS = 300
 # BM25F: for each field, its weight, its usual length in words, and how much length counts.
 FIELDS = {
@@ -29,7 +30,7 @@ FIELDS = {
     "summary": (1.3, 9, 0.5),
     "details": (0.5, 25, 0.6),
     "argument_names": (0.5, 6, 0.6),
-    "argument_texts": (0.3, 30, 0.6),
+    "argument_texts": (0.3, 30, 0.4),
 }
 SATURATION = 1.2
 # What `lint --json` and `scan` write also has a list of `tools`.
@@ -111,14 +112,13 @@ def _field_words(server: str, tool: Json) -> dict[str, list[str]]:
     description = _text(tool, "description")[:MAX_TEXT_CHARS].strip()
     summary, *details = _SENTENCE_END.split(description, maxsplit=1)
     title = _text(tool, "title") or _text(_part(tool, "annotations"), "title")
-    arguments = _arguments(tool)
     texts = {
         "name": tool["name"][:MAX_NAME_CHARS],
         "server": _GENERIC_NAME.sub(" ", server),
         "summary": f"{summary} {'' if words(title) == words(tool['name']) else title}",
         "details": "".join(details),
-        "argument_names": " ".join(arguments),
-        "argument_texts": " ".join(text for one in arguments.values() for text in _meaning(one)),
+        "argument_names": " ".join(_arguments(tool)),
+        "argument_texts": " ".join(_schema_texts(_part(tool, "inputSchema"))),
     }
     return {
         field: [word for word in words(text[:MAX_TEXT_CHARS]) if word not in STOP_WORDS]
@@ -126,12 +126,25 @@ def _field_words(server: str, tool: Json) -> dict[str, list[str]]:
     }
 
 
-def _meaning(argument: Any) -> Iterator[str]:
-    """A tool that does many things often names them only among an argument's choices."""
-    choices = argument.get("enum") if isinstance(argument, dict) else None
-    if isinstance(choices, list):
-        yield from (choice for choice in choices[:MAX_ARGUMENTS] if isinstance(choice, str))
-    yield _text(argument, "description")[:SHOWN_DESCRIPTION_CHARS]
+def _schema_texts(schema: Json) -> Iterator[str]:
+    """Names, choices and descriptions, outermost first.
+
+    A tool that does many things often names them only there, and at any depth.
+    """
+    waiting: deque[Any] = deque([schema])
+    for _ in range(MAX_SCHEMA_PARTS):
+        if not waiting:
+            return
+        part = waiting.popleft()
+        yield _text(part, "description")[:SHOWN_DESCRIPTION_CHARS]
+        yield from (choice for choice in _items(part, "enum") if isinstance(choice, str))
+        if part is not schema:
+            yield from _part(part, "properties")
+        for key in ("properties", "$defs", "definitions"):
+            waiting += _part(part, key).values()
+        for key in ("anyOf", "oneOf", "allOf"):
+            waiting += _items(part, key)
+        waiting += filter(None, [_part(part, "items")])
 
 
 def _strengths(fields: dict[str, list[str]]) -> dict[str, int]:
@@ -180,6 +193,10 @@ def _type(schema: Any) -> str:
 
 def _part(holder: Any, key: str) -> Json:
     return value if isinstance(holder, dict) and isinstance(value := holder.get(key), dict) else {}
+
+
+def _items(holder: Any, key: str) -> list[Any]:
+    return value if isinstance(holder, dict) and isinstance(value := holder.get(key), list) else []
 
 
 def _text(holder: Any, key: str) -> str:

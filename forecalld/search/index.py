@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from forecalld.search.entries import Entry
 
 # Raise this when what is stored for a tool changes.
-FORMAT = 1
+FORMAT = 2
 INDEXES_KEPT = 4
 _TABLES = (
     "CREATE TABLE lists (path TEXT PRIMARY KEY, stamp TEXT, tools INTEGER, problem TEXT)",

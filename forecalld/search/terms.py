@@ -28,6 +28,7 @@ _OWN_STEMS = {
     "organization": "organization",
     "organizations": "organization",
     "organisation": "organization",
+    "organisations": "organization",
     "setting": "setting",
     "settings": "setting",
     "statuses": "statu",
@@ -39,10 +40,19 @@ _OWN_STEMS = {
     "directions": "directions",
     "direction": "directions",
 }
+# Irregular forms, which no rule for endings reaches.
+_BASE_FORMS = dict(
+    pair.split(":")
+    for pair in """bought:buy broke:break built:build children:child chose:choose chosen:choose
+    found:find froze:freeze frozen:freeze gave:give given:give got:get hid:hide hidden:hide
+    indices:index kept:keep made:make paid:pay ran:run sent:send shown:show sold:sell spent:spend
+    taken:take told:tell took:take written:write wrote:write""".split()  # noqa: SIM905
+)
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"([{_IDEOGRAPHS}]+)|[^\W_{_IDEOGRAPHS}]+")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_BRITISH = re.compile(r"(?<=[a-z]{4})is(e[ds]?|ing|ations?)\b")
 _ACCENT = re.compile("[\u0300-\u036f]")
 # Brands that are written with a hump, and typed without.
 _ONE_WORD = re.compile(
@@ -72,10 +82,11 @@ def stems(wanted: Iterable[str]) -> dict[str, str]:
     """The stem of each word, by the Porter stemmer that FTS5 has."""
     found = {word: word for word in wanted}
     english = [word for word in found if word.isascii() and word.isalpha()]
+    regular = " ".join([_BASE_FORMS.get(word, word) for word in english])
     with _stemmer_lock:
         db = _stemmer()
         try:
-            db.execute("INSERT INTO text VALUES (?)", (" ".join(english),))
+            db.execute("INSERT INTO text VALUES (?)", (_BRITISH.sub(r"iz\1", regular),))
             for place, stem in db.execute("SELECT offset, term FROM tokens"):
                 found[english[place]] = _OWN_STEMS.get(english[place], stem)
         finally:

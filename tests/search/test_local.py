@@ -63,6 +63,12 @@ def test_everyday_words_find_the_tool(write_list, found, task, tool):
     assert found(task)[0]["tool"] == tool
 
 
+def test_what_only_a_nested_schema_says_is_found(home, found):
+    schema = {"$defs": {"View": {"anyOf": [{"properties": {"frozen_rows": {}}}]}}}
+    home.write("lists/sheet.json", json.dumps([{"name": "set_layout", "inputSchema": schema}]))
+    assert names(found("freeze")) == ["sheet/set_layout"]
+
+
 def test_names_are_split():
     split = words("getHTTPResponse API-post_page GitHub URLs")
     assert split == ["get", "http", "response", "api", "post", "page", "github", "urls"]
