@@ -4,8 +4,8 @@ import re
 
 MAX_WORD_CHARS = 512
 
-# Both patterns read backwards from the cut. A word ends at a space, a quote or East Asian text.
-_WORD = re.compile(r"[^\s\"'`\u3000-\u9fff]*")
+# Both patterns read backwards from the cut. A word ends at a space, a " or East Asian text.
+_WORD = re.compile(r"[^\s\"\u3000-\u9fff]*")
 _TOKEN = re.compile(r"[\w+/=.~%@:-]*", re.ASCII)
 # Card and phone numbers are written in groups.
 _DIGIT_GROUPS = re.compile(r"(?: \)?[0-9][0-9()+-]{0,15}(?![A-Za-z0-9])){1,7}")

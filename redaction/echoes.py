@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from redaction.names import MAX_NAME_CHARS, Strength, strength
+from redaction.escapes import narrowed, unescaped
+from redaction.names import MAX_NAME_CHARS, Strength, foreign_names, strength
 from redaction.values import looks_generated
 from redaction.view import Span, View
 
@@ -14,6 +15,7 @@ MIN_PART_CHARS = 4
 MANY_SECRETS = 50
 
 _ELLIPSIS = re.compile(r"\.\.\.+|…|\*\*\*+")
+_PLAIN_OPENING = re.compile(r"[\w.-]{8}|[\w.-]{4}|[\w.-]{1,2}", re.ASCII)
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token|bot) +")
 _LABELS = ("name", "key", "Name", "Key", "field", "label", "header", "element", "selector")
 _LABELLED = ("value", "Value", "text")
@@ -31,9 +33,8 @@ def secret_values(arguments: object) -> list[str]:
             pending += _members(value, level)
         elif isinstance(value, list | tuple):
             pending += [(item, level) for item in value]
-        elif level and (text := _as_text(value)):
-            if level > Strength.WEAK or looks_generated(text[:200]):
-                values.update(dict.fromkeys(_parts(text)))
+        elif level > Strength.WEAK or (level and looks_generated(_as_text(value)[:200])):
+            values.update(dict.fromkeys(_parts(_as_text(value))))
     return list(values)
 
 
@@ -56,7 +57,7 @@ def _strength(name: object) -> Strength:
 
 
 def _foreign_strength(name: str) -> Strength:
-    return max((found.strength for found in View(name).names.values()), default=Strength.NONE)
+    return max([strength(name), *(level for _, level in foreign_names(name.lower()).values())])
 
 
 def _as_text(value: object) -> str:
@@ -80,25 +81,29 @@ def echo_spans(view: View, secrets: Sequence[str]) -> Iterator[Span]:
     if len(secrets) > MANY_SECRETS:
         secrets = _possible(secrets, view.text + view.raw)
     for secret in filter(None, secrets):
-        for form in {secret, secret.replace(" ", "+")}:
+        for form in _decoded_forms(secret):
             yield from (view.to_raw(*span) for span in _places(form, view.text))
         if view.escaped:
-            yield from _escaped_places(secret, view)
+            yield from _places(secret, view.raw)
     yield from (view.to_raw(*span) for span in _shortened(view.text, secrets))
 
 
 def _possible(secrets: Sequence[str], text: str) -> list[str]:
     """Keeps the time near the sum of the two sizes instead of their product."""
-    pieces = {text[n : n + size] for size in (1, 2, 3, 4, 8) for n in range(len(text))}
-    return [s for s in secrets if s[:8] in pieces or (len(s) < 8 and s[:4] in pieces) or " " in s]
+    pieces = {text[n : n + size] for size in (1, 2, 4, 8) for n in range(len(text))}
+    openings = ((secret, _PLAIN_OPENING.match(secret)) for secret in secrets)
+    return [secret for secret, opening in openings if not opening or opening[0] in pieces]
 
 
-def _escaped_places(secret: str, view: View) -> Iterator[Span]:
-    yield from _places(secret, view.raw)
+def _decoded_forms(secret: str) -> set[str]:
+    """What the secret becomes in a view, which also decodes whatever in it reads as an escape."""
+    forms = {secret, secret.replace(" ", "+")}
     if "\\" in secret or "%" in secret or "&" in secret:
-        # The secret holds something that reads as an escape, so it is decoded as the text was.
-        for form in {View(secret).text, View(secret.replace("\\", "\\\\")).text} - {"", secret}:
-            yield from (view.to_raw(*span) for span in _places(form, view.text))
+        backslashes = ("\\", "\\\\", "%5C")
+        forms |= {
+            unescaped(form.replace("\\", written)) for form in forms for written in backslashes
+        }
+    return {narrowed(form) for form in forms if form}
 
 
 def _places(secret: str, text: str) -> Iterator[Span]:

@@ -5,14 +5,12 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from redaction.cues import LEXICON, cued_rules
 from redaction.echoes import echo_spans
-from redaction.rule import PATH, QUERY, SECRET, Rule, Scope, spans
-from redaction.rules import RULES
+from redaction.rule import PATH, QUERY, SECRET, Rule, spans
 from redaction.view import HIDDEN, PLACEHOLDER, Span, View
 
 MAX_PASSES = 6
-# Room for a prefix that a dot parts from its key, and for a marker that follows it.
-KEY_MARGIN_CHARS = 12
 
 
 class Removal(NamedTuple):
@@ -24,15 +22,8 @@ class Removal(NamedTuple):
     rule: str
 
 
-def _cues(*scopes: Scope) -> list[tuple[str, int]]:
-    return [(cue, n) for n, rule in enumerate(RULES) if rule.scope in scopes for cue in rule.cues]
-
-
-_TEXT_CUES = _cues(Scope.LOWER, Scope.TEXT, Scope.TEXT_AND_RAW)
-_RAW_CUES = _cues(Scope.TEXT_AND_RAW)
-_KEY_CUES = _cues(Scope.KEYS)
-_NAME_CUES = _cues(Scope.AFTER_NAME)
-_LONG_WORD_RULES = [n for n, rule in enumerate(RULES) if rule.scope is Scope.LONG_WORD]
+# No built-in rule finds anything in the name of a server, a tool or an argument of this form.
+_PLAIN_NAME = re.compile(r"(?:[A-Z]?[a-z]{3,11}+(?:[A-Z][a-z]{3,11}+){0,4}(?:[_-]{1,2}|\Z)){1,8}")
 _ENCODED_REST = re.compile(r"%[0-9A-Fa-f]{2}[\w%.~+*!-]*", re.ASCII)
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
@@ -42,6 +33,8 @@ def redact(text: str, *, secrets: Iterable[str] = (), rules: Sequence[Rule] = ()
 
     `rules` are added to the built-in ones. Redacting the result again changes nothing.
     """
+    if not secrets and not rules and _PLAIN_NAME.fullmatch(text):
+        return text
     return _settle(text, tuple(secrets), rules)[0]
 
 
@@ -69,29 +62,14 @@ def _settle(
 
 def _find(text: str, secrets: Sequence[str], rules: Sequence[Rule]) -> list[Removal]:
     """In order of precedence."""
-    view = View(text)
+    view = View(text, LEXICON)
     found = [Removal(*span, SECRET, "argument") for span in echo_spans(view, secrets)]
-    for rule in (*rules, *_cued(view)):
+    for rule in (*rules, *cued_rules(view)):
         for start, end in spans(rule, view):
             if view.escaped and rule.placeholder in (SECRET, QUERY, PATH):
                 end = _encoded_end(view.raw, start, end)
             found.append(Removal(start, end, rule.placeholder, rule.name))
     return list(_outside_placeholders(found, text, view)) if HIDDEN in view.raw else found
-
-
-def _cued(view: View) -> list[Rule]:
-    sketch, text = view.sketch, view.text
-    numbers = {n for cue, n in _TEXT_CUES if cue in sketch}
-    if view.escaped:
-        numbers.update([n for cue, n in _RAW_CUES if cue in view.raw])
-    if view.names:
-        after = "\0".join([sketch[end : end + KEY_MARGIN_CHARS] for end in view.names])
-        numbers.update([n for cue, n in _NAME_CUES if cue in after])
-    if view.long_words:
-        margin = KEY_MARGIN_CHARS
-        keys = " ".join([text[max(0, a - margin) : b + margin] for a, b in view.long_words])
-        numbers.update([n for cue, n in _KEY_CUES if cue in keys], _LONG_WORD_RULES)
-    return [RULES[n] for n in sorted(numbers)]
 
 
 def _encoded_end(raw: str, start: int, end: int) -> int:
@@ -146,7 +124,8 @@ def _merged(found: list[Removal]) -> list[Removal]:
 
 
 def _replaced(text: str, removals: list[Removal]) -> str:
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end, placeholder, _ in removals:
         pieces += (text[position:start], placeholder)
         position = end

@@ -13,11 +13,13 @@ _BACKSLASHED = (
 )
 _PERCENT_ENCODED = (
     r"1[bB]%5[bB](?:[0-9]|%3[bB]){0,40}m",
+    rf"5[Cc](?:{_PERCENT}5[Cc]){{0,14}}{_PERCENT}2[27]",
     r"[0-7][0-9A-Fa-f]",
     rf"[CDcd][0-9A-Fa-f]{_NEXT_BYTE}|[Ee][0-9A-Fa-f](?:{_NEXT_BYTE}){{2}}",
     rf"[Ff][0-4](?:{_NEXT_BYTE}){{3}}",
 )
 _ENTITIES = {"quot": '"', "apos": "'", "amp": "&", "lt": "<", "gt": ">"}
+_FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ＠．－＋＿]")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 # Each form opens with a literal, which lets `re` skip the text between escapes.
 _FORMS = {
@@ -41,6 +43,11 @@ def unescaped(text: str) -> str:
     return "".join(pieces)
 
 
+def narrowed(text: str) -> str:
+    """With the full-width letters and digits of East Asian input methods as ASCII."""
+    return text if text.isascii() else _FULL_WIDTH.sub(lambda c: chr(ord(c[0]) - 0xFEE0), text)
+
+
 @cache
 def _escapes(openers: str) -> re.Pattern[str]:
     return re.compile(f"({'|'.join(_FORMS[opener] for opener in openers)})")
@@ -53,7 +60,7 @@ def decode(escape: str) -> str:
         return ""
     if escape[0] == "%":
         encoded = "".join(byte[-2:] for byte in escape.split("%"))
-        return bytes.fromhex(encoded).decode(errors="replace")[0]
+        return bytes.fromhex(encoded).decode(errors="replace")[-1]
     if escape[0] == "&":
         name = escape.strip("&#;")
         return _ENTITIES.get(name) or chr(int(name[1:], 16) if name[0] == "x" else int(name))

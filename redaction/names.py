@@ -2,8 +2,7 @@
 
 import re
 from enum import IntEnum
-from functools import lru_cache
-from typing import NamedTuple
+from string import ascii_letters
 
 
 class Strength(IntEnum):
@@ -16,9 +15,8 @@ class Strength(IntEnum):
     PASSWORD = 3
 
 
-class Name(NamedTuple):
-    start: int
-    strength: Strength
+# Where a name starts, and its strength.
+Name = tuple[int, Strength]
 
 
 def wordset(words: str) -> frozenset[str]:
@@ -28,10 +26,12 @@ def wordset(words: str) -> frozenset[str]:
 MAX_NAME_CHARS = 48
 
 # Every name with a strength holds one of these.
-_STEMS = wordset("pass pw secret token key auth cred sig sess sid cookie pin otp cv code salt")
-_STEMS |= wordset("appid jwt psk mnemonic phrase _pat hmac kennwort contrase senha")
+STEMS = (
+    b"pass pw secret token key auth cred sig sess sid cookie pin otp cv code salt appid jwt psk "
+    b"mnemonic phrase pat hmac kennwort senha"
+).split()
 _PASSWORD_ENDS = ("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "pwd")
-_PASSWORD_WORDS = wordset("pw psk pin otp totp cvv cvc mnemonic passwords senha contraseña")
+_PASSWORD_WORDS = wordset("pw psk pin otp totp cvv cvc mnemonic passwords senha")
 _PASSWORD_WORDS |= wordset("requirepass masterauth storepass keypass sshpass dbpass passin passout")
 _SECRET_ENDS = ("secret", "token", "credential", "credentials", "authorization", "apikey")
 _SECRET_WORDS = wordset("pass jwt creds secrets apikeys")
@@ -55,12 +55,13 @@ _ABOUT = wordset(
     "error errors status expiry expires expiration at in ttl method mode ref arn env var format "
     "required enabled reset strength version scope scopes provider source exception prefix size"
 )
-_NAME_CHARS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
-_REST_OF_NAME = re.compile(rf"[a-z0-9ñ_-]{{0,{MAX_NAME_CHARS}}}")
-_WORD = re.compile("2fa|[A-Z]?[a-zñ]+|[A-Z]+(?![a-z])")
-_EAST_ASIAN = {
+_WORD = re.compile("2fa|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_PHRASES = ("pass phrase", "seed phrase", "recovery phrase", "secret phrase", "pass word")
+_FOREIGN = {
     **dict.fromkeys(("パスワード", "パスフレーズ", "暗証番号", "密码", "密碼"), Strength.PASSWORD),
-    **dict.fromkeys(("비밀번호", "пароль", "認証コード", "確認コード"), Strength.PASSWORD),
+    **dict.fromkeys(
+        ("비밀번호", "пароль", "contraseña", "認証コード", "確認コード"), Strength.PASSWORD
+    ),
     **dict.fromkeys(("トークン", "シークレット", "秘密鍵", "密钥", "令牌"), Strength.SECRET),
     **dict.fromkeys(("apiキー", "アクセスキー", "認証情報"), Strength.SECRET),
     "キー": Strength.WEAK,
@@ -71,7 +72,6 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
-@lru_cache(maxsize=2048)
 def strength(name: str) -> Strength:
     words = words_of(name)
     while len(words) > 1 and words[-1] in _SUFFIXES:
@@ -101,34 +101,25 @@ def _by_last_word(kind: str, word: str) -> Strength:
     return Strength.NONE
 
 
-_PHRASES = ("pass phrase", "seed phrase", "recovery phrase", "secret phrase", "pass word")
+def name_at(text: str, start: int, end: int, level: Strength) -> Name | None:
+    """The name that a word is or ends: "API key" and "api.key" are one name."""
+    if (
+        level <= Strength.WEAK
+        and end - start <= len("phrase")
+        and text[start - 1 : start] in (" ", ".")
+    ):
+        before = text[max(0, start - 16) : start - 1]
+        kind = before[len(before.rstrip(ascii_letters)) :]
+        if (together := strength(f"{kind} {text[start:end]}")) > level:
+            return start - 1 - len(kind), together
+    return (start, level) if level else None
 
 
-def find_names(text: str, lower: str) -> dict[int, Name]:
-    """The secret-like names of a text in order, by where each ends."""
-    names: dict[int, Name] = {}
-    for stem in [stem for stem in _STEMS if stem in lower]:
-        position = lower.find(stem)
-        while position >= 0:
-            end = position + len(_REST_OF_NAME.findall(lower, position, position + 49)[0])
-            if end not in names and (name := _name_at(text, lower, position, end)).strength:
-                names[end] = name
-            position = lower.find(stem, end)
-    if not text.isascii():
-        for word in [word for word in _EAST_ASIAN if word in lower]:
-            for found in re.finditer(word, lower):
-                names.setdefault(found.end(), Name(found.start(), _EAST_ASIAN[word]))
-    return dict(sorted(names.items()))
-
-
-def _name_at(text: str, lower: str, stem: int, end: int) -> Name:
-    start = _word_start(lower, stem)
-    # "API key" and "api.key" are one name.
-    if lower[start:end] in ("key", "code", "phrase") and lower[start - 1 : start] in (" ", "."):
-        start = _word_start(lower, start - 1)
-    return Name(start, strength(text[start:end]))
-
-
-def _word_start(lower: str, position: int) -> int:
-    earliest = max(0, position - MAX_NAME_CHARS)
-    return earliest + len(lower[earliest:position].rstrip(_NAME_CHARS))
+def foreign_names(lower: str) -> dict[int, Name]:
+    """Names with letters beyond ASCII, by where each ends."""
+    return {
+        found.end(): (found.start(), level)
+        for word, level in _FOREIGN.items()
+        if word[-1] in lower
+        for found in re.finditer(word, lower)
+    }

@@ -1,10 +1,9 @@
 """What a rule is, and how one is run over a view."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from enum import Enum, auto
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from redaction.view import Span, View
 
@@ -14,19 +13,14 @@ ID, PATH, IP, PORT = "<ID>", "<PATH>", "<IP>", "<PORT>"
 Match = re.Match[str]
 
 
-class Scope(Enum):
-    # The decoded text in lower case.
-    LOWER = auto()
-    # The decoded text.
-    TEXT = auto()
-    # The decoded text, and the text as written too where that differs.
-    TEXT_AND_RAW = auto()
-    # The decoded text. Cues keep their case and digits, and count only beside a long word.
-    KEYS = auto()
-    # Matched in the decoded text at the start of each long word.
-    LONG_WORD = auto()
-    # Matched in lower case at the end of each secret-like name.
-    AFTER_NAME = auto()
+# What a pattern runs on:
+#   lower         the decoded text in lower case
+#   text          the decoded text
+#   text-and-raw  the decoded text, and the text as written too where that differs
+#   keys          the decoded text; cues keep their case, and count only beside an unusual word
+#   unusual-word  the start of each long word that is no plain identifier
+#   after-name    the end of each secret-like name, in lower case; cues must follow a name
+Scope = Literal["lower", "text", "text-and-raw", "keys", "unusual-word", "after-name"]
 
 
 class Rule(NamedTuple):
@@ -35,9 +29,11 @@ class Rule(NamedTuple):
     name: str
     placeholder: str
     pattern: str
-    # The rule is compiled and run only if the text holds one: lower case, with 0 for any digit.
+    # The rule is compiled and run only if the text holds one; 0 stands for any digit. A cue with
+    # letters is sought in each word, in lower case and with a space at both its ends. Any other
+    # is sought in the text without its letters.
     cues: tuple[str, ...] = ()
-    scope: Scope = Scope.LOWER
+    scope: Scope = "lower"
     # Decides what to remove for a match, where the pattern alone cannot.
     refine: Callable[[Match, View], Iterable[Span]] | None = None
     hides: str = ""
@@ -49,39 +45,44 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
-def spans(rule: Rule, view: View) -> Iterator[Span]:
+def spans(rule: Rule, view: View) -> list[Span]:
     """What the rule removes, as positions in the raw text."""
     scope = rule.scope
-    if scope is Scope.AFTER_NAME:
+    if scope == "after-name":
         found = _matched(rule, view, view.lower, view.names)
-    elif scope is Scope.LONG_WORD:
-        found = _matched(rule, view, view.text, [start for start, _ in view.long_words])
+    elif scope == "unusual-word":
+        found = _matched(rule, view, view.text, [start for start, _ in view.unusual_words])
     else:
-        found = _searched(rule, view, view.lower if scope is Scope.LOWER else view.text)
-    yield from (view.to_raw(start, end) for start, end in found if start < end)
-    if scope is Scope.TEXT_AND_RAW and view.escaped:
-        yield from (span for span in _searched(rule, view, view.raw) if span[0] < span[1])
+        found = _searched(rule, view, view.lower if scope == "lower" else view.text)
+    if not view.escaped:
+        return found
+    found = [view.to_raw(start, end) for start, end in found]
+    return found + _searched(rule, view, view.raw) if scope == "text-and-raw" else found
 
 
 # Both loops go on after what was removed, so that no stretch of the text is read twice.
-def _searched(rule: Rule, view: View, text: str) -> Iterator[Span]:
+def _searched(rule: Rule, view: View, text: str) -> list[Span]:
     search, refine = compiled(rule.pattern).search, rule.refine or _grouped
-    position = 0
+    found, position = [], 0
     while position < len(text) and (match := search(text, position)):
         position = max(match.end(), position + 1)
-        for span in refine(match, view):
-            position = max(position, span[1])
-            yield span
+        for start, end in refine(match, view):
+            if start < end:
+                found.append((start, end))
+                position = max(position, end)
+    return found
 
 
-def _matched(rule: Rule, view: View, text: str, places: Iterable[int]) -> Iterator[Span]:
+def _matched(rule: Rule, view: View, text: str, places: Iterable[int]) -> list[Span]:
     match_at, refine = compiled(rule.pattern).match, rule.refine or _grouped
-    position = 0
+    found, position = [], 0
     for place in places:
         if place >= position and (match := match_at(text, place)):
-            for span in refine(match, view):
-                position = span[1]
-                yield span
+            for start, end in refine(match, view):
+                if start < end:
+                    found.append((start, end))
+                    position = end
+    return found
 
 
 def _grouped(match: Match, view: View) -> Iterable[Span]:

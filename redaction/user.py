@@ -4,7 +4,9 @@ import re
 import warnings
 from collections.abc import Iterable
 
-from redaction.rule import SECRET, Rule, Scope
+from redaction.cues import LEXICON
+from redaction.rule import SECRET, Rule
+from redaction.view import View
 
 MAX_PATTERN_CHARS = 1000
 
@@ -16,7 +18,7 @@ def user_rules(words: Iterable[str], patterns: Iterable[str]) -> tuple[Rule, ...
     more than linear time. The message gives its number and never its text, which may be secret.
     """
     rules = [_pattern_rule(number, pattern) for number, pattern in enumerate(patterns, 1)]
-    lowered = {word.strip().replace("İ", "i").lower() for word in words} - {""}
+    lowered = {View(word.strip(), LEXICON).lower for word in words} - {""}
     if lowered:
         longest_first = sorted(lowered, key=lambda word: (-len(word), word))
         spelled = (r"\s+".join(map(re.escape, word.split())) for word in longest_first)
@@ -42,4 +44,4 @@ def _pattern_rule(number: int, pattern: str) -> Rule:
     except ValueError as error:
         raise ValueError(f"number {number} {error}") from None
     whole = lambda match, view: [match.span()]  # noqa: E731
-    return Rule(f"user-pattern-{number}", SECRET, pattern, (), Scope.TEXT_AND_RAW, whole)
+    return Rule(f"user-pattern-{number}", SECRET, pattern, (), "text-and-raw", whole)

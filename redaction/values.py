@@ -2,7 +2,7 @@
 
 import re
 
-from redaction.names import Name, Strength, words_of, wordset
+from redaction.names import Strength, words_of, wordset
 from redaction.randomness import evidence
 from redaction.rule import compiled
 from redaction.view import HIDDEN, Span, View
@@ -27,12 +27,16 @@ _NO_VALUES = _COMPLAINTS | wordset(
     "timeout timed out permission access authentication connection input unexpected argument "
     "credentials write read found short long failure locked changed updated parameter header key"
 )
-_REFERENCE = (
-    r"\$\{|\$\(|\{\{|\$[A-Z_]+$|\$[a-z_]+$|%\(?[a-z_]*\)?s$|%[A-Z_]+%$|[<{][\w -]+[>}]?$|\[(?i:redac|filt|hidd|obj)"
-    r"|[*•xX.…?_-]+$|(?:os|process|self|this|env|config|settings|req|request|args|var|secrets)\.[A-Za-z_]"
-    r"|[A-Za-z_][a-z_.]{3,}(?:[A-Z][a-z]+)*[(\[](?:[a-z_\"']|$)|(?:[A-Z]+_)*(?:KEY|TOKEN|SECRET|PASSWORD|PASS)$"
-    r"|E[A-Z]{4,12}$|[A-Z]\w+(?:Error|Exception)$|https?://"
+_REFERENCES = (
+    r"\$[{(]|\{\{|\$[A-Z_]+$|\$[a-z_]+$|%\(?[a-z_]*\)?s$|%[A-Z_]+%$",
+    r"[<{][\w -]+[>}]?$|\[(?i:redac|filt|hidd|obj)|[*•xX.…?_-]+$",
+    r"(?:[A-Z]+_)*(?:KEY|TOKEN|SECRET|PASSWORD|PASS)$|(?i:your[_-][a-z_-]+$)",
+    r"(?:os|process|self|this|env|config|settings|req|request|args|var|secrets)\.[A-Za-z_]",
+    r"[A-Za-z_][a-z_.]{3,}(?:[A-Z][a-z]+)*[(\[](?:[a-z_\"']|$)",
+    r"E[A-Z]{4,12}$|[A-Z]\w+(?:Error|Exception)$|https?://",
 )
+# Variables, masks, stand-ins, source code and the names of errors.
+_REFERENCE = "|".join(_REFERENCES)
 # Punctuation ends a bare value only where the text around it says so.
 _BARE = (
     r"(?:[^\s\"'`&;,<\u2018-\u201f\u3000-\uffff]++|[\"'`<](?=\w)"
@@ -40,11 +44,14 @@ _BARE = (
 )
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "「": "」", "“": "”", "‘": "’", "«": "»", "『": "』"}
 _SENTENCE_WORD = re.compile(r"[a-z']+")
+_ALL_KINDS = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*[0-9][A-Za-z])[A-Za-z0-9]{10}")
 _WORDS_ONLY = re.compile(r"[A-Za-z]+(?:[_./-][A-Za-z]+)*")
 
 
 def looks_generated(value: str) -> bool:
-    return len(value) >= 8 and " " not in value and evidence(value) >= GENERATED_BITS
+    if len(value) < 8 or " " in value:
+        return False
+    return evidence(value) >= (0 if _ALL_KINDS.match(value) else GENERATED_BITS)
 
 
 def is_wordy(value: str) -> bool:
@@ -77,21 +84,26 @@ def _closing_quote(view: View, opening: int, stop: int) -> int:
 
 
 def _is_inner_quote(view: View, opening: int, position: int) -> bool:
-    if view.escaped and len(view.spelling(position)) > len(view.spelling(opening)):
-        # An escaped backslash before the closing quote makes that look deeper too.
-        return view.spelling(position).count("\\") % 2 == 1 or "\\" not in view.spelling(position)
+    if view.escaped:
+        outer, inner = view.spelling(opening), view.spelling(position)
+        if len(outer) == 1 and inner[0] in "%&":
+            return True
+        # With n backslashes before the opening quote, a backslash in the value takes 2n + 2.
+        depth, count = (q.count("\\") + q.lower().count("5c") for q in (outer, inner))
+        if count > depth and count % (2 * depth + 2) != depth:
+            return True
     following = view.text[position + 1 : position + 2]
     return following.isascii() and following.isalnum()
 
 
-def secret_at(view: View, start: int, name: Name, *, certain: bool) -> list[Span]:
+def secret_at(view: View, start: int, strength: Strength, *, certain: bool) -> list[Span]:
     """The value at `start`, if it is a secret.
 
     `certain` says that a value stands here, as after `=`, and not perhaps the rest of a sentence.
     """
     first, last = read_value(view, start, JUDGED_CHARS)
     value = view.text[first:last]
-    if not is_secret(value, name.strength, certain=certain or first > start):
+    if not is_secret(value, strength, certain=certain or first > start):
         return []
     return [read_value(view, start) if last - start > JUDGED_CHARS - 50 else (first, last)]
 

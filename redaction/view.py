@@ -6,44 +6,56 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from redaction import escapes
-from redaction.names import Name, find_names
+from redaction.names import Name, foreign_names, name_at
+from redaction.words import DIGITS_TO_ZERO, Lexicon, located, split_words
 
 Span = tuple[int, int]
 
 PLACEHOLDER = re.compile("<(?:SECRET|TOKEN|EMAIL|QUERY|ID|PATH|IP|PORT)>")
 # Stands in for each character of a placeholder, so that no rule reads one as a word.
 HIDDEN = "\0"
-WORD_CHARS = string.ascii_letters + string.digits + "_+-"
-LONG_WORD_CHARS = 12
 
-_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
-_WORD_CHARS_TO_X = bytes(ord("x" if chr(byte) in WORD_CHARS else " ") for byte in range(256))
-# Spelled out, because `re` searches for a literal far faster than for a repeat.
-_LONG_WORD = re.compile(b"x" * LONG_WORD_CHARS + b"x*")
+_LETTERS = string.ascii_letters.encode()
 
 
 class View:
-    """`text`, `lower` and `sketch` share their positions; `to_raw` gives those of `raw`."""
+    """`text` and `lower` share their positions, and `to_raw` gives those of `raw`."""
 
-    def __init__(self, raw: str) -> None:
+    def __init__(self, raw: str, lexicon: Lexicon) -> None:
         self.raw = PLACEHOLDER.sub(_hide, raw) if "<" in raw else raw
         self._raw_pieces = escapes.split(self.raw)
         self._pieces = self._raw_pieces.copy()
         self._pieces[1::2] = map(escapes.decode, self._pieces[1::2])
         self._ends: list[int] = []
         self._raw_ends: list[int] = []
-        self.text = "".join(self._pieces)
+        self.text = escapes.narrowed("".join(self._pieces))
         self.escaped = len(self._pieces) > 1
         # The dotted capital I is the one character that grows when it is lowered.
         self.lower = self.text.replace("İ", "i").lower()
-        self.sketch = (
-            self.lower.encode("utf-8", "surrogatepass")
-            .translate(_DIGITS_TO_ZERO)
-            .decode("utf-8", "surrogatepass")
-        )
-        mask = self.text.encode("ascii", "replace").translate(_WORD_CHARS_TO_X)
-        self.long_words = [word.span() for word in _LONG_WORD.finditer(mask)]
-        self.names: dict[int, Name] = find_names(self.text, self.lower)
+        ascii_text = self.text.encode("ascii", "replace")
+        # The text without its letters, and with 0 for each digit.
+        self.skeleton = ascii_text.translate(DIGITS_TO_ZERO, _LETTERS).decode()
+        self.word_cues: set[str] = set()
+        self.unusual_words: list[Span] = []
+        # By where each ends, in order.
+        self.names: dict[int, Name] = {}
+        self._index(split_words(ascii_text), lexicon)
+
+    def _index(self, words: list[bytes], lexicon: Lexicon) -> None:
+        notable = lexicon.notable(words)
+        self.word_cues.update(*[traits.cues for traits in notable.values()])
+        wanted = {
+            w for w, traits in notable.items() if traits.unusual or traits.strength is not None
+        }
+        for end, word in located(words, wanted) if wanted else ():
+            _, level, unusual = notable[word]
+            start = end - len(word)
+            if unusual:
+                self.unusual_words.append((start, end))
+            if level is not None and (name := name_at(self.text, start, end, level)):
+                self.names[end] = name
+        if not self.text.isascii() and (foreign := foreign_names(self.lower)):
+            self.names = dict(sorted({**foreign, **self.names}.items()))
 
     def before(self, position: int, chars: int) -> str:
         return self.lower[max(0, position - chars) : position]

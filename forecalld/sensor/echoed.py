@@ -1,13 +1,14 @@
 """Finds where an error repeats the call's argument values, or the words in them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from redaction.escapes import unescaped
 from redaction.names import wordset
 
 MASK = "\0"
+MAX_LEVELS = 8
 MAX_VALUES = 300
 MAX_VALUE_CHARS = 4000
 MAX_WORDS = 5000
@@ -38,6 +39,10 @@ _WORD = re.compile(r"\w+")
 _QUOTES = "'\"`“”‘’「」«»"
 # These name an argument that was left out, which is the cause and no echo.
 _MISSING = re.compile(r"required|missing|received undefined", re.IGNORECASE)
+_VERDICT = re.compile(r" (?:(?:was |is )?not found|does not exist|already exists)")
+_KIND_OF_THING = re.compile(
+    r"(?<!\w)(?!(?:the|this|that|requested|specified) )\w+ $", re.IGNORECASE
+)
 _ENDS_CLAUSE = re.compile(rf"[{_QUOTES})\]}}.,;]*+(?:\n|$|[,}}])|\. ")
 
 
@@ -48,17 +53,19 @@ def mask_echoes(text: str, arguments: object) -> str:
         for value in islice(_values(arguments), MAX_VALUES)
     }
     longest_first = sorted(values - {""}, key=lambda value: (-len(value), value))
-    for value in longest_first:
-        if value in text:
-            text = _mask_value(text, value)
+    for value in [value for value in longest_first if value in text]:
+        text = _masked(text, _echoes(text, value))
+        if value.count(" ") < 3 and value.replace(" ", "").isalpha():
+            # A name is repeated whole. A word of it elsewhere is the message's own.
+            longest_first.remove(value)
     names = set(arguments) if isinstance(arguments, dict) else set()
-    return _mask_words(text, longest_first, names)
+    return _masked(text, _echoed_words(text, longest_first, names))
 
 
 def _values(arguments: object) -> Iterator[str]:
     """Breadth first, so that a long list crowds out no other argument."""
     level = [arguments]
-    for depth in range(8):
+    for _ in range(MAX_LEVELS):
         below: list[object] = []
         for value in level[: 10 * MAX_VALUES]:
             if isinstance(value, str):
@@ -70,19 +77,31 @@ def _values(arguments: object) -> Iterator[str]:
         level = below
 
 
-def _mask_value(text: str, value: str) -> str:
+def _masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end in spans:
+        pieces += (text[done:start], MASK)
+        done = end
+    return "".join(pieces) + text[done:]
+
+
+def _echoes(text: str, value: str) -> Iterator[tuple[int, int]]:
     # "a", "open" and "not found" may be the message's own words, and 404 its status.
-    ambiguous = len(value) < 3 or COMMON.issuperset(_WORD.findall(value.lower()))
-    pieces, done = [], 0
+    is_common = value.isascii() and (
+        len(value) < 3 or COMMON.issuperset(_WORD.findall(value.lower()))
+    )
     start = text.find(value)
     while start >= 0:
         end = start + len(value)
-        if _stands_alone(text, start, end) and not (value.isdigit() and _is_code(text, start)):
-            if not ambiguous or not value.isascii() or _is_quoted(text, start, end):
-                pieces += (text[done:start], MASK)
-                done = end
+        is_own = (
+            _is_code(text, start)
+            if value.isdigit()
+            else is_common and not _is_quoted(text, start, end)
+        )
+        if not is_own and _stands_alone(text, start, end):
+            yield start, end
         start = text.find(value, end)
-    return "".join(pieces) + text[done:]
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
@@ -94,46 +113,44 @@ def _stands_alone(text: str, start: int, end: int) -> bool:
 
 def _is_code(text: str, start: int) -> bool:
     before = text[max(0, start - 12) : start].lower().rstrip(" :=\"'(-")
-    return before.endswith(("status", "code", "http", "error", "errno"))
+    in_brackets = text[start - 1 : start] == "(" and text[start] in "45"
+    return in_brackets or before.endswith(("status", "code", "http", "error", "errno"))
 
 
 def _is_quoted(text: str, start: int, end: int) -> bool:
-    """In quotes, though not as a JSON key, or alone after a colon."""
+    """In quotes (but not as a JSON key), alone after a colon, or as in "Sheet X not found"."""
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
     if before and after and before[-1] in _QUOTES and after[0] in _QUOTES:
         return after != '":' or not text[max(0, start - 12) : start - 1].rstrip().endswith(
             ("{", ",")
         )
+    if before.endswith(" ") and _VERDICT.match(text, end):
+        return bool(_KIND_OF_THING.search(text[max(0, start - 12) : start]))
     return before.endswith((": ", "=", ":\n")) and bool(_ENDS_CLAUSE.match(text, end))
 
 
-def _mask_words(text: str, values: list[str], names: set[object]) -> str:
+def _echoed_words(text: str, values: list[str], names: set[object]) -> list[tuple[int, int]]:
     anywhere, in_quotes, runs = _index(values)
     words = list(_WORD.finditer(text))
     lowered = [word[0].lower() for word in words]
     echoed = {
         position
-        for first, run in enumerate(zip(*(lowered[n:] for n in range(RUN_WORDS)), strict=False))
+        for first, run in enumerate(_runs(lowered))
         if run in runs and not COMMON.issuperset(run)
         for position in range(first, first + RUN_WORDS)
     }
-    about_missing = bool(_MISSING.search(text))
-    for position, word in enumerate(words):
-        if lowered[position] in in_quotes and word[0] not in names:
-            quoted = (
-                _is_quoted(text, *word.span())
-                or MASK in text[max(0, word.start() - 2) : word.start()]
-                and text[word.start() - 1] in "./"
-            )
-            if not about_missing and (
-                quoted or word[0] in anywhere or lowered[position] in anywhere and word[0].islower()
-            ):
-                echoed.add(position)
-    pieces, done = [], 0
-    for position in sorted(echoed):
-        pieces += (text[done : words[position].start()], MASK)
-        done = words[position].end()
-    return "".join(pieces) + text[done:]
+    if not _MISSING.search(text):
+        echoed.update(
+            position
+            for position, word in enumerate(words)
+            if lowered[position] in in_quotes and word[0] not in names and not word[0].isdigit()
+            if word[0] in anywhere or _is_quoted(text, *word.span())
+        )
+    return [words[position].span() for position in sorted(echoed)]
+
+
+def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[n:] for n in range(RUN_WORDS)), strict=False)
 
 
 def _index(values: list[str]) -> tuple[set[str], set[str], set[tuple[str, ...]]]:
@@ -145,9 +162,12 @@ def _index(values: list[str]) -> tuple[set[str], set[str], set[tuple[str, ...]]]
         words = _WORD.findall(value)
         lowered = [word.lower() for word in words]
         in_quotes.update(lowered)
-        runs.update(zip(*(lowered[n:] for n in range(RUN_WORDS)), strict=False))
+        runs.update(_runs(lowered))
         telling = (word for word in words if word.lower() not in COMMON)
-        anywhere.update(w for w in telling if len(words) <= SHORT_VALUE_WORDS or not w.isalpha())
+        is_short = len(words) <= SHORT_VALUE_WORDS
+        # Databases repeat a name in their own case.
+        cases = (str, str.lower, str.upper)
+        anywhere.update(case(w) for w in telling if is_short or not w.isalpha() for case in cases)
         if len(runs) > MAX_WORDS:
             break
     return anywhere, in_quotes, runs

@@ -15,19 +15,21 @@ SHOWN_MASK = "<*>"
 
 # Lines and tails that come and go between repeats of one fault.
 _NOISE = (
-    r"^[ \t]++at [^\n]*+|^[ \t]*+File \"[^\n]*+(?:\n    [^\n]*+)?|^LINE \d++:[^\n]*+|^[ \t~]*+\^[ ~^]*+$",
-    r"^[EWIF]\d{4} (?=\d\d:)",
-    r"(?i:did you mean|perhaps you meant|candidate \w++:|available(?: \w++){0,2}:|similar \w++:)[^\n]*+",
+    r"^[ \t]++at [^\n]*+|^[ \t]*+File \"[^\n]*+(?:\n    [^\n]*+)?",
+    r"^LINE \d++:[^\n]*+|^[ \t~]*+\^[ ~^]*+$|^[EWIF]\d{4} (?=\d\d:)",
+    r"(?i:did you mean|perhaps you meant|(?:candidate|available|similar)(?: \w++){0,2}:)[^\n]*+",
 )
 # What varies whatever the arguments were.
 _VARYING = (
     r"(?<![\w+.-])[a-z][a-z0-9+.-]{1,20}+://[^\s\"'<>]*+",
     r"(?<=input_value=)[^\n]{0,200}?(?=, input_type=)|(?<=input_type=)\w++",
-    r"(?:(?<=received )|(?<=received\":\")|(?<=received\": \")|(?<=got ))(?:string|number|boolean|array|object|null|float|integer|str|int|bool|list|dict)\b",
+    r"(?:(?<=received )|(?<=received\":\")|(?<=received\": \")|(?<=got ))"
+    r"(?:string|number|boolean|array|object|null|float|integer|str|int|bool|list|dict)\b",
     r"(?<=received )(?:'[^'\n]{0,200}+'|\"[^\"\n]{0,200}+\")",
-    r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d\d? )?)?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) {1,2}(?=\d)",
-    r"(?<![\w.-])(?:[\w\0-]{1,63}+\.){1,8}(?:com|org|net|io|dev|ai|co|invalid|example|local|internal|test"
-    r"|txt|md|json|ya?ml|csv|pdf|docx|xlsx|pptx|png|jpg|html|py|js|ts|go|rs|java|log|db)\b(?![.(]\w)",
+    r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d\d? )?)?"
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) {1,2}(?=\d)",
+    r"(?<![\w.-])(?:[\w\0-]{1,63}+\.){1,8}(?:com|org|net|io|dev|ai|co|invalid|example|local|internal"
+    r"|txt|md|json|ya?ml|csv|pdf|docx|xlsx|pptx|png|jpg|html|py|js|ts|go|rs|java)\b(?![.(]\w)",
     r"(?<![\w/\0])(?:\.{1,2})?/[\w.\0-]++/[\w./\0-]*+(?![\w./]| must )",
     r"(?<=\d) (?:milli)?(?:second|minute|hour|day|byte)s?\b|(?<=\d) [KMG]i?B\b",
     r"''|\"\"",

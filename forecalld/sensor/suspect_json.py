@@ -17,8 +17,8 @@ _KEY = re.compile(r'\s*+[{,]\s*+"([^"\\]{0,100})"\s*+:\s*+')
 # A redacted number leaves its placeholder without quotes.
 _BARE_PLACEHOLDER = re.compile(r'(?<=":) ?(<[A-Z]+>)')
 _CUES = ("rror", "RROR", "false", "False", "fail", "Fail", "FAIL", "essage", '"detail"')
-_PYTHON_WORDS = {"'": '"', '"': "'", "True": "true", "False": "false", "None": "null"}
-_PYTHON_WORD = re.compile(r"""(?<!\w)'|'(?!\w)|"|\b(?:True|False|None)\b""")
+_PYTHON_WORDS = {"True": "true", "False": "false", "None": "null"}
+_PYTHON_VALUE = re.compile(r"""'((?:[^'\\]|\\.)*+)'?|"(?:[^"\\]|\\.)*+"?|True|False|None""")
 
 _VERDICTS = ("success", "ok", "successful", "succeeded", "issuccess")
 _ERRORS = wordset(
@@ -35,10 +35,15 @@ _NO_ERROR = ("", "none", "null", "ok", "false", "0", "no error", "success", "n/a
 _ENVELOPES = wordset(
     "result results data response body content text output value payload message detail"
 )
+_BESIDE_MESSAGE = wordset(
+    "message code status type hint suggestion details documentationurl requestid query tool"
+)
+_SCHEMA_TYPES = ("string", "object", "array", "number", "integer", "boolean")
 # An object with these describes something that failed elsewhere, such as a job or a log entry.
 _RECORD_KEYS = wordset(
     "id uuid name createdat created updatedat startedat finishedat completedat author conclusion "
-    "level severity logger duration attempts jobid runid taskid number labels"
+    "level severity logger duration attempts jobid runid taskid number labels sha culprit "
+    "firstseen lastseen started finished task job workflow ts"
 )
 # An object with one of these is a checker's findings.
 _FINDINGS_KEYS = wordset("warnings warning warn valid isvalid passed warningcount diagnostics")
@@ -60,8 +65,12 @@ def failing_message(text: str, depth: int = 0) -> str | None:
 
 def _as_json(text: str) -> str:
     if text.startswith("{'"):
-        text = _PYTHON_WORD.sub(lambda found: _PYTHON_WORDS[found[0]], text[:BRIEF_CHARS])
+        text = _PYTHON_VALUE.sub(_from_python, text[:BRIEF_CHARS])
     return _BARE_PLACEHOLDER.sub(r'"\1"', text) if ">" in text else text
+
+
+def _from_python(found: re.Match[str]) -> str:
+    return _PYTHON_WORDS.get(found[0], found[0]) if found[1] is None else json.dumps(found[1])
 
 
 def _read(text: str, position: int, depth: int) -> Any:
@@ -83,7 +92,7 @@ def _read_cut(text: str, position: int, depth: int) -> Any:
             members[key[1]], position = _decode(text, key.end())
         except (ValueError, RecursionError):
             cut = _read_cut(text, key.end(), depth + 1) if depth < MAX_DEPTH else None
-            members[key[1]] = cut or ["cut"]
+            members[key[1]] = cut or [True]
             break
     return members or None
 
@@ -107,8 +116,8 @@ def _failure(value: Any, depth: int, brief: bool) -> str | None:
 
 
 def _is_record(fields: dict[str, Any]) -> bool:
-    marks = len(_RECORD_KEYS.intersection(fields))
-    has_state = isinstance(fields.get("status", fields.get("state")), str)
+    marks = len(_RECORD_KEYS.intersection(fields)) + ("title" in fields and "detail" not in fields)
+    has_state = any(isinstance(fields.get(key), str) for key in ("status", "state"))
     return marks + has_state >= 2 or not _FINDINGS_KEYS.isdisjoint(
         k for k in fields if fields[k] is not None
     )
@@ -134,7 +143,12 @@ def _declared(fields: dict[str, Any]) -> str | None:
         return message
     codes = [code for key in _CODES if type(code := fields.get(key)) is int]
     is_failure_code = any(400 <= code < 600 or -32768 <= code <= -32000 for code in codes)
-    return message if is_failure_code or fields.get("errcode") or fields.get("errorcode") else None
+    if is_failure_code or fields.get("errcode") or fields.get("errorcode"):
+        return message or (f"status {codes[0]}" if codes and "body" in fields else None)
+    is_failed_command = fields.get("exitcode", fields.get("returncode")) and not fields.get(
+        "stdout"
+    )
+    return message if is_failed_command else None
 
 
 def _has_results(fields: dict[str, Any]) -> bool:
@@ -152,23 +166,21 @@ def _has_results(fields: dict[str, Any]) -> bool:
 
 def _wrapped(fields: dict[str, Any], depth: int, brief: bool) -> str | None:
     """A failure that is the object's only content."""
-    filled = {
-        k: v for k, v in fields.items() if v and isinstance(v, str | list | dict) and k != "type"
-    }
-    if len(filled) == 1:
-        ((key, value),) = filled.items()
-        if (
-            key in _ENVELOPES
-            or (brief and not isinstance(value, str))
-            or (key == "title" and fields.get("url") == "")
-        ):
-            return _failure(value, depth + 1, brief)
-    if brief and len(filled) <= 3 and isinstance(message := fields.get("message"), str):
-        return (
-            failing_line(message)
-            if _RECORD_KEYS.isdisjoint(fields) and "user" not in fields
-            else None
-        )
+    filled = [
+        key for key, value in fields.items() if value and isinstance(value, str | list | dict)
+    ]
+    if brief and "message" in filled and _BESIDE_MESSAGE.issuperset(filled):
+        return _failure(fields["message"], depth + 1, brief)
+    filled = [key for key in filled if key != "type"]
+    if len(filled) != 1:
+        return None
+    key, value = filled[0], fields[filled[0]]
+    # Results keyed by the file that was asked for, and a search hit that leads nowhere.
+    is_keyed = isinstance(value, dict) and ("/" in key or "." in key)
+    is_dead_hit = key == "title" and fields.get("url") == ""
+    if key in _ENVELOPES or key.endswith("results") or is_keyed or is_dead_hit:
+        is_rows = isinstance(value, list) and key in ("data", "value")
+        return None if is_rows else _failure(value, depth + 1, brief)
     return None
 
 
@@ -194,6 +206,8 @@ def _said(value: Any, depth: int = 0) -> str:
     if isinstance(value, list):
         return _said(value[0], depth + 1)
     if not isinstance(value, dict) or value.get("code") in (0, "ok", "OK"):
+        return ""
+    if value.get("type") in _SCHEMA_TYPES and "message" not in value:
         return ""
     fields = {key.lower().replace("_", ""): member for key, member in value.items()}
     code = fields.get("code")

@@ -3,8 +3,8 @@
 import string
 from collections.abc import Iterable
 
-from redaction.names import Name, Strength
-from redaction.rule import SECRET, TOKEN, Match, Rule, Scope, compiled
+from redaction.names import Strength
+from redaction.rule import SECRET, TOKEN, Match, Rule, compiled
 from redaction.values import is_secret, is_wordy, looks_generated, secret_at
 from redaction.view import Span, View
 
@@ -17,7 +17,6 @@ _LOGIN_CHARS = string.ascii_letters + string.digits + "_.-+!#$%^&*~?/:"
 _PUBLIC_USERS = ("git", "root", "user", "admin", "anonymous", "postgres")
 # What comes between a program's name and one of its options.
 _OPTIONS = r"(?: +[^\s|;&]{1,200}+){0,16}? +"
-_PASSWORD = Name(0, Strength.PASSWORD)
 
 
 def _pem_start(match: Match, view: View) -> Iterable[Span]:
@@ -60,7 +59,7 @@ def _login_before_host(match: Match, view: View) -> Iterable[Span]:
 
 
 def _password(match: Match, view: View) -> Iterable[Span]:
-    return secret_at(view, match.end(), _PASSWORD, certain=True)
+    return secret_at(view, match.end(), Strength.PASSWORD, certain=True)
 
 
 RULES = (
@@ -71,7 +70,7 @@ RULES = (
         rf"((?:\s*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\"]{{1,80}}|{_BASE64}{{20,}}+))*+"
         rf"(?:\s*+{_BASE64}{{1,19}}+(?:\s+={_BASE64}{{4}})?(?=\s*+(?:{_DASHES}|$|\.\.\.|…|[\"'])))?)",
         (f"{_DASHES}begin",),
-        Scope.TEXT,
+        "text",
         hides=f"{_DASHES}BEGIN PRIVATE KEY{_DASHES}\n{'A' * 64}\nAAAA",
         keeps=f"the key must start with {_DASHES}BEGIN PRIVATE KEY{_DASHES} and a new line",
     ),
@@ -80,7 +79,7 @@ RULES = (
         SECRET,
         rf"{_DASHES}END [A-Z0-9 ]{{1,40}}",
         (f"{_DASHES}end",),
-        Scope.TEXT,
+        "text",
         _pem_start,
         hides=f"{'A' * 64}\nAA==\n{_DASHES}END PRIVATE KEY{_DASHES}",
         keeps=f"the key must end with {_DASHES}END PRIVATE KEY{_DASHES}",
@@ -88,10 +87,10 @@ RULES = (
     Rule(
         "jwt",
         TOKEN,
-        r"eyJ[\w-]{8,}+(?:\.{1,2}[\w-]++){0,4}=*",
+        r"eyJ(?<![A-Za-z]eyJ)[\w-]{8,}+(?:\.{1,2}[\w-]++){0,4}=*",
         ("eyJ",),
-        Scope.KEYS,
-        hides="ey" + "J" + "a" * 12 + ".bbbb.cccc",
+        "keys",
+        hides="ey" + "J" + "a0" * 6 + ".bbbb.cccc",
         keeps="a JWT_ACCESS_TOKEN starts with eyJ",
     ),
     Rule(
@@ -107,7 +106,7 @@ RULES = (
         "basic",
         TOKEN,
         r"basic ([a-z0-9+/]{6,}+=*)",
-        ("basic ",),
+        (" basic ", "+basic"),
         refine=_basic,
         hides="Basic YTpiYw==",
         keeps="Basic authentication is not supported",
@@ -126,7 +125,7 @@ RULES = (
     Rule(
         "login-before-host",
         SECRET,
-        r"@(?!sha\d|v?\d+(?:\.\d+){0,2}(?![.\d])|latest)(?:(?:tcp|unix)?\(|[\w/])",
+        r"@(?<=[^\s@]{5}@)(?!sha\d|v?\d+(?:\.\d+){0,2}(?![.\d])|latest)(?:(?:tcp|unix)?\(|[\w/])",
         ("@",),
         refine=_login_before_host,
         hides="app:sunshine@tcp(db)/app",
@@ -136,8 +135,8 @@ RULES = (
         "command-login",
         SECRET,
         r" (?:-[uUa] ?|--(?:proxy-)?user[ =]|--auth[ =])[\"']?[^\s:\"'/]{1,128}+:(?!\d{1,5}\s|//)",
-        (" -u", " -a", "-user", " --auth"),
-        Scope.TEXT,
+        (" -u", " -a", "-user ", " --auth "),
+        "text",
         _password,
         hides="curl -u admin:sunshine example.com",
         keeps="docker run -u 1000:1000 app",
@@ -145,14 +144,24 @@ RULES = (
     Rule(
         "command-password",
         SECRET,
-        rf"(?:mysql|mariadb)\w{{0,10}}{_OPTIONS}-p(?=\S)"
+        rf"(?:mysql|mariadb|7z|unrar)\w{{0,10}}{_OPTIONS}-p(?=\S)"
         rf"|(?:login|sshpass|mongo\w{{0,8}}){_OPTIONS}-p ?|redis-cli{_OPTIONS}-a "
         rf"|(?:sqlcmd|bcp|zip|mosquitto_\w{{3}}|ipmitool){_OPTIONS}-P ?|ldap\w{{1,8}}{_OPTIONS}-w ",
         (" -p", "redis-cli", " -w "),
-        Scope.TEXT,
+        "text",
         _password,
         hides="mysql -u root -psunshine",
         keeps="mkdir -p failed",
+    ),
+    Rule(
+        "password-tool",
+        SECRET,
+        r"htpasswd -\w{0,4}b\w{0,4} (?:\S{1,200}+ ){2}|convertto-securestring (?:-string )?(?!-)"
+        r"| -u [\w.\\/-]{1,64}+%|echo (?:-n )?(?=\S{1,200}+ \|[^|\n]{0,200}(?:d-stdin|sudo -s))",
+        ("htpasswd", "securestring", "smbclient", " echo "),
+        refine=_password,
+        hides="echo sunshine | docker login --password-stdin",
+        keeps="echo $PASSWORD | docker login --password-stdin",
     ),
     Rule(
         "sql-password",
@@ -162,7 +171,7 @@ RULES = (
         refine=lambda match, view: (
             _password(match, view)
             if view.text[match.start()] == "I"
-            else secret_at(view, match.end(), _PASSWORD, certain=False)
+            else secret_at(view, match.end(), Strength.PASSWORD, certain=False)
         ),
         hides="CREATE USER app IDENTIFIED BY 'sunshine'",
         keeps="rows are identified by position",
@@ -170,8 +179,9 @@ RULES = (
     Rule(
         "login-pair",
         SECRET,
-        r"(?:auth ?= ?|auth|login|credentials?)\([\"'][^\"'\n]{0,128}[\"'], ?(?=[\"'])",
-        ('("', "('"),
+        r"\((?:(?<=auth\()|(?<=auth=\()|(?<=login\()|(?<=credentials\()|(?<=credential\())"
+        r"[\"'][^\"'\n]{0,128}[\"'], ?(?=[\"'])",
+        ("auth ", "login ", "credential"),
         refine=_password,
         hides="get(url, auth=('app', 'sunshine'))",
         keeps="login('app', password)",
@@ -188,7 +198,7 @@ RULES = (
         "webhook",
         SECRET,
         r"hook(?:s\.slack\.com/\w{1,20}|s/catch|s/\d{6,20}|b2)/([\w/@-]{16,})",
-        ("hook",),
+        ("hooks ", "hookb"),
         hides="https://hooks.slack.com/services/" + "T0/B0/" + "x" * 24,
         keeps="POST /webhooks/incoming/github",
     ),

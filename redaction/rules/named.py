@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 
-from redaction.names import Name, Strength
-from redaction.rule import SECRET, Match, Rule, Scope, compiled
+from redaction.names import Strength
+from redaction.rule import SECRET, Match, Rule, compiled
 from redaction.values import (
     JUDGED_CHARS,
     is_quote,
     is_secret,
-    is_wordy,
     looks_generated,
     read_value,
     says_nothing,
@@ -18,58 +17,86 @@ from redaction.view import Span, View
 
 _QUOTE = "[\"'`]"
 # What may open a value: a list, a string prefix, a wrapper such as Some("..."), a YAML block.
-_OPENING = rf"(?:\[\s{{0,40}}(?!redac|filt|hidd|obj)|[bur](?={_QUOTE})|\w{{1,20}}\((?={_QUOTE})|[|>]-?\n\s{{1,40}})?"
+_OPENING = (
+    rf"(?:\[\s{{0,40}}(?!redac|filt|hidd|obj)|[bur](?={_QUOTE})|\w{{1,20}}\((?={_QUOTE})"
+    r"|[|>]-?\n\s{1,40})?"
+)
+# `:`, `=` and their kin, after whatever closes the name: a quote, a bracket, Markdown's bold.
+_ASSIGNMENT = (
+    rf"(?:{_QUOTE}\]?|\]|\*\*)?[ \t]{{0,40}}(?:: ?(?:str|string) ?=|=>|:=|=(?!=)|:(?!:)|[：＝]|->)"
+    r"(?:\*\*(?= ))?[ \t\u3000]{0,40}"
+)
+# Neither a lone placeholder nor an object, whose members have names of their own.
+_VALUE_AHEAD = rf"(?!{_QUOTE}?\0++(?![^\s\"']))(?=[^\s{{]\S\S|\{{[^\s\"'{{]|{_QUOTE})"
 _SCHEME = r"(?:bearer|basic|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm|splunk|digest)[ +]++"
 _COOKIE = r"[ \"']*+([\w.%$-]{1,80})=\"?([^\s;,\"']*+)\"?;?"
 _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite", "priority")
 _PHRASE_NAMES = ("phrase", "mnemonic")
-_REST_OF_PHRASE = r"(?: [^\s\"'=:,;(]{1,40}){1,30}+(?=[\r\n\"']|$)"
+_PHRASE = r"([A-Za-z]{1,40}+)(?: [^\s\"'=:,;(]{1,40}+){1,30}+(?= ?(?:[\r\n\"']|$))"
+# A word that another follows, unless that one is the next name.
+_MORE_WORDS = r"[^\s\"',;]{1,120}+ (?=\w)(?!\w{1,30}[=:])"
+_DIRECTIVES = ("requirepass", "masterauth")
+# A short word, or one with the ending of a verb or an adjective.
+_ENGLISH = r"(?:[a-z]{1,4}|option|[a-z]{2,12}(?:[^s]s|ed|ing|ble|ory|ive|ly|al|[ea]nt|cure|ess))\b"
+_FIELD = r"(?i)user|name|mail|login|confirm|pass|token"
+# A number of four digits or more, or letters with a digit or a symbol among them.
+_CHOSEN = r"\d{4,}$|(?!sha\d|md5|argon|pbkdf|utf|base64|\d+-)(?=.*[A-Za-z]).*[\d!@#$%^*]"
 
 
 def _assigned(match: Match, view: View) -> Iterable[Span]:
-    name, start = view.names[match.start()], match.end()
+    (_, strength), start = view.names[match.start()], match.end()
     quoted = is_quote(view, start)
     if scheme := compiled(_SCHEME).match(view.lower, start + quoted):
-        return secret_at(view, scheme.end(), Name(name.start, Strength.SECRET), certain=False)
+        return secret_at(view, scheme.end(), Strength.SECRET, certain=False)
     if quoted:
         # In `"Enter password: " + x` the quote closes a string.
         closes = view.text[start + 1 : start + 2] in (",", ")", "}", " ", "\n")
-        return [] if closes else secret_at(view, start, name, certain=True)
-    if name.strength is Strength.WEAK:
-        return secret_at(view, start, name, certain=False)
-    return _bare_value(match, view, name)
+        return [] if closes else secret_at(view, start, strength, certain=True)
+    if strength is Strength.WEAK:
+        return secret_at(view, start, strength, certain=False)
+    return _phrase(match, view) or _bare_value(match, view)
 
 
-def _bare_value(match: Match, view: View, name: Name) -> Iterable[Span]:
-    start, end = read_value(view, match.end(), JUDGED_CHARS)
-    written = view.lower[name.start : match.start()]
-    opens_line = view.before(name.start, 24).rstrip(" \t-")[-1:] in ("", "\n")
-    if name.strength is Strength.PASSWORD and (opens_line or written.endswith(_PHRASE_NAMES)):
-        rest = compiled(_REST_OF_PHRASE).match(view.text, end)
-        if rest and view.text[start:end].isalpha() and not says_nothing(view.text[start:end]):
-            return [] if says_nothing(view.text[start : rest.end()]) else [(start, rest.end())]
-    goes_on = view.text[end : end + 1] == " " and view.text[end + 1 : end + 2].isalpha()
+def _phrase(match: Match, view: View) -> list[Span]:
+    """A password of several words runs to the end of its line."""
+    (name_start, strength), start = view.names[match.start()], match.end()
+    phrase = strength is Strength.PASSWORD and compiled(_PHRASE).match(view.text, start)
+    if not phrase or says_nothing(phrase[1]) or says_nothing(phrase[0]):
+        return []
+    is_named = view.before(match.start(), 8).endswith(_PHRASE_NAMES)
+    return [phrase.span()] if is_named or _opens_line(view, name_start) else []
+
+
+def _opens_line(view: View, position: int) -> bool:
+    return view.before(position, 24).rstrip(" \t-")[-1:] in ("", "\n")
+
+
+def _bare_value(match: Match, view: View) -> Iterable[Span]:
+    (name_start, strength), start = view.names[match.start()], match.end()
     if "=" in match[0]:
+        # `password= required` is an empty value before a word, unlike `password = sunshine`.
         certain = not match[0].endswith("= ") or match[0].startswith(" ")
-    elif goes_on and not compiled(r" \w{1,30}[=:]").match(view.text, end):
-        certain = False
-    else:
-        # "Unexpected token: identifier" is a sentence, and "wrong password: sunshine" is not.
-        in_sentence = written.isalpha() and view.before(name.start, 2).strip().isalpha()
-        certain = name.strength is Strength.PASSWORD or not (in_sentence or written == "pass")
-    if written.endswith("authorization") and goes_on and not certain:
-        return _after_unknown_scheme(view, (start, end), name)
-    return secret_at(view, start, name, certain=certain)
-
-
-def _after_unknown_scheme(view: View, scheme: Span, name: Name) -> Iterable[Span]:
-    word = view.text[scheme[0] : scheme[1]]
-    is_scheme = is_wordy(word) or word.startswith("AWS4")
-    return secret_at(view, scheme[1] + 1 if is_scheme else scheme[0], name, certain=False)
+        return secret_at(view, start, strength, certain=certain)
+    name = view.lower[name_start : match.start()]
+    if first_word := compiled(_MORE_WORDS).match(view.text, start):
+        is_scheme = name.endswith("authorization") and first_word[0][0].isupper()
+        after_scheme = (
+            secret_at(view, first_word.end(), strength, certain=False) if is_scheme else []
+        )
+        return after_scheme or secret_at(view, start, strength, certain=False)
+    # "Unexpected token: identifier" is a sentence, and "wrong password: sunshine" is not.
+    in_sentence = (
+        name.isalpha()
+        and not _opens_line(view, name_start)
+        and view.before(name_start, 2).strip().isalpha()
+    )
+    is_verdict = view.text[name_start : match.start()] == "PASS"
+    certain = strength is Strength.PASSWORD or not (in_sentence or is_verdict)
+    return secret_at(view, start, strength, certain=certain)
 
 
 def _value(match: Match, view: View) -> Iterable[Span]:
-    return secret_at(view, match.end(), view.names[match.start()], certain=True)
+    return secret_at(view, match.end(), view.names[match.start()][1], certain=True)
 
 
 def _element(match: Match, view: View) -> Iterable[Span]:
@@ -77,30 +104,44 @@ def _element(match: Match, view: View) -> Iterable[Span]:
     return [match.span(1)] if found else []
 
 
+def _option(match: Match, view: View) -> Iterable[Span]:
+    (name_start, strength), start = view.names[match.start()], match.end()
+    if view.text[name_start] != "-" and not view.before(match.start(), 11).endswith(_DIRECTIVES):
+        return []
+    # `--password requires an argument`, and `--token TOKEN` in a usage line
+    prose = compiled(rf"{_ENGLISH}(?= \w)|[A-Z_]{{2,15}}(?![\w!-])").match(view.text, start)
+    return [] if prose else secret_at(view, start, strength, certain=True)
+
+
 def _spoken(match: Match, view: View) -> Iterable[Span]:
-    name, start = view.names[match.start()], match.end()
+    (_, strength), start = view.names[match.start()], match.end()
+    if word := compiled(r"[a-z]{1,12}+(?![\w!@#$%^&*+/=:-])").match(view.text, start):
+        # A plain word is a password only in "the password is sunshine".
+        stated = not match[0].isascii() or (
+            match[0] == " is "
+            and compiled(rf"(?!{_ENGLISH})\w{{6,}}\.?(?![^\n\"])").match(view.text, start)
+        )
+        found = strength is Strength.PASSWORD and stated and not says_nothing(word[0])
+        return [word.span()] if found else []
     first, last = read_value(view, start, JUDGED_CHARS)
     value = view.text[first:last]
-    if view.text[name.start] == "-":
-        # `--password requires an argument` against `--password sunshine --verbose`
-        goes_on = compiled(r" [A-Za-z]").match(view.text, last)
-        usage = value.isupper() and is_wordy(value)
-        return [] if usage else secret_at(view, start, name, certain=not goes_on)
-    if name.strength is Strength.PASSWORD:
+    if strength is Strength.PASSWORD:
         chosen = len(value) >= 4 and compiled(_CHOSEN).match(value) and "=" not in value
-        found = (first > start and "," not in match[0]) or chosen or looks_generated(value)
-    else:
-        found = looks_generated(value) and compiled(r"[\w.+/~-]+=*").fullmatch(value)
-    return secret_at(view, start, name, certain=True) if found else []
-
-
-# A number of four digits or more, or letters with a digit or a symbol among them.
-_CHOSEN = r"\d{4,}$|(?!sha\d|md5|argon|pbkdf|utf|base64|\d+-)(?=.*[A-Za-z]).*[\d!@#$%^*]"
+        # In a list, as against a call, the next string is another name.
+        is_argument = view.text[last + 1 : last + 2] == ")" and not compiled(_FIELD).search(value)
+        quoted = first > start and ("," not in match[0] or is_argument)
+        return (
+            secret_at(view, start, strength, certain=True)
+            if quoted or chosen or looks_generated(value)
+            else []
+        )
+    is_login = compiled(r"\w+:\S{6,}").fullmatch(value) and "credential" in view.before(start, 16)
+    if is_login or (compiled(r"[\w.+/~-]{8,}=*").fullmatch(value) and looks_generated(value)):
+        return secret_at(view, start, strength, certain=True)
+    return []
 
 
 def _cookies(match: Match, view: View) -> Iterable[Span]:
-    if not view.before(match.start(), 7).endswith(("cookie", "cookies")):
-        return
     position = match.end()
     while cookie := compiled(_COOKIE).match(view.text, position):
         position, value = cookie.end(), cookie[2]
@@ -114,10 +155,9 @@ RULES = (
     Rule(
         "assigned-value",
         SECRET,
-        rf"(?:{_QUOTE}\]?|\]|\*\*)?[ \t]{{0,40}}(?:: ?(?:str|string) ?=|=>|:=|=(?!=)|:(?!:)|[：＝]|->)"
-        rf"(?:\*\*(?= ))?[ \t\u3000]{{0,40}}{_OPENING}(?=\S{{3}}|{_QUOTE})",
+        _ASSIGNMENT + _OPENING + _VALUE_AHEAD,
         (":", "=", "：", "＝", "->", "    "),
-        Scope.AFTER_NAME,
+        "after-name",
         _assigned,
         hides="DB_PASSWORD=sunshine",
         keeps="password: field required",
@@ -125,9 +165,9 @@ RULES = (
     Rule(
         "cookie",
         SECRET,
-        rf"{_QUOTE}?[:= ] ?\[?(?=[ \"']*+[\w.%$-]{{1,80}}=)",
+        rf"(?:(?<=cookie)|(?<=cookies)){_QUOTE}?[:= ] ?\[?(?=[ \"']*+[\w.%$-]{{1,80}}=)",
         (":", "=", " "),
-        Scope.AFTER_NAME,
+        "after-name",
         _cookies,
         hides="Cookie: lang=en; remember=marmalade",
         keeps="Set-Cookie: lang=en; Domain=example.com",
@@ -135,9 +175,9 @@ RULES = (
     Rule(
         "element",
         SECRET,
-        r"(?:\"| [^<>]{0,80})?>\s{0,40}(?:<!\[cdata\[|<(?:value|string)>)?([^<\n]{1,4096}+)(?:</|$)",
+        r"(?:\"| [^<>]{0,80})?>\s{0,40}(?:<!\[cdata\[|<(?:value|string)>)?([^<\n]{1,200}+)(?:</|$)",
         (">", " type="),
-        Scope.AFTER_NAME,
+        "after-name",
         _element,
         hides="<password>sunshine</password>",
         keeps="<password>${env.PASSWORD}</password>",
@@ -150,10 +190,20 @@ RULES = (
         r"|</(?:key|name)>\s{0,40}<(?:string|value)>"
         r"|\n  [^\n]{1,160}input_value=",
         ("valu", "</", "\n"),
-        Scope.AFTER_NAME,
+        "after-name",
         _value,
         hides="- name: DB_PASSWORD\n  value: sunshine",
         keeps="- name: DB_PASSWORD\n  valueFrom: vault",
+    ),
+    Rule(
+        "option-value",
+        SECRET,
+        rf"(?: {{1,8}}|{_QUOTE}, ?(?={_QUOTE}))(?=[^\s:=|<(\[-]\S\S)(?!{_QUOTE}-)",
+        (" ", ","),
+        "after-name",
+        _option,
+        hides="migrate --password sunshine --dry-run",
+        keeps="option --password requires an argument",
     ),
     Rule(
         "spoken-value",
@@ -161,9 +211,9 @@ RULES = (
         rf"(?:[ \t]{{1,8}}(?:(?:is|was|to|of|value|used|provided):? )?|{_QUOTE}, ?(?={_QUOTE})"
         rf"|\((?={_QUOTE})| ?[はがを是为] ?|(?=[「『]))(?=[^\s:=|<(-][^\s]{{3}})",
         (" ", "\t", ",", "(", "は", "が", "を", "是", "为", "「", "『"),
-        Scope.AFTER_NAME,
+        "after-name",
         _spoken,
-        hides="migrate --password sunshine --dry-run",
-        keeps="option --password requires an argument",
+        hides="login failed with password Sunshine7",
+        keeps="the password is compromised",
     ),
 )

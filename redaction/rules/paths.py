@@ -3,19 +3,22 @@
 from collections.abc import Iterable
 
 from redaction.names import wordset
-from redaction.rule import PATH, Match, Rule, Scope, compiled
+from redaction.rule import PATH, Match, Rule, compiled
 from redaction.view import Span, View
 
 _CHAR = r"[^\s/\\\"'`<>|:,;()\[\]{}*?=\x1b\u2018-\u201f\u3000-\u3002\u300c-\u300f（）：，]"
-# O'Brien, (x86), [slug], and a \u escape in text that is read as it was written.
-_NAME = rf"(?:{_CHAR}++|'(?=\w)|[(\[][\w.]{{1,20}}[)\]]|\\{{1,8}}u(?!001b)[0-9a-fA-F]{{4}})++"
+# O'Brien, (x86), [slug], a shell's escaped space, and a \u escape in raw text.
+_NAME = (
+    rf"(?:{_CHAR}++|'(?=\w)|[(\[][\w.]{{1,20}}[)\]]"
+    r"|\\{1,8}(?: (?=\w)|u(?!001b)[0-9a-fA-F]{4}))++"
+)
 _NEXT_NAME = rf"( ?){_NAME}"
 MAX_NAME_WORDS = 6
 MAX_QUOTED_CHARS = 1024
 
 _ROOTS = wordset(
     "home Users root tmp var etc opt mnt srv usr private Volumes Library Applications System "
-    "nix run snap media workspace workspaces cygdrive sdcard storage scratch builds c d"
+    "nix run snap media workspace workspaces cygdrive sdcard storage scratch builds nas c d"
 )
 # These name nobody, and say what went wrong.
 _SYSTEM_PATH = (
@@ -39,6 +42,10 @@ _QUOTES = {'"': '"', "'": "'", "`": "`", "「": "」", "“": "”", "‘": "’
 
 def _path_end(text: str, opening: int, position: int, separator: str) -> int:
     """Reads names from `position`, in a path that opens at `opening`."""
+    if separator == "/":
+        # Most of a path is plain folders, and one match passes them all.
+        folders = compiled(r"(?:[\w.-]++/)++").match(text, position)
+        position += len(folders[0]) if folders else 0
     end = position
     while (name_end := _name_end(text, position, separator)) > position:
         end = name_end
@@ -89,7 +96,7 @@ def _name_end(text: str, position: int, separator: str) -> int:
 def _unix(match: Match, view: View) -> Iterable[Span]:
     start, text = match.start(), view.text
     before = text[max(0, start - 16) : start]
-    if before.endswith((":/", "://")) and not before.endswith("file://"):
+    if before.endswith(":/") and match[1] != "file":
         return []
     if compiled(_AFTER_VERB).search(before):
         return []
@@ -118,9 +125,9 @@ RULES = (
     Rule(
         "unix-path",
         PATH,
-        rf"/(?<![\w.~*#<}})\]\0-]/)(?<![^:/]//)({_CHAR}++)/(?:{_CHAR}|/)*+",
+        rf"/(?<![\w.~*#<}})\]\0-]/)(?<![^:/]//)(?<!ps://)(?<!tp://)({_CHAR}++)/(?:{_CHAR}|/)*+",
         ("/",),
-        Scope.TEXT,
+        "text",
         _unix,
         hides="cannot open /Users/Ada Byron/notes.md",
         keeps="no handler for DELETE /data/export",
@@ -128,10 +135,10 @@ RULES = (
     Rule(
         "home-path",
         PATH,
-        r"((?:~(?<!\w~)[\w.-]{0,32}|\$HOME|\$\{HOME\}|%[A-Z]{4,12}%"
+        r"((?:~(?<!\w~)(?!\d)[\w.-]{0,32}|\$HOME|\$\{HOME\}|%[A-Z]{4,12}%"
         r"|\.(?<![\w./].)\.?(?=[\w./-]{0,80}/(?:home|Users)/|/[\w./-]{1,80}/[\w-]{1,80}\.[a-z])))(/|\\{1,8})",
-        ("~", "$home", "{home}", "%\\", "./"),
-        Scope.TEXT_AND_RAW,
+        ("~", "$/", "$\\", "}/", "%\\", "%/", " ./", "../", "'./", '"./', "(./"),
+        "text-and-raw",
         _from_prefix,
         hides="not found in ~/clients/acme",
         keeps="takes ~5/s; cannot find './utils'",
@@ -140,8 +147,8 @@ RULES = (
         "windows-path",
         PATH,
         r":(?<=([A-Za-z]):)(?:(?<!\w\w:)|(?<=\\[nrt].:)|(?<=\dm.:))(\\{1,8}+(?![\"'])|/(?!/))",
-        (":\\", ":/"),
-        Scope.TEXT_AND_RAW,
+        (":\\", *(f" {drive} " for drive in "bcdefghjklmnopqrstuvwxyz")),
+        "text-and-raw",
         _from_prefix,
         hides=r"denied: C:\Users\nora\My Documents\tax.xlsx",
         keeps=r'{"message":"usage:\nsync"}',
@@ -151,7 +158,7 @@ RULES = (
         PATH,
         r"(?<![^\s\"'=(\[\u3000-\uffff])((\\{1,8})\2)(?=[\w.$-]{2,64}+\2[\w$\u0080-\uffff]{2})",
         ("\\\\",),
-        Scope.TEXT_AND_RAW,
+        "text-and-raw",
         _from_prefix,
         hides=r"not found: \\nas\shared\plan.docx",
         keeps=r"must match \\d+\\w",

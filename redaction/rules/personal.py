@@ -1,17 +1,22 @@
 """Email addresses, and the numbers and addresses that belong to a person."""
 
-import string
 from collections.abc import Iterable
 
 from redaction.names import wordset
-from redaction.rule import EMAIL, ID, Match, Rule, Scope, compiled
+from redaction.rule import EMAIL, ID, Match, Rule, compiled
 from redaction.view import Span, View
 
 # Latin, Greek and Cyrillic letters. East Asian text stands against an address with no space.
 _LETTERS = r"a-z0-9\u00c0-\u052f"
 # Read backwards from the @.
 _MAILBOX = rf"(?:[{_LETTERS}_.%+-]|'(?=[a-z])){{1,128}}|[\u3040-\u9fff]{{1,16}}|\"[^\"\n]{{1,64}}\""
+_LOGIN = r"[^\s/\"'?,;]*|[^\s:/\"'?#]*:(?!\d{1,5}[/?#,])[^\s\"]*"
 _NOT_DOMAINS = wordset("png jpg jpeg gif svg webp js ts css json service socket timer tgz")
+_STREETS = sorted(wordset("Street St Avenue Ave Road Rd Boulevard Blvd Lane Parkway Terrace"))
+_SEPARATORS = str.maketrans("", "", " .-()+")
+_DOUBLED = str.maketrans("0123456789", "0246813579")
+_CAPITALISED = r"[A-Z\u00c0-\u00de][a-z\u00df-\u024f'.-]{1,20}+"
+_DISPLAY_NAME = rf"(?<=\")[^\"\n:]{{1,60}}\" ?$|(?<!\w){_CAPITALISED}(?: {_CAPITALISED}){{1,2}} $"
 # Opening with the digit, and only then looking behind it, lets `re` skip the text between digits.
 _FIRST_DIGIT = r"[0-9](?<![\w.+-][0-9])"
 _NUMBER_END = r"(?![\w]|[.-]\d)"
@@ -24,30 +29,46 @@ def _email(match: Match, view: View) -> Iterable[Span]:
         return []
     # The host after a URL's login is no part of an address.
     _, scheme, authority = before.rpartition("://")
-    if scheme and not compiled(r"[\s/\"'?,;]").search(authority):
+    if scheme and compiled(_LOGIN).fullmatch(authority):
         return []
     return [(match.start() - mailbox.end(), match.end())]
 
 
-def _digits(text: str) -> list[int]:
-    return [int(char) for char in text if char in string.digits]
+def _digits(text: str) -> str:
+    return text.translate(_SEPARATORS)
+
+
+def _passes_luhn(digits: str) -> bool:
+    return (
+        sum((digits[::-2] + digits[-2::-2].translate(_DOUBLED)).encode()) % 10
+        == len(digits) * ord("0") % 10
+    )
 
 
 def _card(match: Match, view: View) -> Iterable[Span]:
     """Tries the number with and without its last group, which may be the security code."""
+    named = "card" in view.before(match.start(), 24)
     for number in (match[0], match[0].rsplit(" ", 1)[0]):
         digits = _digits(number)
-        luhn = sum(sum(divmod(d * (1 + n % 2), 10)) for n, d in enumerate(reversed(digits)))
-        named = "card" in view.before(match.start(), 24)
         plausible = 14 <= len(digits) <= 16 or not number.isdigit() or number.startswith("62")
-        if 13 <= len(digits) <= 19 and (named or (plausible and luhn % 10 == 0)):
+        if 13 <= len(digits) <= 19 and (named or (plausible and _passes_luhn(digits))):
             return [(match.start(), match.start() + len(number))]
     return []
 
 
 def _phone(match: Match, view: View) -> Iterable[Span]:
+    if compiled(r"\+\d{4,}\.\d{1,4}").fullmatch(match[0]):
+        return []
     least = 8 if match[0][0] == "+" else 10
     return [match.span()] if least <= len(_digits(match[0])) <= 15 else []
+
+
+def _email_name(match: Match, view: View) -> Iterable[Span]:
+    start = match.start()
+    name = compiled(_DISPLAY_NAME).search(view.text[max(0, start - 80) : start])
+    return (
+        [(start - len(name[0]), start - len(name[0]) + len(name[0].rstrip('" ')))] if name else []
+    )
 
 
 def _iban(match: Match, view: View) -> Iterable[Span]:
@@ -68,9 +89,19 @@ RULES = (
         keeps="peer react@19.0.0-rc.next, logo@2x.png",
     ),
     Rule(
+        "email-name",
+        EMAIL,
+        r"<(?<=[\" ]<)[^\s<>@]{1,64}+@[\w.-]{4,80}>",
+        ("@",),
+        refine=_email_name,
+        hides="From: Ada Byron <ada@example.com>",
+        keeps="Cannot convert Partial <T>",
+    ),
+    Rule(
         "card",
         ID,
-        r"[2-6](?<![\w.+-].)\d{3}(?:\d{9,15}+|([ .-])\d{4,6}\1\d{4,5}(?:\1\d{1,4}){0,2})(?![\w]|\.\d)",
+        r"[2-6](?<![\w.+-].)\d{3}(?:\d{9,15}+"
+        r"|([ .-])\d{4,6}\1\d{4,5}(?:\1\d{1,4}){0,2})(?![\w]|\.\d)",
         ("0" * 13, "0000 0000", "0000-0000", "0000.0000"),
         refine=_card,
         hides="charged 4111 1111 1111 1111",
@@ -79,7 +110,8 @@ RULES = (
     Rule(
         "international-phone",
         ID,
-        r"\+(?<![\w+]\+)[1-9]\d{0,14}+(?:[ .-]?\(\d{1,4}\)[ .-]?\d{1,8}+)?(?:[ .-]\d{1,10}+){0,5}(?![\w:])",
+        r"\+(?<![\w+]\+)[1-9]\d{0,14}+(?:[ .-]?\(\d{1,4}\)[ .-]?\d{1,8}+)?"
+        r"(?:[ .-]\d{1,10}+){0,5}(?![\w:])",
         ("+0",),
         refine=_phone,
         hides="call +44 20 7946 0958",
@@ -91,8 +123,9 @@ RULES = (
         r"\((?:\d{3}|0\d{1,4})\) ?\d{3,4}[ .-]\d{4}(?!\d)"
         rf"|{_FIRST_DIGIT}(?:(?:-\d)?\d\d([.-])\d{{3}}\1\d{{4}}|(?<=1)\d\d-\d{{4}}-\d{{4}}"
         r"|(?<=0)[1-9]\d{0,3}([ -])\d{2,4}\2\d{3,4}|(?<=0)[1-9](?:[ .]\d\d){4}"
-        rf"|(?<=0)[1-9]\d{{2,3}} \d{{6,8}}|(?<=0)[789]0\d{{8}}|(?<=[2-9])\d\d [2-9]\d\d \d{{4}}){_NUMBER_END}",
-        ("00-0000", "000.0000", "000 000", "00 00 00", "00.00.00.00", "0" * 11),
+        rf"|(?<=0)[1-9]\d{{2,3}} \d{{6,8}}|(?<=0)[789]0\d{{8}}"
+        rf"|(?<=[2-9])\d\d [2-9]\d\d \d{{4}}){_NUMBER_END}",
+        ("000-0000", "000.0000", "000 000", "00 00 00", "00.00.00.00", "0" * 11),
         refine=_phone,
         hides="call (415) 555-0123",
         keeps="due 03-14-2026",
@@ -102,7 +135,7 @@ RULES = (
         ID,
         r"(?:phone|mobile|tel|fax|msisdn|ssn|passport|電話|携帯)(?:[ _-]?(?:number|no)|番号)?"
         r"[\"']?[ :=：は]{1,3}[\"']?(\+?\(?\d[\d ().-]{5,18}\d)",
-        ("phone", "mobile", "tel", "fax", "msisdn", "ssn", "passport", "電話", "携帯"),
+        ("phone", "mobile", "tel ", "fax", "msisdn", "ssn ", "passport", "電話", "携帯"),
         hides="phone=5550123",
         keeps="phone: 10 digits are required",
     ),
@@ -119,7 +152,7 @@ RULES = (
         ID,
         r"[0-9](?<=\b[A-Z]{2}.)\d(?:[A-Z0-9]{11,30}|(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?)\b",
         ("0000 00", "0" * 10),
-        Scope.TEXT,
+        "text",
         _iban,
         hides="pay GB82 WEST 1234 5698 7654 32",
         keeps="code GB00 WEST 1234 5698",
@@ -127,11 +160,12 @@ RULES = (
     Rule(
         "street-address",
         ID,
-        rf"{_FIRST_DIGIT}\d{{0,4}}[A-Z]? (?:(?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}"
-        r"(?:Street|St|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Parkway|Terrace)\b"
+        rf"{_FIRST_DIGIT}\d{{0,4}}[A-Z]? "
+        rf"(?:(?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}"
+        rf"(?:{'|'.join(_STREETS)})\b"
         r"(?:\.?, (?:[A-Z][a-z]{1,20},? ){1,3}[A-Z]{2} \d{5})?",
-        (" st", " ave", " road", " rd", " boulevard", " blvd", " lane", " parkway", " terrace"),
-        Scope.TEXT,
+        tuple(f" {street.lower()} " for street in _STREETS),
+        "text",
         hides="ship to 221B Baker Street",
         keeps="502 Bad Gateway Status",
     ),

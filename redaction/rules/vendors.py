@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from redaction.rule import SECRET, Match, Rule, Scope, compiled
-from redaction.rules.generated import ORDINARY_WORD
+from redaction.rule import SECRET, Match, Rule, compiled
 from redaction.view import Span, View
+from redaction.words import IDENTIFIER
 
 # The vendor, its prefixes, and the fewest characters that follow one.
 _PREFIXES = (
@@ -62,14 +62,9 @@ _DOTTED_PARTS = r"(?:\.[\w-]{12,}+){0,4}=*"
 
 def _unless_words(match: Match, view: View) -> Iterable[Span]:
     """`sk-learn-model-selection` and `hf_hub_download_timeout` are names."""
-    body = match[1]
-    is_name = ("-" in body or "_" in body) and compiled(ORDINARY_WORD).fullmatch(body)
-    inside_word = (
-        view.before(match.start(), 1).isalnum() and view.before(match.start(), 1).isascii()
-    )
-    return (
-        [] if inside_word or (is_name and not compiled(r"\d{9}").search(body)) else [match.span()]
-    )
+    is_name = not match[1].isalnum() and compiled(IDENTIFIER).fullmatch(match[1])
+    inside_word = compiled("[a-z0-9]").match(view.before(match.start(), 1))
+    return [] if inside_word or is_name else [match.span()]
 
 
 def _prefix_rule(vendor: str, prefixes: str, least: int) -> Rule:
@@ -79,7 +74,7 @@ def _prefix_rule(vendor: str, prefixes: str, least: int) -> Rule:
         SECRET,
         rf"(?:{'|'.join(map(re.escape, cues))})([\w+-]{{{least},}}+){_DOTTED_PARTS}",
         cues,
-        Scope.KEYS,
+        "keys",
         _unless_words,
         hides=cues[0] + "x" * 40,
         keeps=f"{cues[0]}name-of-a-package-or-of-a-setting",
@@ -93,7 +88,7 @@ RULES = (
         SECRET,
         r"(?<!\d)\d{8,12}:AA[\w-]{30,}",
         (":AA",),
-        Scope.KEYS,
+        "keys",
         hides="1" * 10 + ":AA" + "x" * 33,
         keeps="1234567890:AA_IS_NOT_SUPPORTED",
     ),
@@ -102,7 +97,7 @@ RULES = (
         SECRET,
         r"(?<![\w.~-])[\w.~-]{3}\dQ~[\w.~-]{30,}",
         ("Q~",),
-        Scope.KEYS,
+        "keys",
         hides="abc8" + "Q~" + "x" * 34,
         keeps="FAQ~frequently_asked",
     ),
@@ -111,7 +106,7 @@ RULES = (
         SECRET,
         r"(?<!\w)\w{14}\.atlasv1\.[\w=-]{30,}",
         (".atlasv1.",),
-        Scope.KEYS,
+        "keys",
         hides="x" * 14 + ".atlas" + "v1." + "x" * 67,
         keeps="registry_client.atlasv1.open",
     ),

@@ -24,7 +24,8 @@ def main():
     for first in SYMBOLS:
         total = sum(pairs[first, second] for second in SYMBOLS)
         bits = (-math.log2((pairs[first, second] + 1) / total) for second in SYMBOLS)
-        print(f'    "{first}": "{" ".join(str(min(9, round(cost))) for cost in bits)}",')
+        row = " ".join(f"{min(12, round(cost)):x}" for cost in bits)
+        print(f'    "{first}": "{row}",')
 
 
 if __name__ == "__main__":

@@ -1,0 +1,69 @@
+"""Ordinary texts of 2 KB, and texts built to be slow."""
+
+import json
+
+from redaction.rules import RULES
+
+_PROSE = (
+    "The scheduler keeps one queue for each worker and moves tasks between them when the load "
+    "is uneven. Since version 2.4 it also records how long each task waited, which the "
+    "dashboard shows next to the error rate. See https://docs.example.com/guide/scheduling for "
+    "the configuration options, including max_concurrent_tasks and the retry policy.\n"
+)
+_ISSUES = [
+    {
+        "id": 4100 + n,
+        "title": "Pagination skips the last page when the limit divides the total",
+        "state": "open",
+        "author": {"login": "kim", "type": "User"},
+        "labels": ["bug", "needs-triage"],
+        "html_url": f"https://example.com/acme/shop/issues/{n}",
+        "created_at": "2026-03-14T09:26:53Z",
+        "comments": n,
+    }
+    for n in range(8)
+]
+_FRAMES = "".join(
+    f'  File "/home/kim/shop/orders/{name}.py", line {40 + n}, in {name}_order\n'
+    f"    response = self.session.request(method, url, headers=headers, timeout=timeout)\n"
+    f"requests.exceptions.ConnectionError: the remote end closed the connection early\n"
+    f"During handling of the above exception, another exception occurred while retrying the call\n"
+    for n, name in enumerate(("load", "price", "submit", "send", "retry", "report"))
+)
+_LOG = "".join(
+    f"2026-03-14 09:26:{10 + n} INFO worker.pool finished the batch of {n * 37} items in {n}.5s\n"
+    for n in range(24)
+)
+ORDINARY = {
+    name: text[:2048]
+    for name, text in {
+        "prose": _PROSE * 7,
+        "JSON": json.dumps(_ISSUES),
+        "JSON inside JSON": json.dumps({"text": json.dumps(_ISSUES, indent=2)}),
+        "log": "refused by 192.0.2.7:5432 for kim@example.com, password=sunshine\n" + _LOG,
+        "traceback": "Traceback (most recent call last):\n" + _FRAMES * 2,
+        "Japanese": "注文の一覧を取得しました。在庫のない商品は、次回の入荷まで表示されません。"
+        * 19,
+    }.items()
+}
+
+_WORDS = r"""
+a A 0 . - _ / \ : @ % = ? ' " ( [ { < + ~ $ & ; , あ İ a. a- a_ aA a0 aA0 0. 0- 0: a: :: a/ /a/ a@
+a@a. a@a.aa a:a@ ://a: ://a %25 %20 %5C \n \\n key key= key: pw= pw: pwd=a pwd=' pwd=" pin pin, pw>
+token: secret_ cookie:a=; ?a=& ?a=b C:\ C:/a ~/ ./ ../ id: id=0 +0 :00 eyJ sk- <IP> <IP>: <ID>/
+<SECRET> error: {"a": [[ [{ '/tmp/a aB3dE5gH7jK9/ abcdefghijkl. abcdefghijk0a/ {"error": password=
+"""
+_UNITS = (
+    *_WORDS.split(),
+    *(" ", "\n", "\t", "\x00", "\x1b[", "\x1b[0m", "a ", "0 ", "a\n", " \n", "/a ", " /a/b"),
+    *("pw ", "pw a ", "pw: a ", "pwd: is ", "bearer ", "basic ", "mysql ", "login -p", " -u a"),
+    *("4111 ", "1.1.1.1 ", "a@b.co ", "::1 ", "/home/a ", "C:\\a b ", "pw=abcd ", "1 A St "),
+    *("q7ZxQ2vB9kLm ", "error a ", "echo ", "-----BEGIN A-----", "-----END A "),
+)
+
+
+def hostile(size):
+    """Each unit repeated up to the size, after every cue so that no rule is skipped."""
+    cues = " ".join(cue for rule in RULES for cue in rule.cues[:1]) + " "
+    for unit in _UNITS:
+        yield unit, (unit * size)[: size - len(cues)] + " " + cues[:-1]
