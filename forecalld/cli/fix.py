@@ -58,7 +58,7 @@ class Fix:
     def __init__(self, args: Namespace, listing: Listing) -> None:
         self._args, self._before, self._after = args, listing, listing
         self._failures = _field_failures(listing, args.field)
-        self.failure: ForecallError | None = None
+        self.failure: BaseException | None = None
         self.report: Json = {
             "outcome": "worklist" if listing.tools else "no_tools",
             "before": _figures(listing),
@@ -77,6 +77,9 @@ class Fix:
                 comparison = self._compare(model, caller, tasks, rewrite.listing)
         except ModelStopped as stop:
             self._note_stop(stop)
+        except KeyboardInterrupt as interrupt:
+            # The rewrites that were paid for are still saved.
+            self.failure = interrupt
         if rewrite.unanswered and not (rewrite.accepted or rewrite.rejected):
             self.failure = self.failure or ForecallError(
                 "the model rewrote nothing", "try another --model"

@@ -93,6 +93,7 @@ def _show_findings(axis: str, findings: list[Json]) -> None:
     if places:
         say(f"\n{axis}")
     for (severity, message), where in list(places.items())[:FINDINGS_PER_AXIS]:
-        say(f"  {severity:<8} {one_line(', '.join(where), 100)}\n{'':11}{one_line(message, 300)}")
+        named = one_line(", ".join(filter(None, where)) or "the server", 100)
+        say(f"  {severity:<8} {named}\n{'':11}{one_line(message, 300)}")
     if len(places) > FINDINGS_PER_AXIS:
         say(f"  and {len(places) - FINDINGS_PER_AXIS} more in compat.json")

@@ -18,7 +18,8 @@ _SECRET_NAME = re.compile(
     r"(?i)token|secret|passw|passphrase|credential|auth(?!or(?!iz))|bearer|cookie|header|apikey"
     r"|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])|(?-i:[a-z]Key)|connection.?string"
 )
-_SECRET_SHORT_FLAGS = ("-H", "-k", "-p", "-u")
+# A short flag and what follows it, less `python -u FILE`, `npx -p @scope/name` and `-p PORT`.
+_SHORT_SECRET = re.compile(r"-[Hk] .*|-u .*:.*|-p (?!@[\w.-]+/|[\d:]{2,11}$).*", re.DOTALL)
 _ASSIGNMENT = re.compile(r"(-{0,2}[\w.-]+)=(?!=\d[\w.]*$)(.*)", re.DOTALL)
 _URL = re.compile(r"([a-zA-Z][\w+.:-]{0,30}://)(?:[^?#]*@|.*:.*@)?([^/?#]*)([^?#]*).*", re.DOTALL)
 _LONG_RUN = re.compile(r"[A-Za-z0-9+]{16,}|\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
@@ -73,7 +74,8 @@ class Target:
         after_flags = [
             word.partition("=")[2] if word.startswith("-") else word
             for before, word in zip(("", *self.command), self.command, strict=False)
-            if _hides_next(before) or (word.startswith("-") and _SECRET_NAME.search(word))
+            if _is_secret_after(before, word)
+            or (word.startswith("-") and _SECRET_NAME.search(word))
         ]
         return _longest_first([*self._given_secrets(), *after_flags])
 
@@ -81,6 +83,8 @@ class Target:
         """The secrets less the plain settings of `env`, which an answer may well hold."""
         plain = {value for name, value in self.env.items() if not _SECRET_NAME.search(name)}
         plain |= {value for name, value in self.headers.items() if not _SECRET_NAME.search(name)}
+        # Such as AUTH_MODE=required, in the shell.
+        plain |= {value for value in os.environ.values() if value.isalpha() and len(value) < 12}
         return [secret for secret in self.secrets() if secret not in plain]
 
     def _given_secrets(self) -> list[str]:
@@ -102,7 +106,9 @@ def hide(text: str, secrets: Sequence[str]) -> str:
 
 def holds_secret(text: str) -> bool:
     redacted = redact(text)
-    return any(redacted.count(mark) > text.count(mark) for mark in (HIDDEN, "<TOKEN>"))
+    # Any random-looking word is redacted as a token, the name of a pod too.
+    marks = (HIDDEN, "<TOKEN>") if re.search(r"eyJ|(?i:bearer |basic )", text) else (HIDDEN,)
+    return any(redacted.count(mark) > text.count(mark) for mark in marks)
 
 
 def _longest_first(values: list[str]) -> list[str]:
@@ -129,16 +135,16 @@ def _public_url(url: str) -> str:
 
 def _public_command(words: Sequence[str], secrets: Sequence[str]) -> str:
     public = (
-        HIDDEN if _hides_next(before) and not word.startswith("--") else _public_word(word, secrets)
+        HIDDEN if _is_secret_after(before, word) else _public_word(word, secrets)
         for before, word in zip(("", *words), words, strict=False)
     )
     return " ".join(shlex.quote(word) if re.search(r"\s|^$", word) else word for word in public)
 
 
-def _hides_next(word: str) -> bool:
-    is_flag = word.startswith("-") and "=" not in word
-    named = is_flag and bool(_SECRET_NAME.search(word))
-    return named or word in _SECRET_SHORT_FLAGS or word.lower() in ("bearer", "basic")
+def _is_secret_after(before: str, word: str) -> bool:
+    named = before.startswith("-") and "=" not in before and _SECRET_NAME.search(before)
+    marked = before.lower() in ("bearer", "basic") or _SHORT_SECRET.fullmatch(f"{before} {word}")
+    return bool(named or marked) and not word.startswith("--")
 
 
 def _public_word(word: str, secrets: Sequence[str]) -> str:
@@ -157,7 +163,11 @@ def _public_word(word: str, secrets: Sequence[str]) -> str:
 
 
 def _public_text(text: str) -> str:
-    if holds_secret(text) or (re.search("[;=]", text) and _SECRET_NAME.search(text)):
+    if (
+        holds_secret(text)
+        or "<TOKEN>" in redact(text)
+        or (re.search("[;=]", text) and _SECRET_NAME.search(text))
+    ):
         return HIDDEN
     return HIDDEN if any(map(_looks_random, _LONG_RUN.findall(text))) else text
 

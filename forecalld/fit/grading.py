@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from forecalld.connect.reply import Reply
 from forecalld.connect.target import HIDDEN, holds_secret
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark, Severity
-from forecalld.fit.listing import estimate_tokens
+from forecalld.lint.advice.advise import estimate_tokens
 from forecalld.sensor.suspect import error_line
 from forecalld.text import one_line
 from redaction import head, redact

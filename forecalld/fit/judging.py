@@ -94,10 +94,13 @@ def _trace(attempt: Attempt) -> Json:
 
 def _mark_choices(attempt: Attempt) -> Mark:
     expected, chosen = attempt.task.expected, {call.tool for call in attempt.calls}
-    instead = (
-        ", ".join(f"`{one_line(name, 64)}`" for name in sorted(chosen - expected)) or "nothing"
-    )
-    message = f"In task `{attempt.task.task_id}` the agent called {instead} instead."
+    if not chosen:
+        # A model that cannot call tools at all would otherwise fail every server.
+        message = f"In task `{attempt.task.task_id}` the agent called no tool."
+        return Mark(SELECTION, None, [Finding("no-tool-called", SELECTION, "warning", message)])
+    wrong = ", ".join(f"`{one_line(name, 64)}`" for name in sorted(chosen - expected))
+    instead = f"called {wrong} instead" if wrong else "left it out"
+    message = f"In task `{attempt.task.task_id}` the agent {instead}."
     missed = [
         Finding("wrong-tool", SELECTION, "warning", message, t) for t in sorted(expected - chosen)
     ]

@@ -1,6 +1,5 @@
 """A tool list under study: as it came, and as tools whose fields can be trusted."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -98,17 +97,6 @@ def parameters(tool: Json) -> list[Parameter]:
         unknown = Shape(types=frozenset(), described=True)
         required = required_of(root)
         return [Parameter(n, n in required, s, unknown) for n, s in properties_of(root).items()]
-
-
-def estimate_tokens(value: object) -> int:
-    """About four bytes of compact UTF-8 to a token."""
-    compact = (",", ":")
-    text = (
-        value
-        if isinstance(value, str)
-        else json.dumps(value, ensure_ascii=False, separators=compact)
-    )
-    return -(-len(text.encode(errors="replace")) // 4)
 
 
 def _parameters(whole: Shape, shapes: Shapes) -> Iterator[Parameter]:

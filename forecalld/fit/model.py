@@ -13,7 +13,7 @@ from forecalld.connect.web import connection_options
 from forecalld.errors import ForecallError
 from forecalld.fit.access import KEY_VARIABLE, URL_VARIABLE, Access
 from forecalld.fit.caller import sendable
-from forecalld.fit.listing import estimate_tokens
+from forecalld.lint.advice.advise import estimate_tokens
 from forecalld.lint.reading import Json
 from forecalld.text import one_line
 from redaction import redact
@@ -95,7 +95,7 @@ class Model:
         self, system: str, messages: list[Json], tools: list[Json] | None = None, limit: int = 1024
     ) -> Turn:
         request = {"system": system, "messages": messages, **({"tools": tools} if tools else {})}
-        expected = estimate_tokens(request)
+        expected = estimate_tokens(json.dumps(request, ensure_ascii=False))
         if self.spent + expected >= self.budget:
             raise BudgetSpent(f"the cap of {self.budget:,} tokens is reached", "raise --max-tokens")
         try:
@@ -108,7 +108,7 @@ class Model:
                 ) from None
             raise
         self._failures = 0
-        self.spent += turn.tokens or expected + estimate_tokens(turn.blocks)
+        self.spent += turn.tokens or expected + estimate_tokens(str(turn.blocks))
         return turn
 
     def ask(self, system: str, material: object, form: TypeAdapter[T], limit: int = 1024) -> T:

@@ -23,7 +23,7 @@ def probe(caller: Caller, tools: list[Json], progress: Callable[[str], None]) ->
         name = tool["name"]
         progress(f"probe [{number}/{len(ordered)}] {name}")
         # A tool that writes is never pointed at a real record.
-        fitting = fitting_arguments(tool, {} if name in caller.writers else known)
+        fitting = fitting_arguments(tool, None if name in caller.writers else known)
         reply = caller.call(name, fitting)
         if failed(reply):
             message = f"No result to mark: a call that fits the schema got {quote(reply)}"

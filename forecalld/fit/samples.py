@@ -1,12 +1,13 @@
 """Arguments made from a schema: ones that fit it, and ones with exactly one mistake."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from forecalld.fit.listing import Parameter, parameters
-from forecalld.lint.arguments import branches_of, properties_of, required_of
+from forecalld.lint.arguments import branches_of, description_of, properties_of, required_of
 from forecalld.lint.reading import Json
 from forecalld.lint.shapes import resolve
 
@@ -24,6 +25,7 @@ _FORMATS = {
     "time": "03:04:05Z",
     "uuid": "00000000-0000-4000-8000-000000000000",
 }
+_QUOTED_EXAMPLE = re.compile(r"""(?i)(?:e\.g\.|example|such as)[,: ]+["'`]([^"'`]{1,80})["'`]""")
 # No lenient validator turns these into another type.
 _WRONG_VALUES: dict[str, object] = {"string": "wrong", "array": [12345], "boolean": True}
 
@@ -36,16 +38,18 @@ class Mistake:
     arguments: Json
 
 
-def fitting_arguments(tool: Json, known: Mapping[str, object]) -> Json:
-    """The required arguments. `known` holds values from the server's own results, by name."""
+def fitting_arguments(tool: Json, known: Mapping[str, object] | None) -> Json:
+    """The required arguments. `known` holds values from the server's own results, by name.
+
+    With None, no value is tried that might name something real, not even the schema's example.
+    """
     root = tool.get("inputSchema", {})
     arguments = {}
-    for parameter in parameters(tool):
-        if parameter.required:
-            made = _sample(parameter.schema, root, parameter.name, 0)
-            seen = known.get(parameter.name, known.get("id") if _is_id(parameter.name) else None)
-            usable = type(seen) is type(made) and parameter.shape.values is None
-            arguments[parameter.name] = seen if usable else made
+    for parameter in filter(lambda each: each.required, parameters(tool)):
+        made = _sample(parameter.schema, root, parameter.name, 0)
+        real = [] if known is None else _real_values(parameter, root, known)
+        fits = (v for v in real if type(v) is type(made) and "://" not in str(v))
+        arguments[parameter.name] = made if parameter.shape.values else next(fits, made)
     return arguments
 
 
@@ -68,8 +72,14 @@ def mistakes(tool: Json, fitting: Json) -> Iterator[Mistake]:
                 break
 
 
-def _is_id(name: str) -> bool:
-    return name.endswith(("_id", "Id", "ID"))
+def _real_values(parameter: Parameter, root: Json, known: Mapping[str, object]) -> list[object]:
+    """Values that may exist on the server, likeliest first."""
+    name, flat = parameter.name, _flat(parameter.schema, root)
+    examples = flat["examples"] if isinstance(flat.get("examples"), list) else []
+    quoted = _QUOTED_EXAMPLE.findall(description_of(flat)[:2000])
+    an_id = known.get("id") if name.endswith(("_id", "Id", "ID")) else None
+    here = "." if name.lower().endswith(("path", "dir", "directory")) else None
+    return [known.get(name), an_id, *examples, flat.get("default"), *quoted, here]
 
 
 def _flat(schema: object, root: Json) -> Json:
@@ -102,10 +112,10 @@ def _bound(flat: Json, key: str) -> float | None:
 
 def _sample(schema: object, root: Json, name: str, level: int) -> object:
     flat = _flat(schema, root)
-    lists = [flat.get("examples"), [flat.get("const"), flat.get("default")], flat.get("enum")]
+    lists = [[flat.get("const")], flat.get("enum")]
     given = [v for values in lists if isinstance(values, list) for v in values if v is not None]
     kind = _type(flat)
-    if given and not (isinstance(given[0], str) and "://" in given[0] and "enum" not in flat):
+    if given:
         return given[0]
     if kind in ("integer", "number"):
         return _number(flat)

@@ -14,6 +14,7 @@ WORD = "open" + "sesame"
         [f"--token={WORD}"],
         ["--accessToken", WORD],
         ["-p", WORD],
+        ["-u", f"me:{WORD}"],
         ["-e", f"ANYTHING={WORD}"],
         [f"--env=ANYTHING={WORD}"],
         ["--header", f"X-Team: {WORD}"],
@@ -47,6 +48,7 @@ def test_a_variable_repeated_as_an_argument_is_not_recorded(monkeypatch):
         "npx -y @modelcontextprotocol/server-filesystem@2026.8.31 /srv/files",
         "uvx mcp-server-time==2026.10.19 --local-timezone=Asia/Tokyo",
         "docker run -i --rm -e GITHUB_TOKEN ghcr.io/github/github-mcp-server:latest",
+        "python -u server.py -p 8080",
         "npx mcp-remote https://mcp.example/v1/sse --port 8080",
     ],
 )

@@ -125,6 +125,11 @@ def test_a_refused_key_or_a_redirect_is_not_tried_again(desk, model, status):
     assert len(model.asked["agent"]) == 1
 
 
+def test_a_model_that_calls_no_tool_does_not_fail_the_server(desk, model):
+    assert "passed 0 of 1" in evaluate(desk)
+    assert desk.scores()["tool-selection-confusion"] is None
+
+
 def test_a_refusal_is_not_held_against_the_server(desk, model):
     model.agent = lambda body: message(stop="refusal")
     assert "1 attempt refused by the model" in evaluate(desk)

@@ -63,4 +63,4 @@ def test_real_errors_that_explain_the_mistake_rank_above_those_that_cannot():
     assert all(grade.names_argument and grade.score >= 7 for grade in about_argument)
     assert sum(grade.says_expected for grade in about_argument) >= 0.9 * len(about_argument)
     assert sum(grade.score <= 4 for grade in about_network) >= 0.8 * len(about_network) > 0
-    assert not any(grade.says_expected for grade in about_network)
+    assert not any(grade.says_expected or grade.leaks_secret for grade in about_network)

@@ -41,10 +41,16 @@ def test_a_plain_scan_calls_nothing(desk):
 
 
 def test_a_real_id_is_given_to_a_reader_and_never_to_a_writer(desk):
-    text = {"type": "string"}
+    text = {"type": "string", "examples": ["n7"]}
     tools = [tool("show", id=text), tool("drop", annotations={}, id=text), tool("index")]
     desk.run("scan", "--probe", "--allow", "drop", tools=tools, results={"index": '[{"id": "n7"}]'})
     assert [name for name, sent in desk.lines("calls.jsonl") if sent == {"id": "n7"}] == ["show"]
+
+
+def test_an_example_in_an_arguments_description_is_tried(desk):
+    zone = {"type": "string", "description": "A zone (e.g., 'Asia/Tokyo')."}
+    desk.run("scan", "--probe", tools=[tool("clock", zone=zone)])
+    assert desk.lines("calls.jsonl")[0] == ["clock", {"zone": "Asia/Tokyo"}]
 
 
 def test_a_key_that_the_server_repeats_is_a_finding_and_is_not_kept(desk):
