@@ -9,6 +9,7 @@ BOM = "\ufeff"
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*+|/\*.*?(?:\*/|\Z))", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{][ \t\r\n]*+,|(,)(?=[ \t\r\n]*+[\]}}])", re.DOTALL)
+_BLANK = re.compile(rf"{BOM}?(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
 
 
@@ -21,6 +22,11 @@ def loads(text: str) -> Any:
             return json.loads(strict(text))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
+
+
+def is_blank(text: str) -> bool:
+    """Whether it holds no more than whitespace and comments."""
+    return _BLANK.fullmatch(text) is not None
 
 
 def strict(text: str) -> str:

@@ -12,7 +12,7 @@ from forecalld.cli.output import print_json, say
 from forecalld.config import Config
 from forecalld.errors import ForecallError
 from forecalld.setup import ledger
-from forecalld.setup.checks import RUN_SETUP, Finding, check_client, failure
+from forecalld.setup.checks import GIVE_KEY, RUN_SETUP, Finding, check_client, failure
 from forecalld.setup.parts import NOTHING, Survey, known_locations, survey
 from forecalld.text import counted
 
@@ -65,7 +65,7 @@ def _findings(names: list[str] | None) -> Iterator[Finding]:
         else:
             yield Finding(one.location.client.title, "not set up; `forecall setup` would add it")
     if settings and has_folder:
-        yield _check_sensor(settings, ours)
+        yield _check_sensor(settings, ours, notes)
     yield from check_kbs(ours, settings or Config())
 
 
@@ -110,7 +110,7 @@ def _check_daemon() -> Iterator[Finding]:
         yield failure("daemon", problem)
 
 
-def _check_sensor(settings: Config, ours: list[Survey]) -> Finding:
+def _check_sensor(settings: Config, ours: list[Survey], notes: ledger.Ledger) -> Finding:
     if not settings.sensor.enabled:
         if any(one.parts.sensor for one in ours):
             message = "its hook is installed, but config.toml gives no consent to record"
@@ -119,6 +119,10 @@ def _check_sensor(settings: Config, ours: list[Survey]) -> Finding:
         return Finding("sensor", "off; `forecall setup --sensor` turns it on")
     if settings.paused(time.time()):
         return Finding("sensor", "paused; `forecall resume` starts it again")
+    if settings.kb.local and notes.kb == "remote":
+        return Finding(
+            "sensor", "it sends nothing: no client's entry holds the key itself", GIVE_KEY
+        )
     if settings.kb.local:
         return Finding("sensor", "on, and nothing leaves this machine")
     return Finding("sensor", f"on, sending {settings.sensor.send}")

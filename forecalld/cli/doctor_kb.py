@@ -10,7 +10,8 @@ from forecalld.clients.servers import KbAccess
 from forecalld.config import Config
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
-from forecalld.outbox.link import Answer, Link, Unreachable
+from forecalld.fetch import Answer, Unreachable
+from forecalld.outbox.link import Link
 from forecalld.setup.checks import GIVE_KEY, Finding, failure
 from forecalld.setup.parts import Survey
 

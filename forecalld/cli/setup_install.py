@@ -14,7 +14,7 @@ from forecalld.errors import ForecallError
 from forecalld.setup import choices, ledger, settings
 from forecalld.setup.choices import Installed, Options
 from forecalld.setup.parts import Survey, known_locations, survey
-from forecalld.setup.plan import check_writable, plan_client
+from forecalld.setup.plan import Change, check_writable, plan_client
 from forecalld.setup.program import forecall_command
 
 COULD_NOT_RUN = 2
@@ -32,7 +32,7 @@ def install(args: Namespace, options: Options) -> int:
         options = replace(options, hint=True)
     if choices.needs_key(options, installed):
         return _without_kb(args, options, installed, chosen)
-    plans = _plans(chosen, options, installed, writing=not args.dry_run)
+    plans = _plans(chosen, options, installed, dry_run=args.dry_run)
     if chosen and not plans:
         return COULD_NOT_RUN
     local = choices.is_local(options, installed)
@@ -50,14 +50,14 @@ def install(args: Namespace, options: Options) -> int:
     else:
         plans = _apply(plans, options, installed, local=local, sensor=sensor)
         _finish(args, plans, access, local=local, sensor=sensor)
-    return COULD_NOT_RUN if len(plans) < len(chosen) else 0
+    return _status(plans, chosen)
 
 
 def _without_kb(
     args: Namespace, options: Options, installed: Installed, chosen: list[Survey]
 ) -> int:
     """Says how to choose a KB, and does what needs none: the search server and the watches."""
-    plans = _plans(chosen if options.search else [], options, installed, writing=not args.dry_run)
+    plans = _plans(chosen if options.search else [], options, installed, dry_run=args.dry_run)
     show(plans, diff=args.dry_run)
     if options.search and not args.dry_run:
         paths.make_state_folder()
@@ -67,11 +67,11 @@ def _without_kb(
     if not args.dry_run:
         _watch(args.watch)
     setup_notes.say_how_to_choose(options.url)
-    return COULD_NOT_RUN if options.search and len(plans) < len(chosen) else 0
+    return _status(plans, chosen) if options.search else 0
 
 
 def _plans(
-    chosen: list[Survey], options: Options, installed: Installed, *, writing: bool
+    chosen: list[Survey], options: Options, installed: Installed, *, dry_run: bool
 ) -> list[ClientPlan]:
     """One for each client whose files can all be changed. The others are reported."""
     plans = []
@@ -81,12 +81,28 @@ def _plans(
                 raise one.error
             parts = choices.parts_for(one, options, installed)
             changes = plan_client(one.location, parts, installed.ledger)
-            for change in changes if writing else ():
-                check_writable(change)
-            plans.append(ClientPlan(one.location, parts, changes))
         except ForecallError as error:
             complain(one.location, error)
+            continue
+        writable = _all_writable(changes)
+        # A dry run still shows what to add to a file that some other tool generates.
+        if writable or dry_run:
+            plans.append(ClientPlan(one.location, parts, changes, whole=writable))
     return plans
+
+
+def _all_writable(changes: list[Change]) -> bool:
+    for change in changes:
+        try:
+            check_writable(change)
+        except ForecallError as error:
+            complain(change.location, error)
+            return False
+    return True
+
+
+def _status(plans: list[ClientPlan], chosen: list[Survey]) -> int:
+    return COULD_NOT_RUN if sum(plan.whole for plan in plans) < len(chosen) else 0
 
 
 def _apply(

@@ -1,10 +1,7 @@
 """What setup asks at a terminal."""
 
 import getpass
-import os
-import subprocess
 import sys
-from contextlib import suppress
 from dataclasses import replace
 
 from forecalld import remote
@@ -65,8 +62,10 @@ def checked_key(key: str) -> str:
 
 def _ask_key(url: str) -> str:
     if not url:
+        from forecalld.search.sign_in import open_browser
+
         say(f"Create an agent key at {KEYS_PAGE}")
-        _open_page(KEYS_PAGE)
+        open_browser(KEYS_PAGE)
     while True:
         try:
             key = getpass.getpass("Paste your key, or press Enter to stay local, with no account: ")
@@ -99,16 +98,3 @@ def _answer(prompt: str) -> str:
 def _unanswered() -> ForecallError:
     say()
     return ForecallError("there was no answer; nothing was changed", "--yes skips every question")
-
-
-def _open_page(url: str) -> None:
-    """In a process of its own and without TERM, so that no browser takes over this terminal."""
-    with suppress(OSError):
-        subprocess.Popen(
-            [sys.executable, "-I", "-m", "webbrowser", "-t", url],
-            env={name: value for name, value in os.environ.items() if name != "TERM"},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )

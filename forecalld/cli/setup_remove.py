@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from forecalld import config, daemon_client, paths
+from forecalld import config, daemon_client, launcher, paths
 from forecalld.cli.output import print_error, say, warn
 from forecalld.cli.setup_changes import ClientPlan, carry_out, complain, show
 from forecalld.cli.setup_questions import at_terminal, confirm
@@ -12,6 +12,7 @@ from forecalld.setup import ledger, service, settings
 from forecalld.setup.ledger import Ledger
 from forecalld.setup.parts import survey
 from forecalld.setup.plan import check_writable, plan_file
+from forecalld.setup.program import forecall_command
 from forecalld.setup.purge import purge
 from forecalld.setup.removal import Removal, decide_removal
 
@@ -36,6 +37,9 @@ def remove(args: Namespace) -> int:
         _withdraw_consent()
     if removal.everything:
         _stop_everything()
+    if any(plan.changes and (plan.parts.sensor or plan.parts.hint) for plan in plans):
+        # The hook that stays may have been the npm package's until now.
+        launcher.write_launcher(forecall_command())
     if not _apply(plans, removal):
         unpurged = ", and nothing was purged" if args.purge else ""
         say(f"Some files could not be changed{unpurged}. Fix them, and run the command again.")

@@ -43,12 +43,12 @@ def parse_document(file: Path, text: str) -> dict[str, Any]:
     try:
         document = _parse_toml(text) if file.suffix == ".toml" else _parse_json(text)
     except json.JSONDecodeError as error:
-        raise unparsable(file, f"line {error.lineno}, column {error.colno}") from None
+        raise unparsable(file, f"line {error.lineno}, column {error.colno}: {error.msg}") from None
     except RecursionError:
         raise unparsable(file, "it is nested too deeply") from None
     except ValueError as error:
         last_line = f"line {max(1, len(text.splitlines()))}"
-        problem = str(error).replace("end of document", last_line).partition(";")[0]
+        problem = str(error).replace("at end of document", f"at {last_line}").partition(";")[0]
         raise unparsable(file, problem) from None
     if not isinstance(document, dict):
         raise unparsable(file, "line 1: it does not hold an object")
@@ -77,7 +77,7 @@ def _parse_json(text: str) -> object:
     try:
         return jsonc.loads(text)
     except json.JSONDecodeError:
-        if jsonc.without_comments(text).strip(" \t\r\n"):
+        if not jsonc.is_blank(text):
             raise
         return {}
 

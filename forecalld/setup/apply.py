@@ -26,7 +26,7 @@ _AGENT_KEY = r"fc_agent_[A-Za-z0-9]+"
 
 
 def apply(planned: Change, ledger: Ledger) -> None:
-    """Plans again from what the file holds now, since its client may have written meanwhile."""
+    """Plans again if the file's client has written to it meanwhile."""
     file, location = planned.file, planned.location
     locked = location.client.name == "claude-code" and file == location.servers
     try:
@@ -34,7 +34,8 @@ def apply(planned: Change, ledger: Ledger) -> None:
             ledger.make_folders(Path(os.path.realpath(file)).parent)
         with _claude_lock(file) if locked else nullcontext():
             for _ in range(ATTEMPTS):
-                change = plan_file(file, location, planned.parts, ledger)
+                unchanged = read_text(file) == planned.old
+                change = planned if unchanged else plan_file(file, location, planned.parts, ledger)
                 if not change.needed or _written(change, ledger):
                     return
     except OSError as error:

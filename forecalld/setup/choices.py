@@ -101,6 +101,9 @@ def parts_for(survey: Survey, options: Options, installed: Installed) -> Parts:
 def _kb_entry(survey: Survey, options: Options, installed: Installed) -> Entry | None:
     client, old = survey.location.client, survey.parts.kb
     keeps_its_own = old is not None and not (options.local or options.key or options.url)
+    # Untouched, so that a variable which stands for the key is not replaced by its value.
+    if keeps_its_own and entries.is_current(client, old):
+        return old
     if survey.local if keeps_its_own else is_local(options, installed):
         return entries.kb_entry(client, None, old)
     access = survey.access if keeps_its_own else remote_kb(options, installed, survey.access)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from forecalld.clients.catalog import Client
-from forecalld.clients.documents import parse_document, table
+from forecalld.clients.documents import table
 from forecalld.clients.servers import (
     KEY_VARIABLE,
     OLD_HEADER_VARIABLE,
@@ -39,14 +39,16 @@ def kb_entry(client: Client, access: KbAccess | None, old: Entry | None) -> Entr
     if not client.url_key:
         moved = {} if access.url == HOSTED_MCP_URL else {URL_VARIABLE: access.url}
         return _stdio_entry(client, [], {KEY_VARIABLE: access.key, **moved}, old)
-    # One that already leads there stays as it is, with any variable that stands for the key.
-    if old and not old.get("command") and access_of(client, old) == access:
-        return old
     others = table(old, client.headers_key).items()
     headers = {name: value for name, value in others if name.lower() != "authorization"}
     headers["Authorization"] = f"Bearer {access.key}"
     ours = {**client.http_fields, client.url_key: access.url, client.headers_key: headers}
     return ours | _users_fields(old)
+
+
+def is_current(client: Client, entry: Entry | None) -> bool:
+    """Whether it is a remote entry in the form that this client takes."""
+    return bool(client.url_key and entry and not entry.get("command"))
 
 
 def search_entry(client: Client, old: Entry | None, server: str) -> Entry:
@@ -82,17 +84,19 @@ def is_ours(entry: object) -> bool:
     return bool(_OUR_COMMAND.search(" ".join(_words(entry))))
 
 
+def must_change(alias: str, old: object, entry: Entry | None) -> bool:
+    """Someone else's server of that name is never touched."""
+    if old is None or is_ours(old):
+        return old != entry
+    if entry is not None:
+        raise CannotEdit(f"it has a server named `{alias}` that is not Forecall's")
+    return False
+
+
 def set_entry(
     text: str, original: str, file: Path, client: Client, alias: str, entry: Entry | None
 ) -> str:
-    """With that entry, or without ours for None. Someone else's of that name is never touched."""
-    old = table(parse_document(file, text), client.servers_key).get(alias)
-    if old is not None and not is_ours(old):
-        if entry is not None:
-            raise CannotEdit(f"it has a server named `{alias}` that is not Forecall's")
-        return text
-    if old == entry:
-        return text
+    """With that entry, or without any for None."""
     if file.suffix == ".toml":
         return toml_edit.put(text, client.servers_key, alias, entry)
     keys = (client.servers_key, alias)

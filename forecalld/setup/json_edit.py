@@ -6,7 +6,9 @@ Removing undoes adding exactly, but for the whitespace inside a container that w
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from forecalld import jsonc
@@ -61,10 +63,12 @@ def remove(text: str, keys: Keys) -> str:
     if _lookup(expected, keys) is _MISSING:
         return text
     del _lookup(expected, keys[:-1])[keys[-1]]
-    while member := (container := _container(text, keys[:-1])).find(keys[-1]):
-        text = _without(text, container, member)
-        if isinstance(keys[-1], int):
-            break
+    container = _container(text, keys[:-1])
+    # A name can stand twice. From the last one up, the positions of the others hold.
+    for position in reversed(range(len(container.members))):
+        if container.members[position].key == keys[-1]:
+            container = _container(text, keys[:-1])
+            text = _without(text, container, container.members[position])
     return _checked(text, expected)
 
 
@@ -73,7 +77,7 @@ def prune(text: str, keys: Keys, original: str) -> str:
     before = jsonc.loads(original)
     for depth in range(len(keys), -1, -1):
         path = keys[:depth]
-        if _lookup(jsonc.loads(text), path) not in ({}, []) or _inside(text, path).strip(_BLANKS):
+        if not _is_empty(text, path):
             break
         was = _lookup(before, path)
         if depth == 0 or was in ({}, []) or (depth == 1 and was is not _MISSING):
@@ -114,13 +118,22 @@ def _checked(text: str, expected: object) -> str:
 
 
 def _container(text: str, keys: Keys) -> _Container:
-    plain, strict = jsonc.without_comments(text), jsonc.strict(text)
-    container = _scan(plain, strict, _skip(plain, 0))
+    plain, strict, container = _outline(text)
     for key in keys:
         member = container.find(key)
         assert member is not None
         container = _scan(plain, strict, member.value_start)
     return container
+
+
+@lru_cache(maxsize=1)
+def _outline(text: str) -> tuple[str, str, _Container]:
+    """The text without its comments, also without its trailing commas, and its root."""
+    # Claude Code's file is plain JSON and can be many megabytes, all read under its lock.
+    with suppress(ValueError, IndexError):
+        return text, text, _scan(text, text, text.index("{", 0, _skip(text, 0) + 1))
+    plain, strict = jsonc.without_comments(text), jsonc.strict(text)
+    return plain, strict, _scan(plain, strict, _skip(plain, 0))
 
 
 def _scan(plain: str, strict: str, opening: int) -> _Container:
@@ -130,7 +143,7 @@ def _scan(plain: str, strict: str, opening: int) -> _Container:
         start, key = at, len(members)
         if plain[opening] == "{":
             key, at = _DECODER.raw_decode(strict, at)
-            at = _skip(plain, _skip(plain, at) + 1)
+            at = _skip(plain, plain.index(":", at, _skip(plain, at) + 1) + 1)
         end = _DECODER.raw_decode(strict, at)[1]
         after = _skip(plain, end)
         members.append(_Member(key, start, at, end, after if plain[after] == "," else None))
@@ -141,6 +154,11 @@ def _scan(plain: str, strict: str, opening: int) -> _Container:
 def _skip(text: str, at: int, pattern: re.Pattern[str] = _SPACE) -> int:
     found = pattern.match(text, at)
     return found.end() if found else at
+
+
+def _is_empty(text: str, keys: Keys) -> bool:
+    """A container with a comment in it is not."""
+    return _lookup(jsonc.loads(text), keys) in ({}, []) and not _inside(text, keys).strip(_BLANKS)
 
 
 def _inside(text: str, keys: Keys) -> str:

@@ -75,6 +75,7 @@ class Ledger:
         original = self.originals[str(file)] = Original(mode=earlier.mode if earlier else None)
         if text is not None:
             original.backup = f"{os.urandom(4).hex()}-{file.name.lstrip('.')}"
+            paths.make_state_folder()
             _backups().mkdir(mode=0o700, exist_ok=True)
             write_atomically(_backups() / original.backup, encoded(text), 0o600)
         return original
@@ -111,6 +112,7 @@ class Ledger:
             with suppress(OSError):
                 _backups().rmdir()
         elif read_text(file) != content:
+            paths.make_state_folder()
             write_atomically(file, content.encode(), 0o600)
 
 

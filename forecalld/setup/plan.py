@@ -131,10 +131,11 @@ def _edited(text: str, original: str, file: Path, location: Location, parts: Par
     if file == location.instructions:
         edit = instructions.with_block if parts.instructions else instructions.without_block
         return edit(text)
-    parse_document(file, text)
+    servers = table(parse_document(file, text), client.servers_key)
     if file == location.servers:
         for alias, entry in ((OUR_ALIAS, parts.kb), (SEARCH_ALIAS, parts.search)):
-            text = entries.set_entry(text, original, file, client, alias, entry)
+            if entries.must_change(alias, servers.get(alias), entry):
+                text = entries.set_entry(text, original, file, client, alias, entry)
     if file == location.hooks:
         text = hooks.set_hooks(text, original, client, sensor=parts.sensor, hint=parts.hint)
     return text
@@ -144,7 +145,7 @@ def _seeded(text: str, file: Path, location: Location) -> str:
     """With what a file that is new or blank needs before it can take an edit."""
     if file == location.instructions:
         return text or location.client.instructions_header
-    if file.suffix == ".toml" or jsonc.without_comments(text).strip(" \t\r\n"):
+    if file.suffix == ".toml" or not jsonc.is_blank(text):
         return text
     newline = newline_of(text)
     open_line = text.removeprefix(jsonc.BOM) and not text.endswith("\n")

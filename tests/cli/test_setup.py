@@ -110,6 +110,7 @@ def test_bad_options_are_refused_before_anything_is_touched(home, capsys, words,
     assert list(home.path.iterdir()) == []
 
 
+@slow
 def test_with_no_client_there_is_a_daemon_and_a_later_run_remembers_the_choices(home):
     said = home.run("setup", "--local", "--sensor", "--hook").stdout
     for expected in ("No AI client was found", "after:", "forecall failures", "forecall watch"):
@@ -128,8 +129,9 @@ def test_one_clients_broken_or_read_only_file_stops_no_other(home):
     home.write(".gemini/settings.json", '{\n"a": oops}')
     (home.path / ".cursor/mcp.json").chmod(0o444)
     before = snapshot(home)
+    assert "+++ ~/.cursor/mcp.json" in home.run("setup", *REMOTE, "--dry-run", status=2).stdout
     complaints = home.run("setup", *REMOTE, "--hook", status=2).stderr
-    assert "~/.gemini/settings.json (line 2, column 6)" in complaints
+    assert "~/.gemini/settings.json (line 2, column 6: Expecting value)" in complaints
     assert "~/.cursor/mcp.json: it is read-only" in complaints
     changed = {name for name, now in snapshot(home).items() if before.get(name) != now}
     assert {CLAUDE_SERVERS, ".codex/config.toml"} <= changed
@@ -251,6 +253,27 @@ def test_what_the_npm_package_wrote_is_taken_over_and_does_not_come_back(home, r
     left = {"PostToolUse": [{"matcher": "mcp__.*", "hooks": [USERS_HOOK]}]}
     assert read(home, CLAUDE_SETTINGS) == {"hooks": left}
     assert (read(home, DESKTOP), notes.read_text()) == ({"mcpServers": {}}, "Mine.\n")
+
+
+@slow
+def test_the_sensor_alone_comes_out_of_an_npm_installation(home):
+    old = [{"type": "command", "command": f"npx -y forecall hook{f}"} for f in ("", " --sensor")]
+    home.write(CLAUDE_SETTINGS, json.dumps({"hooks": {"PostToolUse": [{"hooks": old}]}}))
+    home.run("setup", "--remove", "--sensor")
+    assert flags(home) == {"--hint"}
+    assert "reaches the daemon" in home.run("doctor").stdout
+
+
+@slow
+def test_a_variable_in_place_of_the_key_stays_until_a_key_is_given(home):
+    entry = {"url": URL, "headers": {"Authorization": "Bearer ${env:KB_KEY}"}}
+    file = home.write(".cursor/mcp.json", json.dumps({"mcpServers": {"forecall": entry}}))
+    home.env["KB_KEY"] = KEY
+    home.run("setup", "--sensor")
+    assert KEY not in file.read_text()
+    assert "holds the key itself" in home.run("doctor", status=1).stdout
+    home.run("setup", "--key", KEY)
+    assert settings(home)["kb"] == {"local": False, "key_client": "cursor"}
 
 
 @slow

@@ -72,10 +72,11 @@ def test_the_kb_is_what_our_entry_names(home, entry, expected):
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", '{"a": ' + "9" * 5000 + "}", "4300 digits"),
         ("a.json", "{}".encode("utf-16"), "UTF-16"),
-        ("a.toml", "a = 1\nb =", "line 2"),
+        ("a.toml", "a = 1\nb =", "at line 2"),
+        ("a.toml", "a = 1 b", "newline or end of document"),
         ("a.toml", "a = " + "[" * 100_000, "nested"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_broken_file_is_named_with_its_cause(home, name, content, cause):
     with pytest.raises(ForecallError, match=f"~/{name}.*{cause}"):

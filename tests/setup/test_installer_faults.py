@@ -83,15 +83,14 @@ def test_a_symlink_stays_one_and_its_target_changes(home):
 
 
 def test_a_key_that_another_writer_adds_between_our_read_and_our_write_is_kept(home, monkeypatch):
-    file, plan_file = home.write(CLAUDE_SERVERS, "{}"), apply.plan_file
+    file, masked = home.write(CLAUDE_SERVERS, "{}"), apply.masked
 
-    def overtaken(*arguments):
-        change = plan_file(*arguments)
-        if change.old == "{}":
+    def overtaken_during_the_backup(text, keys):
+        if text == "{}":
             file.write_text('{"theirs": 1}')
-        return change
+        return masked(text, keys)
 
-    monkeypatch.setattr(apply, "plan_file", overtaken)
+    monkeypatch.setattr(apply, "masked", overtaken_during_the_backup)
     add("claude-code")
     assert list(read(home, CLAUDE_SERVERS)) == ["theirs", "mcpServers"]
     take_out("claude-code")
@@ -174,6 +173,7 @@ def test_a_stray_marker_costs_no_text(home, lines, newline):
     assert round_trip(home, "claude-code", ".claude/CLAUDE.md", content).startswith(content)
 
 
+@pytest.mark.slow
 def test_text_survives_a_locale_that_is_not_utf8_and_gains_no_bom(home):
     content = '{"mcpServers": {"a": {"command": "C:/项目/x.py"}}}'
     file = home.write(".config/Claude/claude_desktop_config.json", content)

@@ -90,6 +90,10 @@ def test_a_member_comes_out_of_any_place_and_the_comments_around_it_stay(text, n
     assert sum(map(text.count, ("/*", '"c" ]'))) - sum(map(edited.count, ("/*", '"c" ]'))) <= 2
 
 
+def test_a_name_that_stands_twice_comes_out_twice():
+    assert json_edit.remove('{"a": 1, "b": 2, "a": 3}', ("a",)) == '{"b": 2}'
+
+
 TOML_TOPS = [
     "",
     'mcp_servers.a.command = "a"\n',
