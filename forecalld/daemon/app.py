@@ -67,10 +67,7 @@ class App:
         self.start()
         self._intake.save_drops()
         with suppress(sqlite3.Error):
-            self._sending.expire()
-        config = self.settings.current()
-        if self._has_queue() or (config and not config.kb.local):
-            self._sending.shipper.tick()
+            self._sending.tick()
         busy = self._intake.recorded - self._tidied_at_event >= TIDY_EVENTS
         if busy or time.monotonic() >= self._next_tidy:
             self._next_tidy = time.monotonic() + TIDY_SECONDS

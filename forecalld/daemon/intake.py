@@ -82,6 +82,8 @@ class Intake:
             if event.call:
                 self._drop("bad_config", frame, config)
             return b""
+        if event.opens_conversation:
+            self._sending.shipper.sync_soon()
         ignored = policy.ignores_folder(config.ignore, event.folder)
         recording = SENSOR in frame.flags and config.recording(time.time()) and not ignored
         hinting = HINT in frame.flags and not ignored

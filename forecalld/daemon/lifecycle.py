@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import suppress
 from enum import Enum
+from itertools import cycle, islice
 
 from forecalld import log, paths
 from forecalld.config import Config
@@ -20,6 +21,7 @@ from hook import frame, spawn
 
 FIRST_TICK_SECONDS = 0.5
 TICK_SECONDS = 3.0
+FILES_A_TICK = 32
 BACKLOG_SECONDS = 1.0
 # Any failure makes a service manager start the daemon again.
 RESTART_STATUS = 75
@@ -45,7 +47,8 @@ class Daemon:
         }
         self._socket = f"{self._state}/{frame.SOCKET}"
         self._socket_inode = _inode(self._socket)
-        self._installed = {file: stamp(file) for file in _installed_files()}
+        self._installed = [(file, _content_stamp(file)) for file in _installed_files()]
+        self._turns = cycle(self._installed)
         self._last_call = time.monotonic()
         self._leaving: Leaving | None = None
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -88,9 +91,9 @@ class Daemon:
             return Leaving.DISPLACED
         if self._db.damaged:
             return Leaving.DAMAGED
-        # An installer rewrites every file, so one look is enough between two ticks.
-        files = list(self._installed.items())[: None if thorough else 1]
-        if any(_content_stamp(stamp(file)) != _content_stamp(was) for file, was in files):
+        # An installer rewrites every file, so the first is enough; the rest take turns.
+        files = [self._installed[0], *islice(self._turns, FILES_A_TICK if thorough else 0)]
+        if any(_content_stamp(file) != was for file, was in files):
             return Leaving.UPGRADED
         if thorough and _inode(self._socket) != self._socket_inode:
             return Leaving.DISPLACED
@@ -134,8 +137,9 @@ def _installed_files() -> list[str]:
     return [module.__file__ for _, module in modules if module.__file__]
 
 
-def _content_stamp(found: tuple[int, int, int, int] | None) -> object:
+def _content_stamp(file: str) -> object:
     """Without the change time, which moves whenever uv links the file into another environment."""
+    found = stamp(file)
     return found and found[:3]
 
 

@@ -24,6 +24,7 @@ class Sending:
         self._destinations = Destinations(ledger.read_note(db, ledger.DESTINATION) or "")
         self._lock = threading.Lock()
         self._applied: object = None
+        self._ticked_under: Config | None = None
         self.shipper = Shipper(db, self._route, Sharing(db, settings.current).sync)
 
     def destination(self, config: Config) -> str:
@@ -40,11 +41,21 @@ class Sending:
         elif not config.kb.local:
             ledger.count_drop(self._db, "no_destination")
 
-    def expire(self) -> None:
+    def tick(self) -> None:
+        config, has_queue = self._settings.current(), queue.waiting(self._db) > 0
+        if config is None:
+            return
+        if config is not self._ticked_under:
+            self._ticked_under = config
+            self.shipper.sync_soon()
+        if has_queue or not config.kb.local:
+            self.shipper.tick(has_queue)
+        if has_queue:
+            self._expire(config, time.time())
+
+    def _expire(self, config: Config, now: float) -> None:
         """Only while nothing is being delivered: after a jump of the clock, all looks old."""
-        config, now = self._settings.current(), time.time()
-        stuck = self.shipper.failing
-        if config and queue.waiting(self._db) and (stuck or not config.sending(now)):
+        if self.shipper.failing or not config.sending(now):
             queue.drop_older(self._db, now - config.queue.max_days * 86400)
 
     def flush(self, params: Json) -> Json:

@@ -69,9 +69,14 @@ class Shipper:
         elif self._arrived == BATCH_EVENTS:
             self._hurry.set()
 
-    def tick(self) -> None:
-        """To be called every few seconds, so that a corrected key or setting is noticed."""
+    def sync_soon(self) -> None:
+        self._next_sync = 0.0
         self._wake.set()
+
+    def tick(self, has_queue: bool) -> None:
+        """To be called every few seconds, so that a corrected key or setting is noticed."""
+        if has_queue or self.failing or time.monotonic() >= self._next_sync:
+            self._wake.set()
         if link := self._link:
             link.cut_off_overdue()
 
@@ -178,11 +183,12 @@ class Shipper:
             self._retries.fail(wait)
 
     def _finish(self, link: Link, sync_now: bool) -> None:
-        if SYNC_FEATURE in link.features and (sync_now or time.monotonic() >= self._next_sync):
+        if sync_now or time.monotonic() >= self._next_sync:
+            if SYNC_FEATURE in link.features:
+                self._sync(link)
             self._next_sync = time.monotonic() + SYNC_SECONDS
-            self._sync(link)
-            if not queue.waiting(self._db):
-                self._report(None)
+        if not queue.waiting(self._db):
+            self._report(None)
 
     def _report(self, problem: ForecallError | None) -> None:
         self.failing = problem is not None
