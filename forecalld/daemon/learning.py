@@ -17,6 +17,7 @@ from forecalld.kb.intake import Intake
 from forecalld.kb.store import groups, history, outgoing, records, revisions
 from forecalld.kb.store.schema import MIGRATIONS
 from forecalld.observation import Json, Observation
+from forecalld.outbox import queue
 from forecalld.sensor import fingerprint, policy
 
 __all__ = ["MIGRATIONS", "Learning"]
@@ -87,7 +88,7 @@ class Learning:
         before, limit = self._db.used_bytes(), config.kb.max_megabytes * MEGABYTE
         retention.expire(self._db, now)
         # The queue has a limit of its own, and an outage must not cost what was learned.
-        queued = self._db.query("SELECT bytes FROM queue_size")[0][0]
+        queued = queue.waiting_bytes(self._db)
         target = max(limit * TIDY_TO_SHARE - queued, limit / 2)
         retention.shrink(self._db, lambda: self._db.used_bytes() - queued > target, now)
         revisions.forget_tombstones(self._db)
