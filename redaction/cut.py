@@ -8,7 +8,7 @@ MAX_WORD_CHARS = 512
 _WORD = re.compile(r"[^\s\"\u3000-\u9fff]*")
 _TOKEN = re.compile(r"[\w+/=.~%@:-]*", re.ASCII)
 # Card and phone numbers are written in groups.
-_DIGIT_GROUPS = re.compile(r"(?: \)?[0-9][0-9()+-]{0,15}(?![A-Za-z0-9])){1,7}")
+_DIGIT_GROUPS = re.compile(r"(?: \)?[0-9][0-9().+-]{0,15}(?![A-Za-z0-9])){1,7}")
 
 
 def head(text: str, limit: int) -> str:
@@ -24,7 +24,7 @@ def head(text: str, limit: int) -> str:
         # So much of a token is recognised without its end.
         return text[:limit]
     split += _length(_DIGIT_GROUPS, backwards[split:])
-    return text[: min(limit, limit + 1 - split)]
+    return text[: min(limit, limit + 1 - split)].rstrip("\\")
 
 
 def _length(pattern: re.Pattern[str], text: str) -> int:

@@ -96,7 +96,7 @@ def _echoes(text: str, value: str) -> Iterator[tuple[int, int]]:
         end = start + len(value)
         is_own = (
             _is_code(text, start)
-            if value.isdigit()
+            if value.lstrip("-").isdigit()
             else is_common and not _is_quoted(text, start, end)
         )
         if not is_own and _stands_alone(text, start, end):

@@ -25,7 +25,8 @@ _ERRORS = wordset(
     "error err errormessage errormsg errmsg errordescription exception errortext fault"
 )
 _ERROR_LISTS = ("errors", "errormessages")
-_MESSAGES = ("message", "msg", "detail", "details", "reason", "description", "info", "title")
+_MESSAGES = ("message", "msg", "errordescription", "detail", "reason", "stderr")
+_MESSAGES_BESIDE_CODE = ("details", "description", "info", "title")
 _STATES = ("status", "result", "type", "object", "outcome")
 _CODES = ("code", "errorcode", "errcode", "status", "statuscode", "httpstatus")
 _FAILED = wordset(
@@ -186,10 +187,16 @@ def _wrapped(fields: dict[str, Any], depth: int, brief: bool) -> str | None:
 
 def _message(fields: dict[str, Any], depth: int = 0) -> str:
     """The object's code and its words for what went wrong, and none of its other values."""
-    keys = (*sorted(_ERRORS.intersection(fields)), *_ERROR_LISTS, *_MESSAGES, "stderr")
-    said = [words for key in keys if (words := _said(fields.get(key), depth))][:2]
-    code = next((fields[key] for key in _CODES if _is_code(fields.get(key))), None)
-    return ": ".join(dict.fromkeys([str(code), *said] if code and said else said))
+    code = next((str(fields[key]) for key in _CODES if _is_code(fields.get(key))), "")
+    errors = (*sorted(_ERRORS.intersection(fields)), *_ERROR_LISTS)
+    error = next(filter(None, (_said(fields.get(key), depth) for key in errors)), "")
+    if " " in error and not code:
+        # The error has said it all, and a `message` beside it may be the one that was not sent.
+        return error
+    keys = (*_MESSAGES, *(_MESSAGES_BESIDE_CODE if code or depth else ()))
+    message = next(filter(None, (_said(fields.get(key), depth) for key in keys)), "")
+    said = dict.fromkeys(filter(None, (code, error, message)))
+    return ": ".join(said) if error or message else ""
 
 
 def _is_code(value: Any) -> bool:

@@ -42,9 +42,8 @@ _PLAIN = (
     r"(?:sorry, |oops\W+)?(?:(?:failed|unable) to \w|something went wrong)",
     r"\d+ validation errors? for|error code:? -?\d{3,5}\b",
 )
-_THING = (
-    rf"(?:{_NO_SUBJECT}(?:'[^'\n]{{0,200}}'|\"[^\"\n]{{0,200}}\"|[^\s,;(]{{0,200}}[^\s,;.:!?(]) )"
-)
+_QUOTED = r"'[^'\n]{0,200}'|\"[^\"\n]{0,200}\""
+_THING = rf"(?:{_NO_SUBJECT}(?:{_QUOTED}|[^\s,;(]{{0,200}}[^\s,;.:!?(]) )"
 _BRIEF = (
     r"(?:sorry, )?(?:i |we )?(?:could ?n[o']t|can ?not|can't|(?:was|am) unable to) \w",
     r"(?:invalid|unknown|unsupported|unrecognized|missing|malformed) "

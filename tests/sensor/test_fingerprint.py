@@ -19,6 +19,7 @@ def group(text, **arguments):
         ("No user '{}'", ["kim@example.com", "kim", "a", "user", "", "Kim O'Neil"]),
         ('{{"query":"{}","error":"fetch failed"}}', ["tea", "error", "fetch failed twice"]),
         ("Invalid limit: {}. Must be positive.", [-1, 0.5, "ten"]),
+        ("{} is less than 1", [-1, -50]),
         ("GET https://example.com/v1/{} gave 500", ["a/b", "Tokyo", 12]),
         ("No match for:\n{}", ["def main():", "import os\nimport sys", "if (a) { b('c'); }"]),
     ],

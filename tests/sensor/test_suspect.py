@@ -42,7 +42,9 @@ def test_real_failures_that_claimed_success_are_seen():
         ("\x1b[31mError:\x1b[0m no disk", "Error: no disk"),
         ('{"error": "gone", "body": "private"}', "gone"),
         ('{"error": {"code": 403, "message": "no"}, "body": "private"}', "403: no"),
-        ('{"success": false, "body": "private"}', "success: false"),
+        ('{"error": "quota exceeded", "message": "private", "title": "x"}', "quota exceeded"),
+        ('{"error": "invalid_grant", "error_description": "too old"}', "invalid_grant: too old"),
+        ('{"success": false, "description": "private"}', "success: false"),
         ("{'error': \"can't\", 'retry': False}", "can't"),
         ('```json\n{"error": "gone"}\n```', "gone"),
         (json.dumps({"result": json.dumps({"error": "gone"})}), "gone"),
@@ -51,7 +53,7 @@ def test_real_failures_that_claimed_success_are_seen():
         ('{"error": "gone", "n": ' + "9" * 5000 + "}", "gone"),
         ('{"error": "gone", "n": ' + "[" * 9000, "gone"),
     ],
-    ids=range(14),
+    ids=range(16),
 )
 def test_the_line_holds_the_error_and_nothing_else(text, line):
     assert error_line(text) == line
