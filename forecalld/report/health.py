@@ -9,7 +9,7 @@ from forecalld.kb.queries import failure_groups
 from forecalld.kb.store import usage
 from forecalld.kb.store.usage import ToolDay
 from forecalld.observation import Json
-from forecalld.report.durations import Run, median_and_p95, runs_of
+from forecalld.report.durations import Run, median_and_p95, runs_of, stride_for
 
 DEFAULT_DAYS = 30
 MAX_DAYS = 366
@@ -19,20 +19,22 @@ MIN_CALLS_TO_JUDGE = 10
 HIGH_FAILURE_RATE = 0.2
 SLOW_P95_MS = 10_000
 LARGE_RESULT_CHARS = 20_000
+Causes = dict[tuple[str, str], list[Json]]
 
 
 def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) -> Json:
     """The last `days` UTC days, today included. Servers and tools come busiest first."""
     today = usage.day_of(time.time())
     span = range(today - days + 1, today + 1)
-    by_server = _by_server(usage.read_days(db, span[0], span[-1]) if db else [])
     chosen = [
         (name, rows)
-        for name, rows in by_server.items()
+        for name, rows in _by_server(usage.read_days(db, span[0], span[-1]) if db else []).items()
         if server in (None, name) or any(row.server == server for row in rows)
     ]
     causes = _causes(db, span[0] * usage.DAY_SECONDS) if db and chosen else {}
-    servers = [_server(rows, span, causes) for _, rows in chosen]
+    all_rows = [row for _, rows in chosen for row in rows]
+    stride = stride_for(all_rows)
+    servers = [_server(rows, span, causes, stride) for _, rows in chosen]
     calls, failures = (sum(one[key] for one in servers) for key in ("calls", "failures"))
     return {
         "days": days,
@@ -42,7 +44,7 @@ def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) 
         "failures": failures,
         "failure_rate": _rate(failures, calls),
         "result_chars": sum(one["result_chars"] for one in servers),
-        "daily": _daily([row for _, rows in chosen for row in rows], span),
+        "daily": _daily(all_rows, span),
         "servers": sorted(servers, key=lambda one: (-one["calls"], one["server"])),
         "unused": [],
     }
@@ -67,7 +69,7 @@ def _by_server(rows: Sequence[ToolDay]) -> dict[str, list[ToolDay]]:
     return servers
 
 
-def _causes(db: Sql, since: float) -> dict[tuple[str, str], list[Json]]:
+def _causes(db: Sql, since: float) -> Causes:
     """By tool and by package or host, else alias. A record that nobody here has met is no cause."""
     causes = defaultdict(list)
     for group in failure_groups(db, since=since):
@@ -76,7 +78,7 @@ def _causes(db: Sql, since: float) -> dict[tuple[str, str], list[Json]]:
     return causes
 
 
-def _server(rows: list[ToolDay], span: range, causes: dict[tuple[str, str], list[Json]]) -> Json:
+def _server(rows: list[ToolDay], span: range, causes: Causes, stride: int) -> Json:
     by_tool = defaultdict(list)
     calls_by_alias: Counter[str] = Counter()
     for row in rows:
@@ -86,7 +88,7 @@ def _server(rows: list[ToolDay], span: range, causes: dict[tuple[str, str], list
     identity = max(row.identity for row in rows)
     tools, all_runs = [], []
     for tool, own in by_tool.items():
-        runs = runs_of(own)
+        runs = runs_of(own, stride)
         all_runs += runs
         found = [cause for name in {identity, *aliases} for cause in causes.get((name, tool), ())]
         tools.append({"tool": tool, **_figures(own, runs), "top_causes": _top(found)})

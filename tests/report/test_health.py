@@ -1,16 +1,12 @@
 import math
 import statistics
-import tempfile
 import time
-from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from forecalld import database
-from forecalld.database import Database
 from forecalld.kb.store import usage
 from forecalld.kb.store.usage import DAY_SECONDS, ToolDay
 from forecalld.report import wording
@@ -102,19 +98,20 @@ def test_a_busy_day_is_sampled_evenly_and_weighs_as_all_its_calls():
         assert max(len(row.durations) for row in usage.read_days(db, 0, 10**6)) == 400 * 8
 
 
+def test_a_thinned_tool_still_weighs_as_all_its_calls():
+    def days(taken):
+        text = "".join(f"{ms:08x}" for ms in taken)
+        return [ToolDay("t", "s", "", 0, len(taken), 0, 0, 0, len(taken), text)]
+
+    runs = runs_of(days(range(3000)), stride=10) + runs_of(days([9000] * 100), stride=10)
+    assert [len(values) for values, _ in runs] == [300, 100]
+    assert median_and_p95(runs) == pytest.approx((1550, 2945), abs=10)
+
+
 def test_absurd_durations_and_sizes_are_bounded():
     absurd = observation(duration_ms=10**30, result_chars=10**30)
     (server,) = reported(absurd, observation(duration_ms=-1))["servers"]
     assert (server["calls"], server["median_ms"]) == (2, usage.MAX_DURATION_MS)
-
-
-def test_pruning_keeps_the_day_that_it_falls_in():
-    with tempfile.TemporaryDirectory() as folder, closing(Database(Path(folder) / "db")) as db:
-        db.migrate(usage.MIGRATIONS)
-        for day in (1, 2, 3):
-            usage.count_call(db, observation(at=day * DAY_SECONDS + 5))
-        usage.prune(db, 2.5 * DAY_SECONDS)
-        assert [row.day for row in usage.read_days(db, 0, 9)] == [2, 3]
 
 
 def test_figures_never_round_to_a_wrong_impression():

@@ -7,6 +7,7 @@ from forecalld import config
 from forecalld.connect.session import connect
 from forecalld.connect.target import Target
 from tests.search.service import SEARCH_ANSWER
+from tests.support import claude_code
 from tests.support.home import BIN
 
 
@@ -49,3 +50,15 @@ def test_the_remote_tools_pass_everything_on_unchanged(home, service):
             reply = server.call(name, arguments)
             assert (reply.kind, json.loads(reply.text)) == ("error", refusal)
     assert (service.seen[1].path, json.loads(service.seen[1].body)) == ("/api/outcome", report)
+
+
+@pytest.mark.slow
+@pytest.mark.real
+def test_claude_code_searches_through_the_server_that_setup_registers(home, write_list):
+    home.write(".claude.json", "{}")
+    home.run("setup", "--search", "--client", "claude-code", "--yes")
+    file = write_list("mail", {"send_email": "Send an email."})
+    config.update({"search.dump_folder": str(file.parent)})
+    calls = [("mcp__forecall-search__search_tools", {"task": "write to a colleague by email"})]
+    last_request = claude_code.run(home.path, calls)[-1]
+    assert "send_email" in json.dumps(last_request["messages"])
