@@ -87,10 +87,8 @@ class Database:
         if self.version == SCHEMA_VERSION:
             return
         with self.transaction():
-            for version in range(self.version + 1, SCHEMA_VERSION + 1):
-                for migrations in owners:
-                    for statement in migrations.get(version, ()):
-                        self.execute(statement)
+            for statement in statements_since(self.version, owners):
+                self.execute(statement)
             self.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
 
     def used_bytes(self) -> int:
@@ -126,11 +124,8 @@ class Database:
 
     def _refuse_newer(self) -> None:
         if self.version > SCHEMA_VERSION:
-            raise ForecallError(
-                f"{paths.shown(self.file)} is from a newer Forecall (format {self.version}; "
-                f"this one reads up to {SCHEMA_VERSION}); it was left untouched",
-                "upgrade Forecall, or move that file away to start afresh",
-            )
+            hint = "upgrade Forecall, or move that file away to start afresh"
+            raise from_the_future(paths.shown(self.file), self.version, hint)
 
     def _tune(self) -> None:
         if self.version == 0:
@@ -138,6 +133,20 @@ class Database:
         # With NORMAL a commit survives a crash of the process, though not always a power cut.
         for setting in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
             self.query(f"PRAGMA {setting}")
+
+
+def statements_since(version: int, owners: Sequence[Migrations]) -> Iterator[str]:
+    for later in range(version + 1, SCHEMA_VERSION + 1):
+        for migrations in owners:
+            yield from migrations.get(later, ())
+
+
+def from_the_future(name: str, version: int, hint: str) -> ForecallError:
+    return ForecallError(
+        f"{name} is from a newer Forecall (format {version}; "
+        f"this one reads up to {SCHEMA_VERSION}); it was left untouched",
+        hint,
+    )
 
 
 def is_corrupt(error: sqlite3.Error) -> bool:

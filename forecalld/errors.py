@@ -1,4 +1,8 @@
-"""The one error that Forecall expects."""
+"""The one error that Forecall expects, and the exit statuses."""
+
+# A gate or a check failed, or the answer was no.
+FAILED = 1
+COULD_NOT_RUN = 2
 
 
 class ForecallError(Exception):

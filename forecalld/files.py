@@ -4,6 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from forecalld import paths
+from forecalld.errors import ForecallError, reason
+
 Stamp = tuple[int, int, int, int] | None
 
 
@@ -37,3 +40,17 @@ def write_atomically(path: Path, content: bytes, mode: int | None = None) -> Non
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def save(file: Path, content: bytes, mode: int | None = None) -> None:
+    """Writes a command's output. A pipe or a device is written to, never replaced."""
+    try:
+        if file.exists() and not file.is_file():
+            file.write_bytes(content)
+        else:
+            write_atomically(file, content, mode)
+    except OSError as error:
+        raise ForecallError(
+            f"cannot write {paths.shown(file)}: {reason(error)}",
+            "name a file in a folder that you can write to",
+        ) from None

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-Json = dict[str, Any]
+from forecalld.json_values import Json
+
 # `suspected` is a result that claimed success but reads as a failure.
 Outcome = Literal["ok", "failed", "suspected"]
 

@@ -14,7 +14,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
-from forecalld.database import SCHEMA_VERSION, Migrations, Row
+from forecalld.database import SCHEMA_VERSION, Migrations, Row, from_the_future, statements_since
 from forecalld.errors import ForecallError
 from forecalld.text import one_line
 
@@ -86,15 +86,11 @@ class Postgres:
         self.execute("CREATE TABLE IF NOT EXISTS forecall_versions (version INTEGER PRIMARY KEY)")
         current = self.query("SELECT COALESCE(MAX(version), 0) FROM forecall_versions")[0][0]
         if current > SCHEMA_VERSION:
-            raise ForecallError(
-                f"the database is from a newer Forecall (format {current}; "
-                f"this one reads up to {SCHEMA_VERSION}); it was left untouched",
-                "upgrade Forecall",
-            )
-        for version in range(current + 1, SCHEMA_VERSION + 1):
-            for statement in (s for migrations in owners for s in migrations.get(version, ())):
-                self.execute(statement)
-            self.execute("INSERT INTO forecall_versions VALUES (?)", (version,))
+            raise from_the_future("the database", current, "upgrade Forecall")
+        for statement in statements_since(current, owners):
+            self.execute(statement)
+        if current < SCHEMA_VERSION:
+            self.execute("INSERT INTO forecall_versions VALUES (?)", (SCHEMA_VERSION,))
 
     @contextmanager
     def _statement(self, sql: str, params: Sequence[object]) -> Iterator[psycopg.Cursor[Row]]:

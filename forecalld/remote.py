@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     import httpx
 
 HOSTED_MCP_URL = "https://mcp.forecall.dev/mcp"
+KEY_VARIABLE = "FORECALL_API_KEY"
+URL_VARIABLE = "FORECALL_MCP_URL"
 MAX_KEY_LENGTH = 4096
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -82,7 +84,7 @@ def http_client(url: str, network: Network, seconds: float) -> "httpx.Client":
     """A client for that address, which follows no redirect and never proxies loopback."""
     import httpx
 
-    verify = _certificates(url, network)
+    verify = certificates(url, network)
     try:
         return httpx.Client(
             proxy=proxy_for(url, network), verify=verify, trust_env=False, timeout=seconds
@@ -94,7 +96,7 @@ def http_client(url: str, network: Network, seconds: float) -> "httpx.Client":
         ) from None
 
 
-def _certificates(url: str, network: Network) -> "ssl.SSLContext | bool":
+def certificates(url: str, network: Network) -> "ssl.SSLContext | bool":
     import ssl
 
     if urlsplit(url).scheme == "http":

@@ -10,13 +10,11 @@ from forecalld import config, daemon_client, health, paths
 from forecalld.cli.doctor_kb import check_kbs
 from forecalld.cli.output import print_json, say
 from forecalld.config import Config
-from forecalld.errors import ForecallError
+from forecalld.errors import FAILED, ForecallError
 from forecalld.setup import ledger
 from forecalld.setup.checks import GIVE_KEY, RUN_SETUP, Finding, check_client, failure
 from forecalld.setup.parts import NOTHING, Survey, known_locations, survey
 from forecalld.text import counted
-
-FAILED = 1
 
 
 def configure(parser: ArgumentParser) -> None:

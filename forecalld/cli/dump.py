@@ -9,8 +9,8 @@ from forecalld import paths
 from forecalld.cli import dump_options
 from forecalld.cli.output import warn
 from forecalld.connect.dump import capture, encode
-from forecalld.errors import ForecallError, reason
-from forecalld.files import write_atomically
+from forecalld.errors import ForecallError
+from forecalld.files import save
 from forecalld.text import counted
 
 if TYPE_CHECKING:
@@ -58,19 +58,6 @@ def fetch(target: "Target", seconds: float) -> tuple[dict[str, Any], str]:
 
     with connect(target, seconds) as session:
         return capture(session), session.noise
-
-
-def save(file: Path, content: bytes) -> None:
-    try:
-        # A pipe or a device, such as /dev/stdout, must not be replaced by a file.
-        if file.exists() and not file.is_file():
-            file.write_bytes(content)
-        else:
-            write_atomically(file, content)
-    except OSError as error:
-        raise ForecallError(
-            f"cannot write {paths.shown(file)}: {reason(error)}", "name another place"
-        ) from None
 
 
 def _parser() -> ArgumentParser:

@@ -8,13 +8,14 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from forecalld import config, paths
-from forecalld.cli.dump import fetch, save
+from forecalld.cli.dump import fetch
 from forecalld.cli.dump_options import make_folder
 from forecalld.cli.output import print_error, say, warn
 from forecalld.clients.servers import Server, all_servers
 from forecalld.connect.dump import encode
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
+from forecalld.files import save
 from forecalld.text import counted, one_line
 
 AT_ONCE = 4

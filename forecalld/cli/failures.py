@@ -8,11 +8,11 @@ from datetime import datetime
 
 from forecalld import config
 from forecalld.cli import kb_location
-from forecalld.cli.options import duration_seconds
+from forecalld.cli.options import duration_seconds, whole_number
 from forecalld.cli.output import print_json, say, warn
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.kb import queries
-from forecalld.observation import Json
 from forecalld.text import counted, one_line
 
 SHOWN_GROUPS = 30
@@ -42,7 +42,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--text", "--grep", metavar="TEXT", help="only errors that hold this text, in any case")
     add(
         "--limit",
-        type=kb_location.whole_number(1, 10**9),
+        type=whole_number(),
         metavar="N",
         help=f"default: {SHOWN_GROUPS}, and all with --json",
     )

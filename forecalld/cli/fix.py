@@ -6,18 +6,18 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from forecalld.cli import dump_options, fix_view, scan_options
-from forecalld.cli.dump import save
 from forecalld.cli.output import print_error, print_json
 from forecalld.cli.scan_options import progress
 from forecalld.connect.dump import encode
 from forecalld.errors import ForecallError
+from forecalld.files import save
 from forecalld.fit.card import Evidence, scorecard
 from forecalld.fit.field import real_failures
 from forecalld.fit.listing import Listing
 from forecalld.fit.worklist import Needs, as_markdown, list_needs
+from forecalld.json_values import Json
 from forecalld.lint.advice.advise import advise
 from forecalld.lint.diff import diff
-from forecalld.lint.reading import Json
 from forecalld.lint.report import assess
 from forecalld.text import counted
 

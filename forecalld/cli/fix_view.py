@@ -2,7 +2,7 @@
 
 from forecalld import paths
 from forecalld.cli.output import say
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 from forecalld.text import counted, one_line
 
 _ROWS = {

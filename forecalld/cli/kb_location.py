@@ -1,8 +1,8 @@
 """Which KB a command is about: this machine's, or with `--team` or `--db` a server's."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from forecalld import database
@@ -17,17 +17,6 @@ DB_HELP = (
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--team", action="store_true", help="use the database of `kb serve`")
     parser.add_argument("--db", metavar="URL", help=f"as --team, with {DB_HELP}")
-
-
-def whole_number(least: int, most: int) -> Callable[[str], int]:
-    def read(text: str) -> int:
-        if not (
-            text.isascii() and text.isdigit() and len(text) < 20 and least <= int(text) <= most
-        ):
-            raise ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most:,}")
-        return int(text)
-
-    return read
 
 
 def is_team(args: Namespace) -> bool:

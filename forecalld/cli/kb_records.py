@@ -13,13 +13,13 @@ from typing import Any
 
 from forecalld import config, daemon_client, files, paths
 from forecalld.cli import kb_location
-from forecalld.cli.output import json_for_terminal, print_json, say
-from forecalld.errors import ForecallError, reason
+from forecalld.cli.output import print_json, say
+from forecalld.errors import ForecallError
+from forecalld.json_values import Json, json_for_terminal
 from forecalld.kb import editing, exchange
 from forecalld.kb.fields import BadField, Fields
 from forecalld.kb.intake import Intake
 from forecalld.kb.store import team_database
-from forecalld.observation import Json
 from forecalld.sensor import fingerprint
 from forecalld.text import counted, one_line
 
@@ -117,14 +117,7 @@ def _export(args: Namespace) -> None:
         sys.stdout.write(text)
         return
     file = Path(name)
-    try:
-        if file.exists() and not file.is_file():
-            raise ForecallError(f"{paths.shown(file)} is not a plain file", "name another")
-        files.write_atomically(file, text.encode(), 0o600)
-    except OSError as error:
-        raise ForecallError(
-            f"cannot write {paths.shown(file)}: {reason(error)}", "name another file"
-        ) from None
+    files.save(file, text.encode(), 0o600)
     say(f"Wrote {_amount(found)} to {paths.shown(file)}.")
 
 

@@ -6,7 +6,8 @@ from argparse import ArgumentParser, Namespace
 
 from forecalld import remote
 from forecalld.cli import kb_location
-from forecalld.cli.kb_location import DB_HELP, whole_number
+from forecalld.cli.kb_location import DB_HELP
+from forecalld.cli.options import whole_number
 from forecalld.cli.output import print_json, say, warn
 from forecalld.kb.store import keys, team_database
 from forecalld.text import one_line

@@ -8,9 +8,10 @@ from forecalld import __version__
 from forecalld.cli import lint_options as options
 from forecalld.cli.output import print_error, print_json, warn
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.lint import LINT_VERSION
 from forecalld.lint.gates import Gates, failures
-from forecalld.lint.reading import STANDARD_INPUT, Json, read_file
+from forecalld.lint.reading import STANDARD_INPUT, read_file
 from forecalld.lint.refusals import InputError
 from forecalld.lint.report import SEVERITIES
 from forecalld.lint.review import Review

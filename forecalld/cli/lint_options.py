@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import NoReturn
 
+from forecalld.cli.options import whole_number
 from forecalld.lint.reading import MAX_BYTES, MAX_TOOLS
 from forecalld.lint.wording import LANGUAGES
 
@@ -15,7 +16,7 @@ def add_limits(parser: ArgumentParser) -> None:
     for noun, default in (("bytes", MAX_BYTES), ("tools", MAX_TOOLS)):
         parser.add_argument(
             f"--max-{noun}",
-            type=_count,
+            type=whole_number(),
             default=default,
             metavar="N",
             help=f"refuse a list of more {noun} than this (default: {default})",
@@ -50,9 +51,3 @@ def score(text: str) -> float:
     if not re.fullmatch(r"\+?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text.strip()) or float(text) > 100:
         raise ArgumentTypeError(f"{text!r} is not a number from 0 to 100")
     return float(text)
-
-
-def _count(text: str) -> int:
-    if not re.fullmatch(r"[1-9][0-9]{0,14}", text):
-        raise ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)

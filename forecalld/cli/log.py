@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from forecalld import daemon_client, paths
-from forecalld.cli.output import json_for_terminal, print_json, warn
+from forecalld.cli.output import print_json, warn
+from forecalld.json_values import json_for_terminal
 
 FOLLOW_SECONDS = 0.25
 Entry = dict[str, Any]

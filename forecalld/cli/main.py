@@ -9,7 +9,7 @@ import sys
 from importlib import import_module
 
 from forecalld import __version__
-from forecalld.errors import ForecallError, reason
+from forecalld.errors import COULD_NOT_RUN, ForecallError, reason
 
 SECTIONS = {
     "Get started": {
@@ -50,7 +50,6 @@ SECTIONS = {
     },
 }
 COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}
-COULD_NOT_RUN = 2
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 

@@ -5,9 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from forecalld import remote
 from forecalld.errors import ForecallError
-
-KEY_VARIABLE = "FORECALL_API_KEY"
-URL_VARIABLE = "FORECALL_MCP_URL"
+from forecalld.remote import KEY_VARIABLE, URL_VARIABLE
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentTypeError
+from collections.abc import Callable
 
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _UNITS = r"s(?:ecs?|econds?)?|m(?:ins?|inutes?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?"
@@ -25,3 +26,12 @@ def duration_seconds(text: str) -> float:
     if re.sub(_DURATION_PART, "", spelled) or not 0 < seconds <= MAX_DURATION_SECONDS:
         raise ArgumentTypeError(f"{text!r} is not a duration such as 90s, 30m, 1h30m or 2d")
     return seconds
+
+
+def whole_number(least: int = 1, most: int = 10**15) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (re.fullmatch("[0-9]{1,19}", text) and least <= int(text) <= most):
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most:,}")
+        return int(text)
+
+    return read

@@ -1,14 +1,11 @@
 """Printing: results to stdout, messages to stderr, and nothing that a terminal would obey."""
 
 import json
-import re
 import sys
 
 from forecalld.errors import ForecallError
+from forecalld.json_values import json_for_terminal
 from forecalld.text import printable
-
-# JSON escapes only the ASCII controls, but terminals also obey these.
-_UNESCAPED_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def say(text: str = "") -> None:
@@ -27,8 +24,3 @@ def print_error(error: ForecallError) -> None:
 
 def print_json(value: object) -> None:
     print(json_for_terminal(json.dumps(value, indent=2, ensure_ascii=False)))
-
-
-def json_for_terminal(text: str) -> str:
-    """The same JSON value, safe to print."""
-    return _UNESCAPED_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

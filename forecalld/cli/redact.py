@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from forecalld import config
 from forecalld.cli.output import say
 from forecalld.errors import ForecallError
-from redaction import Removal, Rule, explain, user_rules
+from forecalld.excerpt import own_rules
+from redaction import Removal, Rule, explain
 
 MAX_TEXT_BYTES = 64 * 1024 * 1024
 
@@ -23,8 +24,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    settings = config.load().redact
-    rules = user_rules(settings.words, settings.patterns)
+    rules = own_rules(config.load().redact)
     if sys.stdin is None:
         raise ForecallError("standard input is closed", "try `forecall redact < FILE`")
     (_redact_lines if args.jsonl else _redact_text)(rules, args.explain)

@@ -9,8 +9,8 @@ from pathlib import Path
 from forecalld import config, database, paths
 from forecalld.cli.output import print_json, say, warn
 from forecalld.cli.report_unused import unused_servers
-from forecalld.errors import ForecallError, reason
-from forecalld.observation import Json
+from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.report.health import DEFAULT_DAYS, MAX_DAYS, health
 from forecalld.text import one_line
 
@@ -59,22 +59,12 @@ def _print_table(report: Json, *, every_tool: bool) -> None:
 
 
 def _write_page(report: Json, name: str) -> None:
-    from forecalld.files import write_atomically
+    from forecalld.files import save
     from forecalld.report.page import page_of
 
     page, file = page_of(report), Path(os.path.expanduser(name))
     if name == "-":
         print(page, end="")
         return
-    try:
-        if file.exists() and not file.is_file():
-            # A device or a pipe is written to, never replaced.
-            file.write_bytes(page.encode())
-        else:
-            write_atomically(file, page.encode(), None if file.exists() else 0o600)
-    except OSError as error:
-        raise ForecallError(
-            f"cannot write {paths.shown(file)}: {reason(error)}",
-            "give --html a file in a folder that you can write to",
-        ) from None
+    save(file, page.encode(), None if file.exists() else 0o600)
     warn(f"wrote {paths.shown(file)}")

@@ -8,9 +8,9 @@ from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.servers import all_servers
 from forecalld.config import Config
 from forecalld.database import Sql
+from forecalld.json_values import Json
 from forecalld.kb.cause import alias_key
 from forecalld.kb.store import usage
-from forecalld.observation import Json
 from forecalld.report.health import date_of
 from forecalld.sensor.policy import ignores_tool
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from forecalld import paths
 from forecalld.cli import dump_options, scan_options, scan_view
-from forecalld.cli.dump import save
 from forecalld.cli.output import print_error, print_json, say
 from forecalld.cli.scan_options import progress
 from forecalld.connect.dump import encode
 from forecalld.errors import ForecallError
+from forecalld.files import save
 from forecalld.fit.card import Evidence, scorecard
 from forecalld.fit.listing import Listing
 from forecalld.lint.report import lint

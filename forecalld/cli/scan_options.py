@@ -1,7 +1,7 @@
 """What `scan` and `fix` share: their options, their target, and the tasks for an eval."""
 
 import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from forecalld import paths
 from forecalld.cli import dump_options
-from forecalld.cli.dump import save
+from forecalld.cli.options import whole_number
 from forecalld.cli.output import say, warn
 from forecalld.connect.dump import capture, encode
 from forecalld.errors import ForecallError
+from forecalld.files import save
 from forecalld.fit.listing import Listing, read_listing
 from forecalld.text import counted, one_line
 
@@ -52,7 +53,7 @@ def make_parser(name: str, description: str) -> ArgumentParser:
     ):
         add(
             option,
-            type=_count,
+            type=whole_number(),
             default=default,
             metavar="N",
             help=f"{meaning} (default: {default:,})",
@@ -135,9 +136,3 @@ def report_skipped(caller: "Caller | None", *, as_json: bool) -> None:
 
 def progress(text: str) -> None:
     warn(one_line(text, 400))
-
-
-def _count(word: str) -> int:
-    if not (word.isascii() and word.isdigit() and len(word) < 12 and int(word)):
-        raise ArgumentTypeError("must be a whole number above 0")
-    return int(word)

@@ -1,14 +1,13 @@
 """The scorecard, for a terminal."""
 
-import os
-import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from forecalld.cli.dump_options import is_url
 from forecalld.cli.output import say
 from forecalld.fit.axes import SELECTION, SEVERITIES, STATIC_AXES, grade
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
+from forecalld.lint.formats.terminal import wants_colour
 from forecalld.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -78,7 +77,7 @@ def _show_axis(axis: str, row: Json, args: Namespace) -> None:
 
 def _show_score(label: str, score: float, note: str) -> None:
     letter = grade(score)
-    if sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb":
+    if wants_colour():
         letter = f"\x1b[1;{_COLOURS[letter]}m{letter}\x1b[0m"
     number = f"{score:>4}" if isinstance(score, int) else f"{score:>4.1f}"
     print(f"  {label:<26}{number} / 10  {letter}  {note}")

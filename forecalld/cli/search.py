@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from forecalld.cli.main import COMMANDS
 from forecalld.cli.output import print_json, say, warn
 from forecalld.errors import ForecallError
-from forecalld.observation import Json
+from forecalld.json_values import Json
 from forecalld.report.wording import percent
 from forecalld.search import local, session, wire
 from forecalld.text import counted, one_line

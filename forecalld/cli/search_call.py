@@ -6,7 +6,7 @@ from argparse import ArgumentParser
 
 from forecalld.cli.options import positive_number
 from forecalld.cli.output import print_json, warn
-from forecalld.errors import ForecallError
+from forecalld.errors import FAILED, ForecallError
 from forecalld.fetch import Unreachable
 from forecalld.search import paid, remote_api, wire
 from forecalld.text import printable
@@ -14,7 +14,6 @@ from forecalld.text import printable
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 DEFAULT_SECONDS = 60
 MAX_DATA_BYTES = 4 * 1024 * 1024
-REFUSED = 1
 
 
 def run_words(words: list[str]) -> int:
@@ -37,7 +36,7 @@ def run_words(words: list[str]) -> int:
     if paid.may_pass(answer):
         raise ForecallError(str(refusal), again)
     warn(f"{refusal}\nhint: {refusal.hint}")
-    return REFUSED
+    return FAILED
 
 
 def _parser() -> ArgumentParser:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from forecalld.cli.output import print_error, say
-from forecalld.errors import ForecallError
+from forecalld.errors import FAILED, ForecallError
 from forecalld.search import session, wire
 
 # Each pack's demonstration task. The first is the default.
@@ -14,7 +14,6 @@ PACKS = {
     "lead-enrichment": "extract a lead's job title, company and email address from a website",
     "outbound-prep": "find recent news about a prospect before I send a first message",
 }
-FAILED = 1
 START_SECONDS = 30
 
 

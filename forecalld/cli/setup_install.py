@@ -10,15 +10,12 @@ from forecalld.cli.output import say, warn
 from forecalld.cli.setup_changes import ClientPlan, carry_out, complain, show
 from forecalld.cli.setup_questions import ask_options, at_terminal, confirm
 from forecalld.clients.servers import KbAccess
-from forecalld.errors import ForecallError
+from forecalld.errors import COULD_NOT_RUN, FAILED, ForecallError
 from forecalld.setup import choices, ledger, settings
 from forecalld.setup.choices import Installed, Options
 from forecalld.setup.parts import Survey, known_locations, survey
 from forecalld.setup.plan import Change, check_writable, plan_client
 from forecalld.setup.program import forecall_command
-
-COULD_NOT_RUN = 2
-DECLINED = 1
 
 
 def install(args: Namespace, options: Options) -> int:
@@ -46,7 +43,7 @@ def install(args: Namespace, options: Options) -> int:
         say("This was a dry run; nothing was changed.")
     elif asking and any(plan.changes for plan in plans) and not confirm("Go ahead?", default=True):
         say("Nothing was changed.")
-        return DECLINED
+        return FAILED
     else:
         plans = _apply(plans, options, installed, local=local, sensor=sensor)
         _finish(args, plans, access, local=local, sensor=sensor)

@@ -7,7 +7,7 @@ from forecalld.cli.output import print_error, say, warn
 from forecalld.cli.setup_changes import ClientPlan, carry_out, complain, show
 from forecalld.cli.setup_questions import at_terminal, confirm
 from forecalld.clients.locations import Location
-from forecalld.errors import ForecallError
+from forecalld.errors import COULD_NOT_RUN, FAILED, ForecallError
 from forecalld.setup import ledger, service, settings
 from forecalld.setup.ledger import Ledger
 from forecalld.setup.parts import survey
@@ -15,9 +15,6 @@ from forecalld.setup.plan import check_writable, plan_file
 from forecalld.setup.program import forecall_command
 from forecalld.setup.purge import purge
 from forecalld.setup.removal import Removal, decide_removal
-
-COULD_NOT_RUN = 2
-DECLINED = 1
 
 
 def remove(args: Namespace) -> int:
@@ -32,7 +29,7 @@ def remove(args: Namespace) -> int:
         return 0 if all(plan.whole for plan in plans) else COULD_NOT_RUN
     if args.purge and not _sure_to_purge(args):
         say("Nothing was changed.")
-        return DECLINED
+        return FAILED
     if removal.ends_consent:
         _withdraw_consent()
     if removal.everything:
@@ -136,7 +133,7 @@ def _say_result(plans: list[ClientPlan], removal: Removal, *, purging: bool) -> 
         left = purge()
         say(f"Forecall is removed, with its data in {folder}.")
         if left:
-            say(f"Left there, as not ours: {', '.join(path.name for path in left)}")
+            say(f"Left there, since it is not your data: {', '.join(path.name for path in left)}")
     elif removal.everything and paths.state_folder().exists():
         say(f"Forecall is removed. Its data stays in {folder}; --remove --purge deletes it.")
     elif removal.ends_consent and paths.state_folder().exists():

@@ -5,15 +5,14 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
 from forecalld import config, daemon_client, database, health, ledger
 from forecalld.cli.output import print_json, say
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.outbox import queue
 from forecalld.text import one_line
 
-Json = dict[str, Any]
 LABEL_WIDTH = 13
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from forecalld import paths
 from forecalld.cli.output import warn
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.lint.formats import changes
 from forecalld.lint.formats.terminal import Terminal
-from forecalld.lint.reading import Json
 from forecalld.lint.wording import Wording
 from forecalld.text import one_line
 from forecalld.watch import live, summary

@@ -55,13 +55,6 @@ def parse_document(file: Path, text: str) -> dict[str, Any]:
     return document
 
 
-def table(document: object, *keys: str) -> dict[str, Any]:
-    """The object under those keys; empty where there is none, or something else."""
-    for key in keys:
-        document = document.get(key) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
-
-
 def unparsable(file: Path, problem: str) -> ForecallError:
     return ForecallError(
         f"cannot parse {paths.shown(file)} ({problem}); it was left as it is",

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from forecalld.clients.catalog import CLIENTS, Client
-from forecalld.clients.documents import read_document, table
+from forecalld.clients.documents import read_document
 from forecalld.errors import ForecallError
+from forecalld.json_values import table
 
 
 @dataclass(frozen=True)

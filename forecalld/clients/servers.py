@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from forecalld.clients.catalog import CLIENTS, OUR_ALIAS
-from forecalld.clients.documents import read_document, table
+from forecalld.clients.documents import read_document
 from forecalld.clients.locations import locate_all
 from forecalld.errors import ForecallError
-from forecalld.remote import HOSTED_MCP_URL
+from forecalld.json_values import table
+from forecalld.remote import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
 
-KEY_VARIABLE = "FORECALL_API_KEY"
-URL_VARIABLE = "FORECALL_MCP_URL"
 # What the npm package's `mcp-remote` entry kept its header in.
 OLD_HEADER_VARIABLE = "FORECALL_AUTH"
 # `${NAME}`, `${env:NAME}` and `${NAME:-default}`; Gemini also takes a bare `$NAME`.

@@ -6,14 +6,13 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from forecalld import __version__
+from forecalld.json_values import json_for_terminal
 
 if TYPE_CHECKING:
     from forecalld.connect.session import Session
 
 # A string, so that what is in one is passed over, or a number that JSON does not have.
 _STRING_OR_NON_NUMBER = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|NaN|Infinity')
-# UTF-8 cannot hold a lone surrogate, and a terminal would obey the others.
-_ESCAPED = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def capture(session: "Session") -> dict[str, Any]:
@@ -33,4 +32,4 @@ def encode(document: object) -> bytes:
     if "NaN" in text or "Infinity" in text:
         spelled = {"NaN": "null", "Infinity": "1e999"}
         text = _STRING_OR_NON_NUMBER.sub(lambda found: spelled.get(found[0], found[0]), text)
-    return _ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n"
+    return json_for_terminal(text).encode() + b"\n"

@@ -18,6 +18,7 @@ from forecalld.connect.guard import MAX_MESSAGE_BYTES
 from forecalld.connect.reply import Reply, read_reply
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
+from forecalld.json_values import is_nested_beyond
 
 MAX_PAGES = 1000
 MAX_NESTING = 400
@@ -194,7 +195,7 @@ class Session:
             ) from None
         if answer.status in _UNAUTHORIZED:
             raise refused(answer.status)
-        if _nesting(answer.result) > MAX_NESTING:
+        if is_nested_beyond(answer.result, MAX_NESTING):
             raise ForecallError(
                 f"the answer to {method} is nested over {MAX_NESTING} deep", "correct the server"
             )
@@ -262,15 +263,3 @@ def _greeting(result: dict[str, Any], version: str, modern: bool, server: object
 
 def _version_header(version: str) -> dict[str, str]:
     return {inbound.MCP_PROTOCOL_VERSION_HEADER: version}
-
-
-def _nesting(value: object) -> int:
-    depth, level = 0, [value]
-    while level := [
-        inner
-        for outer in level
-        if isinstance(outer, dict | list)
-        for inner in (outer.values() if isinstance(outer, dict) else outer)
-    ]:
-        depth += 1
-    return depth

@@ -18,8 +18,8 @@ from forecalld.daemon.server import Reply
 from forecalld.daemon.settings import Settings
 from forecalld.daemon.watching import Watching
 from forecalld.database import Database
+from forecalld.json_values import Json
 from forecalld.log import border
-from forecalld.observation import Json
 from forecalld.outbox import queue
 from hook.frame import EVENT
 

@@ -8,10 +8,10 @@ import resource
 import sys
 from contextlib import suppress
 
+from forecalld.errors import COULD_NOT_RUN
 from hook import frame, spawn
 
 BACKLOG = 1024
-COULD_NOT_RUN = 2
 
 
 def main(state: str) -> int:

@@ -8,6 +8,8 @@ from contextlib import suppress
 from forecalld.config_schema import Config
 from forecalld.database import Database
 from forecalld.errors import ForecallError
+from forecalld.excerpt import own_rules
+from forecalld.json_values import Json
 from forecalld.kb import editing, hints, learner, retention, tools
 from forecalld.kb.cause import cause_of
 from forecalld.kb.conversation import Conversations
@@ -16,7 +18,7 @@ from forecalld.kb.hints import Hint
 from forecalld.kb.intake import Intake
 from forecalld.kb.store import groups, history, outgoing, records, revisions
 from forecalld.kb.store.schema import MIGRATIONS
-from forecalld.observation import Json, Observation
+from forecalld.observation import Observation
 from forecalld.outbox import queue
 from forecalld.sensor import fingerprint, policy
 
@@ -131,4 +133,4 @@ class Learning:
 
 
 def intake_for(config: Config) -> Intake:
-    return Intake(fingerprint, policy.own_rules(config.redact))
+    return Intake(fingerprint, own_rules(config.redact))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 
 from forecalld import log, paths
 from forecalld.errors import ForecallError
-from forecalld.observation import Json
+from forecalld.json_values import Json
 
 Handlers = Mapping[str, Callable[[Json], object]]
 

@@ -11,11 +11,12 @@ from forecalld.daemon.settings import Settings
 from forecalld.daemon.sharing import Sharing, discard_unsent
 from forecalld.database import Database
 from forecalld.errors import ForecallError
-from forecalld.observation import Json, Observation
+from forecalld.excerpt import own_rules, safe_text
+from forecalld.json_values import Json
+from forecalld.observation import Observation
 from forecalld.outbox import bodies, queue
 from forecalld.outbox.shipper import Route, Shipper
 from forecalld.sensor import policy
-from forecalld.sensor.observe import safe_text
 
 
 class Sending:
@@ -112,7 +113,7 @@ class Sending:
         self._db.scrub()
 
     def _revise(self, config: Config) -> None:
-        rules = policy.own_rules(config.redact)
+        rules = own_rules(config.redact)
         if config.sensor.send == "results" and not rules and not any(config.ignore):
             return
         for event in queue.everything(self._db):
@@ -123,7 +124,7 @@ class Sending:
             stricter = bodies.revised(
                 event,
                 config.sensor.send,
-                lambda text: safe_text(text, rules, []) if rules else text,
+                lambda text: safe_text(text, rules) if rules else text,
             )
             if stricter != event.body:
                 queue.replace_body(self._db, event, stricter)

@@ -8,14 +8,16 @@ from forecalld.config_schema import Config
 from forecalld.daemon.learning import intake_for
 from forecalld.database import Database
 from forecalld.errors import ForecallError
+from forecalld.excerpt import sendable_text
+from forecalld.fetch import Answer
+from forecalld.json_values import Json
 from forecalld.kb import member
 from forecalld.kb.cause import digest
 from forecalld.kb.fields import BadField, Fields
 from forecalld.kb.store import notes, outgoing, records
 from forecalld.kb.store.outgoing import Outgoing
-from forecalld.observation import Json
 from forecalld.outbox.backoff import retry_after
-from forecalld.outbox.link import Answer, Link
+from forecalld.outbox.link import Link
 from forecalld.sensor import policy
 
 # A first sync with a large KB goes on at the next call, so that queued events get their turn.
@@ -83,7 +85,8 @@ class Sharing:
             outgoing.drop(self._db, origin, one.record_id)
             return None
         clean = intake_for(config).clean
-        text = member.allowed_text(config.sensor.send, failure["text"], one.body["error_line"])
+        outcome = "suspected" if failure["suspected"] and one.body["error_line"] else "failed"
+        text = sendable_text(config.sensor.send, outcome, failure["text"], one.body["error_line"])
         names = {name: clean(failure[name]) for name in ("server", "identity", "tool")}
         texts = {name: clean(workaround[name]) for name in ("text", "notes")}
         steps = [

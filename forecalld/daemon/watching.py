@@ -10,8 +10,9 @@ from forecalld import log
 from forecalld.config_schema import Config
 from forecalld.database import Sql
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.watch import store
-from forecalld.watch.store import MIGRATIONS, Json
+from forecalld.watch.store import MIGRATIONS
 
 if TYPE_CHECKING:
     from forecalld.watch.keeper import Keeper

@@ -12,7 +12,7 @@ from forecalld.fit.grading import failed
 from forecalld.fit.listing import Listing, parameters
 from forecalld.fit.model import Model, ToolUse
 from forecalld.fit.tasks import Task
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 
 RESULT_CHARACTERS = 8000
 CALLS_PER_TURN = 10

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 
 NAMESPACING = "namespacing"
 SELECTION = "tool-selection-confusion"

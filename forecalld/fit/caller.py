@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from forecalld.connect.reply import Reply
 from forecalld.connect.target import hide
 from forecalld.errors import ForecallError
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 from forecalld.text import one_line, storable
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from forecalld.fit import rules
 from forecalld.fit.axes import LINEAGES, NAMESPACING, STATIC_AXES, WEIGHTS, Finding, Mark, rounded
 from forecalld.fit.listing import Listing
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 
 _PENALTIES = {"error": 2, "warning": 1, "info": 0}
 _NO_TOOLS = Finding(

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from forecalld import database
 from forecalld.fit.listing import Listing
+from forecalld.json_values import Json
 from forecalld.kb.queries import failure_groups
-from forecalld.lint.reading import Json
 from forecalld.text import one_line
 
 FAILURES_PER_TOOL = 5

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from forecalld.connect.reply import Reply
 from forecalld.connect.target import HIDDEN, holds_secret
+from forecalld.excerpt import opening
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark, Severity
 from forecalld.lint.advice.advise import estimate_tokens
 from forecalld.sensor.suspect import error_line
 from forecalld.text import one_line
-from redaction import head, redact
+from redaction import redact
 
-READ_CHARACTERS = 20_000
 # Estimated tokens, and the points lost above them.
 _SIZE_PENALTIES = ((8000, 5), (2000, 3), (500, 1))
 # Words of untyped text, and the points lost above them.
@@ -63,7 +63,7 @@ def failed(reply: Reply) -> bool:
 
 def grade_error(reply: Reply, tool: str, arguments: Sequence[str]) -> ErrorGrade:
     """`arguments` are those that may be at fault."""
-    text = reply.text[:READ_CHARACTERS]
+    text = opening(reply.text)
     stack = _STACK.search(text)
     # Source lines in a stack trace mention any name, and tell the agent nothing.
     lines = [line for line in text.split("\n") if not (stack and line.startswith((" ", "\t")))]
@@ -147,7 +147,7 @@ def typed_value(reply: Reply) -> object:
 
 
 def quote(reply: Reply) -> str:
-    text = redact(head(reply.text, READ_CHARACTERS)).strip()
+    text = redact(opening(reply.text)).strip()
     # A Python stack trace ends with its message.
     gist = text.rpartition("\n")[2] if "Traceback (" in text else text
     return f'"{one_line(gist, 120)}"'

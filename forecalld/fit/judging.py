@@ -7,14 +7,15 @@ from dataclasses import replace
 from pydantic import BaseModel, Field, TypeAdapter
 
 from forecalld.connect.target import HIDDEN, hide
+from forecalld.excerpt import safe_text
 from forecalld.fit.attempt import Attempt, Call
 from forecalld.fit.axes import SELECTION, STRICTNESS, Finding, Mark, rounded
-from forecalld.fit.grading import READ_CHARACTERS, mark_error, mark_result
+from forecalld.fit.grading import mark_error, mark_result
 from forecalld.fit.listing import parameters
 from forecalld.fit.model import Model
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 from forecalld.text import one_line
-from redaction import head, redact, secret_values
+from redaction import redact, secret_values
 
 RECOVERED_SCORE = 7
 SHOWN_CHARACTERS = 1500
@@ -129,4 +130,4 @@ def _value(call: Call, name: str) -> str:
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if secret_values({name: text}):
         return HIDDEN
-    return redact(head(text, READ_CHARACTERS), secrets=secret_values(call.arguments))[:200]
+    return safe_text(text, secrets=secret_values(call.arguments))[:200]

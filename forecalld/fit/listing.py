@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json, table, text_of
 from forecalld.lint import decoding
 from forecalld.lint.arguments import properties_of, required_of
-from forecalld.lint.reading import Json, ToolList, from_document, read_bytes
+from forecalld.lint.reading import ToolList, from_document, read_bytes
 from forecalld.lint.refusals import InputError
 from forecalld.lint.shapes import Shape, Shapes, TooIntricate
 
@@ -47,14 +48,11 @@ class Listing:
         return [_trusted(tool) for tool in self.document["tools"] if has_name(tool)]
 
     def about(self, key: str) -> str:
-        server = self.document.get("server")
-        value = server.get(key) if isinstance(server, dict) else None
-        return value if isinstance(value, str) else ""
+        return text_of(table(self.document, "server"), key)
 
     @property
     def instructions(self) -> str:
-        said = self.document.get("instructions")
-        return said if isinstance(said, str) else ""
+        return text_of(self.document, "instructions")
 
     def for_lint(self) -> ToolList:
         return ToolList(self.tools, "server" in self.document, self.instructions)

@@ -13,8 +13,8 @@ from forecalld.connect.web import connection_options
 from forecalld.errors import ForecallError
 from forecalld.fit.access import KEY_VARIABLE, URL_VARIABLE, Access
 from forecalld.fit.caller import sendable
+from forecalld.json_values import Json
 from forecalld.lint.advice.advise import estimate_tokens
-from forecalld.lint.reading import Json
 from forecalld.text import one_line
 from redaction import redact
 
@@ -76,7 +76,7 @@ class Model:
         except ImportError:
             raise ForecallError(
                 "using a model needs the Anthropic SDK, which is not installed",
-                "install Forecall with its `eval` extra: pip install 'forecall[eval]'",
+                "install Forecall again with its extra: FORECALL_EXTRAS=eval packaging/install",
             ) from None
         self.name, self.budget, self.spent = name, budget, 0
         self.origin = remote.origin(access.url)

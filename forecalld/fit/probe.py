@@ -8,7 +8,7 @@ from forecalld.fit.caller import Caller
 from forecalld.fit.grading import failed, mark_error, mark_result, quote, typed_value
 from forecalld.fit.listing import parameters
 from forecalld.fit.samples import Mistake, fitting_arguments, mistakes
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 
 ACCEPTED_SCORE = 2
 HARVEST_LEVELS = 4

@@ -12,9 +12,10 @@ from forecalld.fit.listing import Listing, has_name
 from forecalld.fit.model import Model, ModelFailed
 from forecalld.fit.review import MAX_ARGUMENT_TEXT, MAX_DESCRIPTION, objection
 from forecalld.fit.worklist import Needs
+from forecalld.json_values import Json
 from forecalld.lint.advice.advise import advise
 from forecalld.lint.arguments import list_arguments, properties_of
-from forecalld.lint.reading import Json, ToolList
+from forecalld.lint.reading import ToolList
 from forecalld.lint.report import assess
 from forecalld.text import one_line
 

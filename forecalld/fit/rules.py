@@ -15,7 +15,7 @@ from forecalld.fit.axes import (
     Severity,
 )
 from forecalld.fit.listing import FIELDS, Listing, has_name, parameters
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 
 OVERLAPS_PER_TOOL = 10
 _RULES: dict[str, tuple[str, Severity]] = {

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from forecalld.fit.listing import Parameter, parameters
+from forecalld.json_values import Json
 from forecalld.lint.arguments import branches_of, description_of, properties_of, required_of
-from forecalld.lint.reading import Json
 from forecalld.lint.shapes import resolve
 
 MAX_LENGTH = 10_000

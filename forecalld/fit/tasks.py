@@ -11,8 +11,9 @@ from forecalld import paths
 from forecalld.errors import ForecallError
 from forecalld.fit.caller import sendable
 from forecalld.fit.model import Model, ModelFailed
+from forecalld.json_values import Json
 from forecalld.lint import decoding
-from forecalld.lint.reading import MAX_BYTES, Json, read_bytes
+from forecalld.lint.reading import MAX_BYTES, read_bytes
 from forecalld.text import one_line
 
 GENERATED_TASKS = 8

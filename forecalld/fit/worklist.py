@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from forecalld.fit import rules
 from forecalld.fit.axes import Finding
 from forecalld.fit.listing import Listing
+from forecalld.json_values import Json
 from forecalld.lint.gains import arguments_to_edit
-from forecalld.lint.reading import Json
 from forecalld.lint.report import assess
 from forecalld.lint.wording import Wording
 from forecalld.text import counted, one_line

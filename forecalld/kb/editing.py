@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from forecalld.database import Sql
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.kb import exchange, member, queries
 from forecalld.kb.cause import Cause
 from forecalld.kb.fields import Fields
 from forecalld.kb.intake import MAX_WORKAROUND_CHARS, Intake
 from forecalld.kb.record import Workaround
 from forecalld.kb.store import groups, outgoing, records, servers
-from forecalld.observation import Json
 
 AUTHOR = "a person"
 IMPORT_GROUPS = 20

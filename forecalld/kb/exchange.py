@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forecalld.database import Sql
+from forecalld.json_values import Json
 from forecalld.kb.cause import Cause
 from forecalld.kb.fields import Fields
 from forecalld.kb.intake import Intake, read_evidence
@@ -11,7 +12,6 @@ from forecalld.kb.record import Evidence, Record, Workaround, steps_as_json
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
 from forecalld.kb.store.records import MAX_RECORDS_A_GROUP, Witness
-from forecalld.observation import Json
 
 FORMAT = "forecall-kb"
 VERSION = 1

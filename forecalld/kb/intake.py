@@ -3,37 +3,34 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
 
+from forecalld.excerpt import Rules, safe_name, safe_text
+from forecalld.json_values import Json
 from forecalld.kb.cause import Cause, Masking
 from forecalld.kb.fields import MAX_NAME_CHARS, BadField, Fields
 from forecalld.kb.record import SOURCES, Evidence, Workaround
 from forecalld.kb.steps import KINDS, MAX_STEPS, TYPES, WAITED, Step, ordered
 from forecalld.kb.trail import RECOVERY_SECONDS
-from forecalld.observation import Json
-from forecalld.text import cut_utf16
-from redaction import Rule, args_shape, head, redact
+from redaction import args_shape
+from redaction.view import PLACEHOLDER
 
-READ_CHARS = 20_000
-KEPT_UNITS = 2_000
 MAX_WORKAROUND_CHARS = 2_000
 MAX_PATH_CHARS = 1_100
 _FINGERPRINT = re.compile(r"[0-9a-f]{0,64}")
-PLACEHOLDERS = ("SECRET", "TOKEN", "EMAIL", "QUERY", "ID", "PATH", "IP", "PORT")
 
 
 @dataclass(frozen=True)
 class Intake:
     masking: Masking
     # The user's own words and patterns.
-    rules: tuple[Rule, ...] = ()
+    rules: Rules = ()
 
     def clean(self, text: str) -> str:
-        return cut_utf16(redact(head(text, READ_CHARS), rules=self.rules), KEPT_UNITS)
+        return safe_text(text, self.rules)
 
     def name(self, given: Fields, field: str, *, required: bool = True) -> str:
         name = given.required(field) if required else given.text(field, MAX_NAME_CHARS)
-        return _clean_name(name, self.rules)
+        return safe_name(name, self.rules)
 
     def shape(self, given: Fields) -> Json:
         """Agents also write a shape as `{"limit": "number"}`, or pass the arguments themselves."""
@@ -68,12 +65,7 @@ class Intake:
             return Step(kind)
         name = given.text("name", MAX_PATH_CHARS)
         type_name = given.choice("type", TYPES) if kind in ("added", "retyped") else ""
-        return Step(kind, _clean_name(name, self.rules), type_name)
-
-
-@lru_cache(maxsize=4096)
-def _clean_name(name: str, rules: tuple[Rule, ...]) -> str:
-    return redact(name, rules=rules)
+        return Step(kind, safe_name(name, self.rules), type_name)
 
 
 def read_fingerprint(given: Fields) -> str:
@@ -99,5 +91,5 @@ def read_evidence(given: Fields, now: float) -> Evidence:
 
 def removals(before: str, after: str) -> dict[str, int]:
     """How many of each placeholder redaction put in."""
-    counts = Counter({p: after.count(f"<{p}>") - before.count(f"<{p}>") for p in PLACEHOLDERS})
-    return {name.lower(): count for name, count in (+counts).items()}
+    added = Counter(PLACEHOLDER.findall(after)) - Counter(PLACEHOLDER.findall(before))
+    return {name.strip("<>").lower(): count for name, count in added.items()}

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from forecalld.config_schema import SendLevel
 from forecalld.database import Sql
+from forecalld.excerpt import sendable_text
+from forecalld.json_values import Json
 from forecalld.kb import exchange
 from forecalld.kb.cause import Cause
 from forecalld.kb.fields import BadField, Fields
@@ -17,7 +19,6 @@ from forecalld.kb.record import Record
 from forecalld.kb.store import groups, notes, outgoing, records
 from forecalld.kb.store.records import Witness
 from forecalld.kb.trail import Lesson
-from forecalld.observation import Json
 
 PAGE_RECORDS = 100
 THIS_MACHINE = Witness("local")
@@ -28,11 +29,6 @@ class Consent(NamedTuple):
 
     origin: str
     send: SendLevel
-
-
-def allowed_text(send: SendLevel, text: str, error_line: str) -> str:
-    """A failure has an `error_line` when it is only suspected."""
-    return {"results": text, "failures": error_line or text, "shapes": ""}[send]
 
 
 def bound_for(origin: str) -> Witness:
@@ -61,7 +57,7 @@ def witness_for(db: Sql, consent: Consent, record: Record, lesson: Lesson) -> Wi
         "tool": call.tool,
         "fingerprint": call.fingerprint,
         "suspected": call.outcome == "suspected",
-        "text": allowed_text(consent.send, call.text, call.error_line),
+        "text": sendable_text(consent.send, call.outcome, call.text, call.error_line),
     }
     waited = round(lesson.waited, 1) if record.workaround.wait_seconds else 0.0
     workaround = exchange.workaround_as_json(record.workaround._replace(wait_seconds=waited))

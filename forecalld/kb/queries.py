@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 from forecalld.database import Sql
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.kb.cause import alias_key
 from forecalld.kb.record import Record, ranked, summary
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.groups import Group
-from forecalld.observation import Json
 from forecalld.text import one_line, storable
 
 MIN_ID_CHARS = 4
@@ -93,6 +93,11 @@ def _row(group: Group, count: int, known: list[Record], now: float) -> Json:
         "text": group.text,
         "workarounds": [summary(record, now) for record in ranked(known, now)],
     }
+
+
+def remedy(row: Json) -> str:
+    """The best workaround in a row of `failure_groups`, or ""."""
+    return next((str(known["text"]) for known in row["workarounds"] if not known["faded"]), "")
 
 
 def failure_details(db: Sql, name: str) -> Json:

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from forecalld.json_values import Json
 from forecalld.kb.cause import digest
 from forecalld.kb.steps import Step, Steps, describe
-from forecalld.observation import Json
 
 # Seen by the sensor, told by an agent, or written by a person.
 SOURCES = ("learned", "reported", "added")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from forecalld.observation import Json
+from forecalld.json_values import Json
 from forecalld.text import one_line
 
 MAX_ARGUMENTS = 200

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from forecalld.database import Sql
+from forecalld.json_values import Json
 from forecalld.kb import exchange
 from forecalld.kb.cause import Cause, digest
 from forecalld.kb.exchange import Arrival
@@ -13,7 +14,6 @@ from forecalld.kb.record import combined
 from forecalld.kb.store import groups, notes, records, revisions, servers
 from forecalld.kb.store.records import Witness
 from forecalld.kb.tools import Call
-from forecalld.observation import Json
 
 
 class Offer(NamedTuple):

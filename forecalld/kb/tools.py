@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from forecalld.database import Sql
+from forecalld.json_values import Json
 from forecalld.kb import lookup
 from forecalld.kb.cause import Cause, Target, alias_key
 from forecalld.kb.fields import BadField, Fields
@@ -13,7 +14,6 @@ from forecalld.kb.record import Evidence, Record, Workaround, tally
 from forecalld.kb.steps import types_in
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.records import Witness
-from forecalld.observation import Json
 from forecalld.text import one_line
 
 MAX_RESULTS = 5

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from forecalld.lint.reading import Json, Pointer
+from forecalld.json_values import Json
+from forecalld.lint.reading import Pointer
 from forecalld.lint.refusals import InputError
 
 LAST_LEVEL = 64

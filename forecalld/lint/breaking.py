@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 from forecalld.lint.shapes import Shape, Shapes, TooIntricate, type_names
 
 

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any, NoReturn
 
+from forecalld.json_values import is_nested_beyond
 from forecalld.lint.refusals import InputError
 
 MAX_DEPTH = 800
@@ -35,7 +36,8 @@ def parse(text: str) -> Any:
         raise _invalid(text, error.pos, error.msg.removesuffix(" at")) from None
     except RecursionError:
         raise InputError("too_deep", limit=MAX_DEPTH) from None
-    _check_depth(value)
+    if is_nested_beyond(value, MAX_DEPTH):
+        raise InputError("too_deep", limit=MAX_DEPTH)
     return value
 
 
@@ -65,17 +67,3 @@ def _invalid(text: str, offset: int, cause: str) -> InputError:
         cause = "JSON allows no comma before a closing bracket"
     line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
     return InputError("invalid_json", {"line": line, "column": column, "cause": cause})
-
-
-def _check_depth(value: Any) -> None:
-    level = [value] if isinstance(value, (dict, list)) else []
-    for _ in range(MAX_DEPTH):
-        level = [
-            child
-            for parent in level
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, (dict, list))
-        ]
-        if not level:
-            return
-    raise InputError("too_deep", limit=MAX_DEPTH)

@@ -2,9 +2,10 @@
 
 from collections.abc import Hashable
 
+from forecalld.json_values import Json
 from forecalld.lint.breaking import breaking_changes
 from forecalld.lint.pairs import PAIRS_LISTED, confusable_pairs
-from forecalld.lint.reading import Json, ToolList
+from forecalld.lint.reading import ToolList
 from forecalld.lint.report import SEVERITIES, Assessment, assess, pair_issue, plain
 
 # Every pair of 200 tools. The report lists only a few, and fixing one must not make the next new.

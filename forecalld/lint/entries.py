@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from typing import Any
 
+from forecalld.json_values import Json
 from forecalld.lint.refusals import InputError
 
-Json = dict[str, Any]
 NAME_KEYS = ("name", "operationId", "id", "title", "path")
 DESCRIPTION_KEYS = ("description", "summary", "text", "snippet")
 SCHEMA_KEYS = ("inputSchema", "parameters", "params")

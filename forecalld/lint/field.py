@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 from forecalld.lint.scoring import Card
 
 _ARGUMENT_STEPS = ("added", "dropped", "retyped", "changed")

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 from forecalld.lint.report import SEVERITIES, plain
 from forecalld.lint.review import Review
 from forecalld.lint.wording import Wording

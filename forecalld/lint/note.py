@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 from forecalld.lint.words import words
 from forecalld.text import cut_utf16, utf16_length
 

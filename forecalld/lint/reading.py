@@ -5,10 +5,10 @@ import sys
 from typing import Any, NamedTuple
 
 from forecalld.errors import reason
+from forecalld.json_values import Json
 from forecalld.lint import decoding, entries
 from forecalld.lint.refusals import InputError
 
-Json = dict[str, Any]
 # The keys and indexes that lead to a value.
 Pointer = tuple[str | int, ...]
 

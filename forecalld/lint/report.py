@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from forecalld.json_values import Json
 from forecalld.lint import LINT_VERSION
 from forecalld.lint.arguments import list_arguments
 from forecalld.lint.note import without_repeated_note
 from forecalld.lint.pairs import PAIRS_LISTED, Pair, confusable_pairs, jaccard
-from forecalld.lint.reading import Json, ToolList
+from forecalld.lint.reading import ToolList
 from forecalld.lint.scoring import Card, score
 from forecalld.text import utf16_length
 

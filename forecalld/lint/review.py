@@ -4,8 +4,9 @@ import unicodedata
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from forecalld.json_values import Json
 from forecalld.lint.positions import Positions
-from forecalld.lint.reading import Json, Pointer, ToolList
+from forecalld.lint.reading import Pointer, ToolList
 from forecalld.lint.report import assess
 
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 import re
 
+from forecalld.json_values import Json
 from forecalld.lint import cues
 from forecalld.lint.arguments import Argument, properties_of, required_of
-from forecalld.lint.reading import Json
 from forecalld.lint.words import content_words, name_parts, words
 
 COMPONENTS = {

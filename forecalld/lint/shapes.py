@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from typing import Any, NamedTuple
 
+from forecalld.json_values import Json
 from forecalld.lint.arguments import LAST_LEVEL, description_of, properties_of, required_of
-from forecalld.lint.reading import Json
 
 _TYPE_OF = {
     str: "string",

@@ -4,13 +4,14 @@ import json
 from collections.abc import Callable
 
 from forecalld.config_schema import SendLevel
+from forecalld.excerpt import sendable_text
 from forecalld.observation import Observation
 from forecalld.outbox.queue import Queued, encode
 
 
 def to_queued(observation: Observation, level: SendLevel) -> Queued:
     """The body has the six fields that the hosted service documents, and no other."""
-    text = _text(level, observation.outcome, observation.text, observation.error_line)
+    text = sendable_text(level, observation.outcome, observation.text, observation.error_line)
     body = {
         "server": observation.server,
         "tool": observation.tool,
@@ -34,13 +35,5 @@ def revised(event: Queued, level: SendLevel, clean: Callable[[str], str]) -> byt
     """A queued body under settings that may have become stricter. It never gains text."""
     body, outcome = json.loads(event.body), json.loads(event.detail)["outcome"]
     if text := body["error_text"]:
-        body["error_text"] = clean(_text(level, outcome, text, event.error_line))
+        body["error_text"] = clean(sendable_text(level, outcome, text, event.error_line))
     return encode(body)
-
-
-def _text(level: SendLevel, outcome: str, text: str, error_line: str) -> str:
-    if level == "results":
-        return text
-    if level == "failures":
-        return {"failed": text, "suspected": error_line}.get(outcome, "")
-    return ""

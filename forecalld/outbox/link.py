@@ -6,9 +6,7 @@ from collections.abc import Mapping
 
 from forecalld import __version__, remote
 from forecalld.config_schema import Network
-from forecalld.fetch import MAX_ANSWER_BYTES, Answer, Unreachable, _cause, fetch
-
-__all__ = ["MAX_ANSWER_BYTES", "Answer", "Link", "Unreachable", "_cause"]
+from forecalld.fetch import Answer, fetch
 
 ANSWER_SECONDS = 5.0
 FEATURES_HEADER = "Forecall-Features"

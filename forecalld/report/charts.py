@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 
-from forecalld.observation import Json
+from forecalld.json_values import Json
 from forecalld.report import wording
 from forecalld.report.markup import Markup, tag
 from forecalld.text import counted

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from forecalld.database import Sql
+from forecalld.json_values import Json
 from forecalld.kb.queries import failure_groups
 from forecalld.kb.store import usage
 from forecalld.kb.store.usage import ToolDay
-from forecalld.observation import Json
 from forecalld.report.durations import Run, median_and_p95, runs_of, stride_for
 
 DEFAULT_DAYS = 30

@@ -5,7 +5,8 @@ from datetime import date
 from pathlib import Path
 
 from forecalld.database import Sql
-from forecalld.observation import Json
+from forecalld.json_values import Json
+from forecalld.kb import queries
 from forecalld.report import charts, wording
 from forecalld.report.health import DEFAULT_DAYS, health
 from forecalld.report.markup import Markup, tag
@@ -103,7 +104,7 @@ def _tool(tool: Json) -> Iterator[Markup]:
 
 def _cause(cause: Json) -> Markup:
     text = tag("samp", one_line(cause["text"], MAX_CAUSE_CHARS), title=f"Failure {cause['id']}")
-    remedy = one_line(wording.remedy(cause), MAX_CAUSE_CHARS)
+    remedy = one_line(queries.remedy(cause), MAX_CAUSE_CHARS)
     fix = tag("p", remedy, class_="fix") if remedy else ""
     return tag("li", tag("b", f"{cause['count']:,}×"), tag("div", text, fix))
 

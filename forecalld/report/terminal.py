@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from forecalld.observation import Json
+from forecalld.json_values import Json
+from forecalld.kb import queries
 from forecalld.report import wording
 from forecalld.text import counted, one_line
 
@@ -70,5 +71,5 @@ def _causes(servers: Sequence[Json], width: int) -> Iterator[str]:
         where = one_line(f"{server} {cause['tool']}", 2 * MAX_NAME_CHARS)
         yield f"  {cause['count']:,}x {where}  [{cause['id']}]"
         yield f"      {one_line(cause['text'], width - 6)}"
-        if remedy := wording.remedy(cause):
+        if remedy := queries.remedy(cause):
             yield f"      {one_line(f'fix: {remedy}', width - 6)}"

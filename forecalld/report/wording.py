@@ -1,6 +1,6 @@
 """How the terminal and the page both write a figure."""
 
-from forecalld.observation import Json
+from forecalld.json_values import Json
 
 COLUMNS = ("Calls", "Failed", "Median", "p95", "Result")
 CHARS_PER_TOKEN = 4
@@ -52,8 +52,3 @@ def disuse(server: Json) -> str:
     else:
         state = f"last called {server['last_called']}" if server["last_called"] else "never called"
     return f"{state} ({', '.join(server['clients'])})"
-
-
-def remedy(cause: Json) -> str:
-    """The best workaround that is known for a cause, or ""."""
-    return next((str(known["text"]) for known in cause["workarounds"] if not known["faded"]), "")

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json, items_of, table, text_of
 from forecalld.lint import decoding, reading
 from forecalld.lint.report import lint
-from forecalld.observation import Json
 from forecalld.search.sources import fallback_alias
 from forecalld.search.terms import STOP_WORDS, stems, words
 from forecalld.search.thesaurus import actions_in
@@ -79,7 +79,7 @@ def _entry(shown: Json, fields: dict[str, list[str]]) -> Entry:
 
 
 def _alias(file: Path, document: Any) -> str:
-    alias, own_name = _text(document, "alias"), _text(_part(document, "server"), "name")
+    alias, own_name = text_of(document, "alias"), text_of(table(document, "server"), "name")
     return storable(alias or fallback_alias(file, own_name))[:MAX_NAME_CHARS]
 
 
@@ -100,25 +100,25 @@ def _sound(items: list[Any]) -> list[Json]:
     return [
         {
             "name": name,
-            "description": _text(item, "description"),
-            "inputSchema": _part(item, "inputSchema") or _part(item, "input_schema"),
+            "description": text_of(item, "description"),
+            "inputSchema": table(item, "inputSchema") or table(item, "input_schema"),
         }
         for item in items
-        if (name := _text(item, "name"))
+        if (name := text_of(item, "name"))
     ]
 
 
 def _field_words(server: str, tool: Json) -> dict[str, list[str]]:
-    description = _text(tool, "description")[:MAX_TEXT_CHARS].strip()
+    description = text_of(tool, "description")[:MAX_TEXT_CHARS].strip()
     summary, *details = _SENTENCE_END.split(description, maxsplit=1)
-    title = _text(tool, "title") or _text(_part(tool, "annotations"), "title")
+    title = text_of(tool, "title") or text_of(table(tool, "annotations"), "title")
     texts = {
         "name": tool["name"][:MAX_NAME_CHARS],
         "server": _GENERIC_NAME.sub(" ", server),
         "summary": f"{summary} {'' if words(title) == words(tool['name']) else title}",
         "details": "".join(details),
         "argument_names": " ".join(_arguments(tool)),
-        "argument_texts": " ".join(_schema_texts(_part(tool, "inputSchema"))),
+        "argument_texts": " ".join(_schema_texts(table(tool, "inputSchema"))),
     }
     return {
         field: [word for word in words(text[:MAX_TEXT_CHARS]) if word not in STOP_WORDS]
@@ -136,15 +136,15 @@ def _schema_texts(schema: Json) -> Iterator[str]:
         if not waiting:
             return
         part = waiting.popleft()
-        yield _text(part, "description")[:SHOWN_DESCRIPTION_CHARS]
-        yield from (choice for choice in _items(part, "enum") if isinstance(choice, str))
+        yield text_of(part, "description")[:SHOWN_DESCRIPTION_CHARS]
+        yield from (choice for choice in items_of(part, "enum") if isinstance(choice, str))
         if part is not schema:
-            yield from _part(part, "properties")
+            yield from table(part, "properties")
         for key in ("properties", "$defs", "definitions"):
-            waiting += _part(part, key).values()
+            waiting += table(part, key).values()
         for key in ("anyOf", "oneOf", "allOf"):
-            waiting += _items(part, key)
-        waiting += filter(None, [_part(part, "items")])
+            waiting += items_of(part, key)
+        waiting += filter(None, [table(part, "items")])
 
 
 def _strengths(fields: dict[str, list[str]]) -> dict[str, int]:
@@ -158,8 +158,8 @@ def _strengths(fields: dict[str, list[str]]) -> dict[str, int]:
 
 
 def _shown(server: str, tool: Json, lint_score: int | None) -> Json:
-    required = _part(tool, "inputSchema").get("required")
-    description = _text(tool, "description")[:MAX_TEXT_CHARS]
+    required = table(tool, "inputSchema").get("required")
+    description = text_of(tool, "description")[:MAX_TEXT_CHARS]
     return {
         "server": server,
         "tool": storable(tool["name"])[:MAX_NAME_CHARS],
@@ -178,7 +178,7 @@ def _shown(server: str, tool: Json, lint_score: int | None) -> Json:
 
 
 def _arguments(tool: Json) -> Json:
-    properties = _part(_part(tool, "inputSchema"), "properties")
+    properties = table(table(tool, "inputSchema"), "properties")
     return dict(list(properties.items())[:MAX_ARGUMENTS])
 
 
@@ -189,15 +189,3 @@ def _type(schema: Any) -> str:
             kind = branch.get("type", "object" if "properties" in branch else "any")
             kinds += kind if isinstance(kind, list) else [kind]
     return "|".join(dict.fromkeys(k for k in kinds if isinstance(k, str) and k != "null")) or "any"
-
-
-def _part(holder: Any, key: str) -> Json:
-    return value if isinstance(holder, dict) and isinstance(value := holder.get(key), dict) else {}
-
-
-def _items(holder: Any, key: str) -> list[Any]:
-    return value if isinstance(holder, dict) and isinstance(value := holder.get(key), list) else []
-
-
-def _text(holder: Any, key: str) -> str:
-    return value if isinstance(holder, dict) and isinstance(value := holder.get(key), str) else ""

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from forecalld import __version__, paths
 from forecalld.database import Database
 from forecalld.errors import ForecallError
-from forecalld.observation import Json
+from forecalld.json_values import Json
 from forecalld.search import storage
 from forecalld.text import storable
 

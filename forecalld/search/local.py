@@ -8,11 +8,11 @@ from typing import NamedTuple
 from forecalld import config, database
 from forecalld.database import Sql
 from forecalld.errors import ForecallError
-from forecalld.observation import Json
+from forecalld.json_values import Json
 from forecalld.search import index, outcomes, relevance, reliability, sources
 from forecalld.search.outcomes import ToolKey
 from forecalld.search.relevance import Match
-from forecalld.text import one_line, storable
+from forecalld.text import one_line
 
 DEFAULT_RESULTS = 5
 MAX_RESULTS = 50
@@ -65,11 +65,9 @@ class Searcher:
             return Found(results, tools.size, tools.problems)
 
     def report_outcome(self, call_id: str, outcome: str, notes: str) -> None:
-        from redaction import head, redact, user_rules
+        from forecalld.excerpt import own_rules, safe_text
 
-        own = config.load().redact
-        rules = user_rules(own.words, own.patterns)
-        safe = redact(head(storable(notes), MAX_NOTES_CHARS), rules=rules)
+        safe = safe_text(notes, own_rules(config.load().redact))
         with self._lock, self._outcomes.use() as store:
             outcomes.record(store, call_id, outcome, one_line(safe, reliability.PITFALL_CHARS))
 

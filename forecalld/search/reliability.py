@@ -5,10 +5,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from forecalld.database import Sql
+from forecalld.json_values import Json
 from forecalld.kb.cause import alias_key
-from forecalld.kb.queries import failure_groups
+from forecalld.kb.queries import failure_groups, remedy
 from forecalld.kb.store import usage
-from forecalld.observation import Json
 from forecalld.search import outcomes
 from forecalld.search.outcomes import Tally, ToolKey
 from forecalld.search.storage import Store
@@ -62,7 +62,7 @@ def evidence(db: Sql | None, store: Store, tools: Collection[ToolKey]) -> dict[T
 def pitfalls(db: Sql | None, store: Store, key: ToolKey) -> list[Json]:
     server, tool = key
     groups = failure_groups(db, server=server, tool=tool, limit=PITFALLS) if db else []
-    seen = [(group["text"], group["count"], _remedy(group)) for group in groups]
+    seen = [(group["text"], group["count"], remedy(group)) for group in groups]
     with store.use() as reports:
         told = [(*said, "") for said in outcomes.failure_notes(reports, key, PITFALLS)]
     return [
@@ -73,10 +73,6 @@ def pitfalls(db: Sql | None, store: Store, key: ToolKey) -> list[Json]:
         }
         for text, count, fix in (seen + told)[:PITFALLS]
     ]
-
-
-def _remedy(group: Json) -> str:
-    return next((str(known["text"]) for known in group["workarounds"] if not known["faded"]), "")
 
 
 def _observed(db: Sql | None, names: list[str]) -> dict[ToolKey, Tally]:

@@ -8,7 +8,7 @@ from typing import Any
 from forecalld import __version__, remote
 from forecalld.errors import ForecallError
 from forecalld.fetch import Answer, Unreachable, fetch
-from forecalld.observation import Json
+from forecalld.json_values import Json, is_nested_beyond
 from forecalld.search import session, wire
 from forecalld.text import one_line
 
@@ -105,11 +105,7 @@ def parse_json(text: str) -> Any:
         document = json.loads(text, parse_float=_finite, parse_constant=_finite)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
-    level = [document]
-    for _ in range(MAX_DEPTH):
-        inner = (v.values() if isinstance(v, dict) else v for v in level if type(v) in (dict, list))
-        level = [value for values in inner for value in values]
-    if level:
+    if is_nested_beyond(document, MAX_DEPTH):
         raise ValueError("it is nested too deeply")
     return document
 

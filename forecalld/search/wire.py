@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from forecalld.observation import Json
+from forecalld.json_values import Json
 
 # From the service's published README.
 DEFAULT_SERVER = "https://api.toolsearch.dev"

@@ -2,22 +2,18 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import redaction
 from forecalld.clients.events.model import Call, Event
 from forecalld.config_schema import Config
+from forecalld.excerpt import Rules, opening, own_rules, safe_name, safe_text
 from forecalld.observation import Observation, Outcome
 from forecalld.sensor import fingerprint, suspect
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Target
-from forecalld.sensor.policy import own_rules
-from forecalld.text import cut_utf16, storable
+from forecalld.text import storable
 
-READ_CHARACTERS = 20_000
-KEPT_UTF16_UNITS = 2_000
-Rules = tuple[redaction.Rule, ...]
 # Media that a server put inside its text, as a data URL or as a content block's JSON.
 _INLINE_MEDIA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=\\]+")
 _MEDIA_KIND = re.compile(r'"(?:image|audio)[/"]')
@@ -37,7 +33,7 @@ def observe(
     event: Event, call: Call, arrival: Arrival, config: Config, digests: Digests
 ) -> Observation:
     rules = own_rules(config.redact)
-    raw = _without_media(redaction.head(call.text, READ_CHARACTERS))
+    raw = _without_media(opening(call.text))
     raw_line = None if call.failed else suspect.error_line(raw)
     outcome: Outcome = "failed" if call.failed else "ok" if raw_line is None else "suspected"
     # A success's text is never kept, so it is redacted only to be sent.
@@ -67,18 +63,6 @@ def observe(
         result_chars=len(call.text),
         destination=arrival.destination,
     )
-
-
-def safe_text(raw: str, rules: Rules, secrets: list[str]) -> str:
-    """Redacted, and only then cut: a cut could leave a secret too short to be recognised."""
-    return cut_utf16(
-        storable(redaction.redact(raw, secrets=secrets, rules=rules)), KEPT_UTF16_UNITS
-    )
-
-
-@lru_cache(maxsize=1024)
-def safe_name(name: str, rules: Rules) -> str:
-    return storable(redaction.redact(name, rules=rules))
 
 
 def _error_line(text: str, raw_line: str, rules: Rules, secrets: list[str]) -> str:

@@ -1,11 +1,9 @@
-"""The user's wishes: which calls are left alone, and what else is redacted."""
+"""The user's wishes: which calls are left alone."""
 
 import os
 from fnmatch import fnmatchcase
-from functools import lru_cache
 
-import redaction
-from forecalld.config_schema import Ignore, Redact
+from forecalld.config_schema import Ignore
 
 
 def ignores_tool(ignore: Ignore, server: str, identity: str, tool: str) -> bool:
@@ -24,11 +22,6 @@ def ignores_folder(ignore: Ignore, folder: str) -> bool:
     ) or any(
         f"{form}/".startswith(f"{pattern}/") for form in _forms(folder) for pattern in patterns
     )
-
-
-@lru_cache(maxsize=1)
-def own_rules(wishes: Redact) -> tuple[redaction.Rule, ...]:
-    return redaction.user_rules(wishes.words, wishes.patterns)
 
 
 def _forms(path: str) -> tuple[str, ...]:

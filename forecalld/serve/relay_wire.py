@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 import httpx
 
+from forecalld.json_values import table, text_of
 from forecalld.text import one_line
 
 MAX_MESSAGE_BYTES = 16 * 2**20
@@ -46,17 +47,17 @@ class Message:
 
     @property
     def method(self) -> str:
-        return _text(self.parts[0].get("method")) if len(self.parts) == 1 else ""
+        return text_of(self.parts[0], "method") if len(self.parts) == 1 else ""
 
     @property
     def params(self) -> dict[str, Any]:
-        return _object(self.parts[0].get("params"))
+        return table(self.parts[0], "params")
 
     @property
     def version(self) -> str:
         """Set only from revision 2026-07-28 on, where each request carries it."""
-        meta = _object(self.params.get("_meta"))
-        return _text(meta.get("io.modelcontextprotocol/protocolVersion"))
+        meta = table(self.params, "_meta")
+        return text_of(meta, "io.modelcontextprotocol/protocolVersion")
 
     @property
     def request_ids(self) -> list[object]:
@@ -88,7 +89,7 @@ class Routing:
         if not message.version:
             return headers if message.method == "initialize" else headers | self.session_headers()
         routed = {VERSION_HEADER: message.version, "Mcp-Method": message.method}
-        if name := _text(message.params.get(_NAMED_BY.get(message.method, ""))):
+        if name := text_of(message.params, _NAMED_BY.get(message.method, "")):
             routed["Mcp-Name"] = name
         headers |= {header: _header_value(value) for header, value in routed.items()}
         if message.method == "tools/call" and name in self.header_schemas:
@@ -96,13 +97,13 @@ class Routing:
         return headers
 
     def learn(self, request: Message, answer: Message) -> None:
-        result = _object(answer.parts[0].get("result"))
+        result = table(answer.parts[0], "result")
         if request.method == "initialize" and result:
-            self.version = _text(result.get("protocolVersion"))
+            self.version = text_of(result, "protocolVersion")
         self.stateless = self.stateless or bool(request.version and result)
         if b"x-mcp-header" in answer.raw and isinstance(tools := result.get("tools"), list):
-            for tool in map(_object, tools):
-                self.header_schemas[_text(tool.get("name"))] = tool.get("inputSchema")
+            for tool in map(table, tools):
+                self.header_schemas[text_of(tool, "name")] = tool.get("inputSchema")
 
 
 def lines(stream: BinaryIO) -> Iterator[bytes | None]:
@@ -168,9 +169,10 @@ def refusal(response: httpx.Response) -> Undelivered:
     error: object = None
     with suppress(Undelivered, httpx.HTTPError):
         error = read_message(_whole(response.iter_bytes())).parts[0].get("error")
-    details = _object(error)
+    details = table(error)
     key = response.request.headers["Authorization"].removeprefix("Bearer ")
-    said = one_line(_text(details.get("message", error)).replace(key, "<SECRET>"), 300)
+    said = error if isinstance(error, str) else text_of(error, "message")
+    said = one_line(said.replace(key, "<SECRET>"), 300)
     message = f"the KB answered HTTP {status}" + (f": {said}" if said else "")
     if type(details.get("code")) is int:
         return Undelivered(message, details["code"], status, details.get("data"))
@@ -217,13 +219,5 @@ def _argument_headers(schema: object, arguments: object) -> dict[str, str]:
 
     if not inbound.find_invalid_x_mcp_header(schema):
         with suppress(UnicodeError):
-            return inbound.mcp_param_headers(inbound.x_mcp_header_map(schema), _object(arguments))
+            return inbound.mcp_param_headers(inbound.x_mcp_header_map(schema), table(arguments))
     return {}
-
-
-def _object(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else ""

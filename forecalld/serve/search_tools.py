@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from forecalld.errors import ForecallError
-from forecalld.observation import Json
+from forecalld.json_values import Json
 from forecalld.search import local, outcomes, remote_api, session
 from forecalld.serve.tool_server import Context, serve_stdio, tool_server
 from forecalld.text import one_line

@@ -12,7 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from forecalld import __version__, log
 from forecalld.errors import ForecallError
-from forecalld.observation import Json
+from forecalld.json_values import Json
 from forecalld.text import storable
 
 Context = ServerRequestContext[Any]

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from forecalld import launcher, paths, remote
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
-from forecalld.clients.documents import read_document, table
+from forecalld.clients.documents import read_document
 from forecalld.clients.locations import Location
 from forecalld.clients.servers import server_from
 from forecalld.errors import ForecallError
+from forecalld.json_values import table
 from forecalld.setup import entries, hooks
 from forecalld.setup.entries import Entry
 from forecalld.setup.ledger import Install

@@ -7,7 +7,7 @@ from typing import Any
 
 from forecalld import jsonc
 from forecalld.clients.catalog import Client, HookEvent
-from forecalld.clients.documents import table
+from forecalld.json_values import table
 from forecalld.launcher import hook_command
 from forecalld.setup import json_edit
 from forecalld.setup.json_edit import Keys

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
-from forecalld.clients.documents import read_document, read_text, table
+from forecalld.clients.documents import read_document, read_text
 from forecalld.clients.locations import Location, locate_all
 from forecalld.clients.servers import KbAccess
 from forecalld.errors import ForecallError
+from forecalld.json_values import table
 from forecalld.setup import entries, hooks, instructions
 from forecalld.setup.entries import Entry
 from forecalld.setup.ledger import Ledger

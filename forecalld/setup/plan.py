@@ -6,9 +6,10 @@ from pathlib import Path
 
 from forecalld import jsonc, paths
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
-from forecalld.clients.documents import parse_document, read_text, table
+from forecalld.clients.documents import parse_document, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError
+from forecalld.json_values import table
 from forecalld.setup import entries, hooks, instructions
 from forecalld.setup.ledger import Ledger
 from forecalld.setup.lines import CannotEdit, newline_of

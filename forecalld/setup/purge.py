@@ -10,26 +10,32 @@ from forecalld import paths
 from forecalld.setup.ledger import BACKUPS, LEDGER
 
 # FORECALL_HOME may name a folder that holds other things too, so there only these go.
-OUR_FILES = (
-    *("config.toml", LEDGER, "forecall.db*", "forecall.log*", "forecall-hook", ".forecall-*.tmp"),
-    *("daemon.lock", "daemon.sock", "daemon-error", "hook-gave-up", "hook-last-gave-up"),
+OURS = (
+    *("config.toml", LEDGER, BACKUPS, "forecall.db*", "forecall.log*", ".forecall-*.tmp"),
+    *("search-outcomes.db*", "search-index-*.db*", "forecall-hook", "hook-*gave-up*"),
+    *("daemon.lock", "daemon.sock", "daemon-error"),
 )
-OUR_FOLDERS = (BACKUPS, "search")
+# What `kb serve` keeps by default belongs to a whole team, and not to the one who leaves.
+THE_TEAMS = "team.db*"
 
 
 def purge() -> list[Path]:
-    """Gives what was left in the state folder because it is not ours."""
+    """Gives what was left in the state folder because it is not this user's data."""
     folder = paths.state_folder()
     if not folder.is_dir():
         return []
-    shared = bool(os.environ.get("FORECALL_HOME"))
-    for path in folder.iterdir():
+    for path in filter(_is_ours, sorted(folder.iterdir())):
         if path.is_dir() and not path.is_symlink():
-            if not shared or path.name in OUR_FOLDERS:
-                shutil.rmtree(path)
-        elif not shared or any(fnmatch(path.name, pattern) for pattern in OUR_FILES):
+            shutil.rmtree(path)
+        else:
             path.unlink()
     left = sorted(folder.iterdir())
     with suppress(OSError):
         folder.rmdir()
     return left
+
+
+def _is_ours(path: Path) -> bool:
+    if os.environ.get("FORECALL_HOME"):
+        return any(fnmatch(path.name, pattern) for pattern in OURS)
+    return not fnmatch(path.name, THE_TEAMS)

@@ -5,10 +5,11 @@ import os
 from forecalld import log, paths
 from forecalld.database import Sql
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.watch import store
 from forecalld.watch.lookout import Lookout
 from forecalld.watch.relint import Limits, State, got_worse, is_tool_list, relint, unlinted
-from forecalld.watch.store import Json, Root
+from forecalld.watch.store import Root
 from forecalld.watch.tree import MAX_FOLDERS, Stamp, Tree
 
 MAX_FILES = 2_000

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.watch.lookout import Lookout
 from forecalld.watch.relint import Limits, State, is_tool_list, relint, unlinted
-from forecalld.watch.store import Json
 from forecalld.watch.tree import Stamp, Survey
 
 # A save often touches several files, and a dump is too slow to run for each.

@@ -6,8 +6,9 @@ import time
 from typing import NamedTuple
 
 from forecalld import __version__
+from forecalld.json_values import Json
 from forecalld.lint import diff
-from forecalld.lint.reading import MAX_BYTES, MAX_TOOLS, Json, read_bytes, read_tool_list
+from forecalld.lint.reading import MAX_BYTES, MAX_TOOLS, read_bytes, read_tool_list
 from forecalld.lint.refusals import InputError
 from forecalld.lint.report import assess
 from forecalld.text import one_line

@@ -5,12 +5,13 @@ Paths are stored as bytes, because a file's name need not be UTF-8.
 
 import json
 import os
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+from forecalld.json_values import Json
 
 if TYPE_CHECKING:
     from forecalld.database import Sql
 
-Json = dict[str, Any]
 MIGRATIONS = {
     1: (
         """CREATE TABLE watch_roots (

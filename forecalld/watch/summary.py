@@ -1,11 +1,9 @@
 """A watched file's state in a few lines. Light, since `status` prints it."""
 
-from typing import Any
-
 from forecalld import paths
+from forecalld.json_values import Json
 from forecalld.text import counted, one_line
 
-Json = dict[str, Any]
 MAX_NAMED = 5
 
 

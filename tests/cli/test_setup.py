@@ -294,8 +294,16 @@ def test_forecall_home_reaches_the_entry_and_a_purge_spares_what_is_not_ours(hom
     home.run("setup", "--local", "--sensor", "--client", "cursor")
     entry = read(home, ".cursor/mcp.json")["mcpServers"]["forecall"]
     assert entry["env"] == {"FORECALL_HOME": str(home.state)}
+    tools = home.write("shared/tools.json", '[{"name": "send_mail"}]')
+    home.run("search", "send mail", "--in", tools)
     home.run("setup", "--remove", "--purge")
-    assert set(snapshot(home)) == {"shared", "shared/theirs.txt"}
+    assert set(snapshot(home)) == {"shared", "shared/theirs.txt", "shared/tools.json"}
+
+
+def test_a_purge_spares_the_teams_database(home):
+    home.run("kb", "keys", "create", "ann")
+    assert "team.db" in home.run("setup", "--remove", "--purge").stdout
+    assert [key["name"] for key in home.json("kb", "keys", "list")] == ["ann"]
 
 
 @slow

@@ -9,10 +9,10 @@ import pytest
 from forecalld.config_schema import Ignore, Redact, Sensor
 from forecalld.daemon.sharing import Sharing, discard_unsent
 from forecalld.errors import ForecallError
+from forecalld.fetch import Answer
 from forecalld.kb import editing, queries, team, tools
 from forecalld.kb.fields import Fields
 from forecalld.kb.intake import Intake
-from forecalld.outbox.link import Answer
 from forecalld.sensor import fingerprint
 from tests.support.kb_machine import (
     DATE,

@@ -1,7 +1,8 @@
 """Claude Code's events. Devin Local raises the same ones, with a result of its own shape."""
 
 from forecalld.clients.events import fields
-from forecalld.clients.events.model import Call, Event, Json, additional_context
+from forecalld.clients.events.model import Call, Event, additional_context
+from forecalld.json_values import Json, text_of
 
 MCP_PREFIX = "mcp__"
 CALL_EVENTS = ("PostToolUse", "PostToolUseFailure")
@@ -12,13 +13,13 @@ DEVIN_TWIN_SECONDS = 1.0
 
 
 def read(payload: Json) -> Event:
-    name = fields.text_of(payload, "hook_event_name")
+    name = text_of(payload, "hook_event_name")
     answerable = name in (*CALL_EVENTS, "SessionStart")
     event = Event(
         "claude-code",
         name,
-        fields.text_of(payload, "session_id"),
-        fields.text_of(payload, "cwd"),
+        text_of(payload, "session_id"),
+        text_of(payload, "cwd"),
         read_call(payload) if name in CALL_EVENTS else None,
         opens_conversation=name == "SessionStart",
         answer=additional_context(name) if answerable else None,
@@ -31,18 +32,18 @@ def read(payload: Json) -> Event:
 
 def read_call(payload: Json) -> Call | None:
     """None for a built-in tool, and for a call that the user cancelled."""
-    name = fields.text_of(payload, "tool_name")
+    name = text_of(payload, "tool_name")
     if not name.startswith(MCP_PREFIX) or payload.get("is_interrupt") is True:
         return None
     text, failed = _outcome(payload)
     return Call(
-        fields.text_of(fields.object_of(payload, "mcp_server"), "name"),
+        text_of(fields.object_of(payload, "mcp_server"), "name"),
         "",
         fields.object_of(payload, "tool_input"),
         text,
         failed,
         joined_name=name.removeprefix(MCP_PREFIX),
-        call_id=fields.text_of(payload, "tool_use_id"),
+        call_id=text_of(payload, "tool_use_id"),
         duration_ms=fields.milliseconds(payload.get("duration_ms")),
     )
 

@@ -6,7 +6,8 @@ import stat
 from typing import NamedTuple
 
 from forecalld.clients.events import claude_code, fields
-from forecalld.clients.events.model import Call, Event, Json, additional_context
+from forecalld.clients.events.model import Call, Event, additional_context
+from forecalld.json_values import Json, text_of
 
 # `Stop` could carry a hint only by forcing one more turn on the user.
 ANSWERABLE = ("PostToolUse", "PreToolUse", "SessionStart")
@@ -22,20 +23,20 @@ class Reading(NamedTuple):
 
 
 def matches(payload: Json) -> bool:
-    transcript = os.path.basename(fields.text_of(payload, "transcript_path"))
+    transcript = os.path.basename(text_of(payload, "transcript_path"))
     return "turn_id" in payload or transcript.startswith("rollout-")
 
 
 def read(payload: Json) -> Event:
-    name = fields.text_of(payload, "hook_event_name")
+    name = text_of(payload, "hook_event_name")
     return Event(
         "codex",
         name,
-        fields.text_of(payload, "session_id"),
-        fields.text_of(payload, "cwd"),
+        text_of(payload, "session_id"),
+        text_of(payload, "cwd"),
         claude_code.read_call(payload) if name == "PostToolUse" else None,
         opens_conversation=name == "SessionStart",
-        transcript=fields.text_of(payload, "transcript_path"),
+        transcript=text_of(payload, "transcript_path"),
         answer=additional_context(name) if name in ANSWERABLE else None,
     )
 
@@ -75,7 +76,7 @@ def _failed_call(line: Json) -> Call | None:
     item = line["payload"]["item"]
     if item["type"] != "McpToolCall" or item["status"] != "failed":
         return None
-    server, tool = fields.text_of(item, "server"), fields.text_of(item, "tool")
+    server, tool = text_of(item, "server"), text_of(item, "tool")
     if not server or not tool:
         raise ValueError("a call without its names")
     text = fields.result_text(item.get("result")) or fields.error_text(item.get("error"))
@@ -87,7 +88,7 @@ def _failed_call(line: Json) -> Call | None:
         fields.object_of(item, "arguments"),
         _cause(text),
         failed=True,
-        call_id=fields.text_of(item, "id"),
+        call_id=text_of(item, "id"),
         duration_ms=_duration_ms(fields.object_of(item, "duration")),
     )
 

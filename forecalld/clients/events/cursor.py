@@ -5,7 +5,8 @@ call may raise both kinds.
 """
 
 from forecalld.clients.events import claude_code, fields
-from forecalld.clients.events.model import Call, Event, Json
+from forecalld.clients.events.model import Call, Event
+from forecalld.json_values import Json, text_of
 
 MCP_PREFIX = "MCP:"
 TWIN_SECONDS = 10.0
@@ -18,7 +19,7 @@ def matches(payload: Json) -> bool:
 
 def read(payload: Json) -> Event:
     # Run from Claude Code's settings, the same event may be spelled as Claude Code spells it.
-    spelled = fields.text_of(payload, "hook_event_name")
+    spelled = text_of(payload, "hook_event_name")
     name = spelled[:1].lower() + spelled[1:]
     roots = payload.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
@@ -26,8 +27,8 @@ def read(payload: Json) -> Event:
     return Event(
         "cursor",
         name,
-        fields.text_of(payload, "conversation_id", "session_id"),
-        root or fields.text_of(payload, "cwd"),
+        text_of(payload, "conversation_id", "session_id"),
+        root or text_of(payload, "cwd"),
         _call(name, payload),
         answer=(lambda hint: {"additional_context": hint}) if answerable else None,
         twin_seconds=TWIN_SECONDS,
@@ -35,25 +36,25 @@ def read(payload: Json) -> Event:
 
 
 def _call(name: str, payload: Json) -> Call | None:
-    tool = fields.text_of(payload, "tool_name")
+    tool = text_of(payload, "tool_name")
     if name == "afterMCPExecution":
         result = fields.decoded(payload.get("result_json"))
         text, failed = fields.result_text(result), fields.is_error(result)
     elif name == "postToolUseFailure" and tool.startswith((MCP_PREFIX, claude_code.MCP_PREFIX)):
-        text, failed = fields.text_of(payload, "error_message", "error"), True
+        text, failed = text_of(payload, "error_message", "error"), True
     else:
         return None
     if payload.get("is_interrupt") is True or not tool:
         return None
     joined = tool.startswith(claude_code.MCP_PREFIX)
     return Call(
-        fields.text_of(payload, "mcp_server_name"),
+        text_of(payload, "mcp_server_name"),
         "" if joined else tool.removeprefix(MCP_PREFIX),
         fields.object_of(payload, "tool_input"),
         text,
         failed,
         joined_name=tool.removeprefix(claude_code.MCP_PREFIX) if joined else "",
-        call_id=fields.text_of(payload, "tool_use_id"),
+        call_id=text_of(payload, "tool_use_id"),
         duration_ms=fields.milliseconds(payload.get("duration")),
-        url=fields.text_of(payload, "mcp_server_url"),
+        url=text_of(payload, "mcp_server_url"),
     )

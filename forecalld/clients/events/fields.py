@@ -4,15 +4,10 @@ import json
 import re
 from typing import Any
 
-from forecalld.clients.events.model import Json
+from forecalld.json_values import Json, text_of
 
 MAX_DURATION_MS = 7 * 86_400_000
 _MEDIA_KINDS = ("image", "audio")
-
-
-def text_of(payload: Json, *names: str) -> str:
-    """The first of these fields that holds text."""
-    return next((value for name in names if (value := _text(payload.get(name)))), "")
 
 
 def object_of(payload: Json, name: str) -> Json:
@@ -65,10 +60,6 @@ def without_prefix(tool_name: str, alias: str) -> str | None:
         r"[\W_]", "_", alias, flags=re.ASCII
     )
     return rest[2:] if same and rest.startswith("__") else None
-
-
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else ""
 
 
 def _is_block(block: object) -> bool:

@@ -8,19 +8,20 @@ import json
 from typing import Any
 
 from forecalld.clients.events import fields
-from forecalld.clients.events.model import Call, Event, Json, additional_context
+from forecalld.clients.events.model import Call, Event, additional_context
+from forecalld.json_values import Json, text_of
 
 _ARGUMENTS_MARK = " reported tool error for function call: "
 _RESPONSE_MARK = " with response: "
 
 
 def matches(payload: Json) -> bool:
-    name = fields.text_of(payload, "hook_event_name")
+    name = text_of(payload, "hook_event_name")
     return name == "AfterTool" or ("timestamp" in payload and bool(name))
 
 
 def read(payload: Json) -> Event:
-    name = fields.text_of(payload, "hook_event_name")
+    name = text_of(payload, "hook_event_name")
     result = fields.object_of(payload, "tool_response")
     answerable = name in ("SessionStart", "BeforeAgent") or (
         name == "AfterTool" and not result.get("error")
@@ -28,8 +29,8 @@ def read(payload: Json) -> Event:
     return Event(
         "gemini",
         name,
-        fields.text_of(payload, "session_id"),
-        fields.text_of(payload, "cwd"),
+        text_of(payload, "session_id"),
+        text_of(payload, "cwd"),
         _call(payload, result) if name == "AfterTool" else None,
         opens_conversation=name == "SessionStart",
         answer=additional_context(name) if answerable else None,
@@ -38,12 +39,12 @@ def read(payload: Json) -> Event:
 
 def _call(payload: Json, result: Json) -> Call | None:
     context = fields.object_of(payload, "mcp_context")
-    server, tool = fields.text_of(context, "server_name"), fields.text_of(context, "tool_name")
+    server, tool = text_of(context, "server_name"), text_of(context, "tool_name")
     if not server or not tool:
         return None
     error = result.get("error")
     words = context["args"] if isinstance(context.get("args"), list) else []
-    program = fields.text_of(context, "command")
+    program = text_of(context, "command")
     return Call(
         server,
         tool,
@@ -51,12 +52,12 @@ def _call(payload: Json, result: Json) -> Call | None:
         _error_text(fields.error_text(error)) if error else _success_text(result),
         failed=bool(error),
         command=(program, *map(str, words)) if program else (),
-        url=fields.text_of(context, "url"),
+        url=text_of(context, "url"),
     )
 
 
 def _success_text(result: Json) -> str:
-    return fields.text_of(result, "returnDisplay") or fields.result_text(result.get("llmContent"))
+    return text_of(result, "returnDisplay") or fields.result_text(result.get("llmContent"))
 
 
 def _error_text(message: str) -> str:

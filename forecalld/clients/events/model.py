@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-Json = dict[str, Any]
+from forecalld.json_values import Json
 
 
 class Call(NamedTuple):

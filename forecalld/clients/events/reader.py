@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable
 
 from forecalld.clients.events import claude_code, codex, cursor, gemini, windsurf
-from forecalld.clients.events.model import Event, Json
+from forecalld.clients.events.model import Event
+from forecalld.json_values import Json
 
 # The first that matches reads the event. Claude Code's reader takes what is left.
 READERS: tuple[tuple[Callable[[Json], bool], Callable[[Json], Event]], ...] = (

@@ -1,7 +1,8 @@
 """Windsurf Cascade's one event, from its documentation. It takes no answer."""
 
 from forecalld.clients.events import fields
-from forecalld.clients.events.model import Call, Event, Json
+from forecalld.clients.events.model import Call, Event
+from forecalld.json_values import Json, text_of
 
 
 def matches(payload: Json) -> bool:
@@ -9,13 +10,13 @@ def matches(payload: Json) -> bool:
 
 
 def read(payload: Json) -> Event:
-    name = fields.text_of(payload, "agent_action_name")
+    name = text_of(payload, "agent_action_name")
     call = _call(fields.object_of(payload, "tool_info")) if name == "post_mcp_tool_use" else None
-    return Event("windsurf", name, fields.text_of(payload, "trajectory_id"), "", call)
+    return Event("windsurf", name, text_of(payload, "trajectory_id"), "", call)
 
 
 def _call(about: Json) -> Call | None:
-    server, tool = fields.text_of(about, "mcp_server_name"), fields.text_of(about, "mcp_tool_name")
+    server, tool = text_of(about, "mcp_server_name"), text_of(about, "mcp_tool_name")
     if not server or not tool:
         return None
     result = fields.decoded(about.get("mcp_result"))

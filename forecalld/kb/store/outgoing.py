@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from forecalld.database import Sql
-from forecalld.observation import Json
+from forecalld.json_values import Json
 
 
 class Outgoing(NamedTuple):

@@ -42,7 +42,7 @@ def _postgres(url: str) -> Iterator[Sql]:
     except ImportError:
         raise ForecallError(
             "PostgreSQL needs psycopg, which is not installed",
-            "install Forecall with its extra: pip install 'forecall[postgres]'",
+            "install Forecall again with its extra: FORECALL_EXTRAS=postgres packaging/install",
         ) from None
     with closing(Postgres(url)) as db:
         db.migrate(MIGRATIONS, TEAM_MIGRATIONS)

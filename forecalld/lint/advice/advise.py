@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from forecalld.json_values import Json
 from forecalld.lint.advice import prose, schemas, tampering
-from forecalld.lint.reading import Json, Pointer
+from forecalld.lint.reading import Pointer
 from forecalld.lint.report import SEVERITIES, Assessment
 from forecalld.lint.scoring import Card
 

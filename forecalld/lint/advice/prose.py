@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from forecalld.lint.reading import Json, Pointer
+from forecalld.json_values import Json
+from forecalld.lint.reading import Pointer
 from forecalld.lint.scoring import Card
 from forecalld.text import utf16_length
 

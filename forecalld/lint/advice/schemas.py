@@ -7,8 +7,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from forecalld.json_values import Json
 from forecalld.lint.arguments import BRANCH_KEYS, LAST_LEVEL, branches_of, properties_of
-from forecalld.lint.reading import Json, Pointer
+from forecalld.lint.reading import Pointer
 from forecalld.lint.scoring import Card, undescribed
 from forecalld.lint.shapes import JSON_TYPES, Shapes, TooIntricate, resolve
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from forecalld.lint.reading import Json, Pointer
+from forecalld.json_values import Json
+from forecalld.lint.reading import Pointer
 
 MAX_PLACES = 10
 MAX_EXCERPT = 80

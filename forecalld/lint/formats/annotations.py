@@ -6,9 +6,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from forecalld import __version__
+from forecalld.json_values import Json
 from forecalld.lint.explanations import RULES
 from forecalld.lint.formats.terminal import sentence
-from forecalld.lint.reading import STANDARD_INPUT, Json
+from forecalld.lint.reading import STANDARD_INPUT
 from forecalld.lint.report import SEVERITIES
 from forecalld.lint.review import Finding, Review
 from forecalld.lint.wording import Wording, inline

@@ -1,7 +1,7 @@
 """A comparison for a person to read."""
 
+from forecalld.json_values import Json
 from forecalld.lint.formats.terminal import Terminal, table
-from forecalld.lint.reading import Json
 from forecalld.lint.wording import Wording, inline
 
 

@@ -2,10 +2,10 @@
 
 import re
 
+from forecalld.json_values import Json
 from forecalld.lint import LINT_VERSION
 from forecalld.lint.formats import changes, text
 from forecalld.lint.formats.terminal import sentence
-from forecalld.lint.reading import Json
 from forecalld.lint.report import SEVERITIES
 from forecalld.lint.review import Review
 from forecalld.lint.wording import Wording, inline

@@ -4,7 +4,7 @@ import os
 import sys
 import unicodedata
 
-from forecalld.lint.reading import Json
+from forecalld.json_values import Json
 from forecalld.lint.wording import Wording, inline
 
 _CODES = {"bold": 1, "dim": 2, "critical": 31, "good": 32, "major": 33, "minor": 36}

@@ -1,10 +1,11 @@
 """The report for a person at a terminal."""
 
+from forecalld.json_values import Json
 from forecalld.lint import LINT_VERSION
 from forecalld.lint.formats import changes
 from forecalld.lint.formats.terminal import Terminal, table
 from forecalld.lint.gains import Gain, Spot, arguments_to_edit, best_gains, place_to_edit
-from forecalld.lint.reading import STANDARD_INPUT, Json
+from forecalld.lint.reading import STANDARD_INPUT
 from forecalld.lint.review import Review
 from forecalld.lint.scoring import COMPONENTS
 from forecalld.lint.wording import Wording, inline

@@ -16,19 +16,20 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from forecalld import __version__
 from forecalld.database import Sql
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 from forecalld.kb import team, tools
 from forecalld.kb.fields import BadField, Fields
 from forecalld.kb.intake import Intake
 from forecalld.kb.store import revisions
-from forecalld.observation import Json
 from forecalld.report import page
+from forecalld.report.health import DEFAULT_DAYS, MAX_DAYS
 from forecalld.sensor import fingerprint
 from forecalld.serve import kb_server
 from forecalld.serve.team import ingest, limits
 from forecalld.serve.team.guard import KEY_ID, OPEN_PATH, PAGE_PATHS, Guard
+from forecalld.serve.tool_server import Context
 
 PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
-MAX_REPORT_DAYS = 366
 Endpoint = Callable[[Request], Awaitable[Response]]
 
 
@@ -75,7 +76,7 @@ class TeamApp:
 
         return endpoint
 
-    def _run_tool(self, context: kb_server.Context, name: str, arguments: Json) -> Json:
+    def _run_tool(self, context: Context, name: str, arguments: Json) -> Json:
         assert isinstance(context.request, Request)
         try:
             return tools.run(self._call(context.request), name, arguments)
@@ -87,9 +88,9 @@ class TeamApp:
         return JSONResponse({"status": "ok", "version": __version__})
 
     def _report(self, request: Request) -> Response:
-        days = request.query_params.get("days", "30")
-        if days not in map(str, range(1, MAX_REPORT_DAYS + 1)):
-            raise BadField("days", f"a number from 1 to {MAX_REPORT_DAYS}")
+        days = request.query_params.get("days", str(DEFAULT_DAYS))
+        if days not in map(str, range(1, MAX_DAYS + 1)):
+            raise BadField("days", f"a number from 1 to {MAX_DAYS}")
         html = page.render(self._db, days=int(days))
         return HTMLResponse(html, headers={"Content-Security-Policy": PAGE_POLICY})
 

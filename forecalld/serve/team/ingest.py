@@ -4,16 +4,17 @@ import os
 from dataclasses import replace
 from typing import NamedTuple, cast, get_args
 
+from forecalld.excerpt import opening
+from forecalld.json_values import Json
 from forecalld.kb import learner
 from forecalld.kb.cause import cause_of, digest
 from forecalld.kb.fields import BadField, Fields
-from forecalld.kb.intake import READ_CHARS, read_fingerprint
+from forecalld.kb.intake import read_fingerprint
 from forecalld.kb.store import receipts, servers
 from forecalld.kb.tools import Call
-from forecalld.observation import Json, Observation, Outcome
+from forecalld.observation import Observation, Outcome
 from forecalld.sensor import suspect
 from forecalld.serve.team.limits import Refusal
-from redaction import head
 
 MAX_BATCH_EVENTS = 500
 # An id this long is taken to be random, and so stays one event when its sender gets a new key.
@@ -88,7 +89,7 @@ def _outcome(body: Fields, detail: Fields, text: str) -> Outcome:
         return cast(Outcome, detail.choice("outcome", get_args(Outcome)))
     if failed:
         return "failed"
-    return "ok" if suspect.error_line(head(text, READ_CHARS)) is None else "suspected"
+    return "ok" if suspect.error_line(opening(text)) is None else "suspected"
 
 
 def _count(call: Call, events: list[Received]) -> list[bool]:
