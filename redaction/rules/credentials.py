@@ -164,6 +164,15 @@ RULES = (
         keeps="echo $PASSWORD | docker login --password-stdin",
     ),
     Rule(
+        "netrc-password",
+        SECRET,
+        r"machine \S{1,255}+\s{1,16}login \S{1,255}+\s{1,16}password ",
+        (" machine ",),
+        refine=_password,
+        hides="machine example.com login ada password sunshine",
+        keeps="this machine needs a login and a password first",
+    ),
+    Rule(
         "sql-password",
         SECRET,
         r"identified (?:with \w{1,40} )?by (?!password )",

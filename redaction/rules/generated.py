@@ -15,13 +15,18 @@ MAX_NEIGHBOUR_CHARS = 128
 
 _HEX = "[0-9a-fA-F]"
 _UUID = rf"{_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}"
+# A status or an address in hex, a security advisory, an ISO 8601 duration, and a machine's size.
+_PUBLIC_CODE = (
+    rf"0x{_HEX}{{1,16}}|GHSA(?:-[a-z0-9]{{4}}){{3}}|P(?:\d{{1,4}}[YMWD]|T|\d{{1,4}}[HS]){{1,7}}"
+    r"|Standard(?:_[A-Za-z0-9]{1,8}){1,4}"
+)
 _JOINERS = "/.:|~$!*\n"
 _NEXT_PIECE = rf"(?:\r\n|[{_JOINERS}]{{1,3}})([\w+-]{{1,{MAX_NEIGHBOUR_CHARS}}}+)"
 
 
 def _random_word(match: Match, view: View) -> Iterable[Span]:
     word, (start, end) = match[0], match.span()
-    if compiled(rf"0x{_HEX}{{1,16}}").fullmatch(word):
+    if compiled(_PUBLIC_CODE).fullmatch(word):
         return []
     bits = RANDOM_BITS if compiled(rf"{_HEX}{{24}}").search(word) else evidence(word)
     if bits < NEIGHBOUR_BITS:

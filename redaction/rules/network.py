@@ -9,6 +9,7 @@ from redaction.view import HIDDEN, Span, View
 _HEX_AND_COLON = "0123456789abcdefABCDEF:"
 _HOST_CHARS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_" + HIDDEN
 _BEFORE_VERSION = r"(?:(?:version|\bver|\bv|build|release|section|firmware|oid)\W{0,4}|[=<>~]= ?)$"
+_AFTER_VERSION = r"\)? (?:requires [\w.-]+ ?[<>=~(]|depends on |is incompatible with |was yanked)"
 _PRODUCT = r"(?<![\w/.])[A-Z]\w*/$"
 _TOP_DOMAINS = wordset(
     "com net org io dev app ai co cloud local internal lan svc corp home test example invalid "
@@ -39,6 +40,7 @@ def _ipv4(match: Match, view: View) -> Iterable[Span]:
         view.before(start, 1) == "/"
         and compiled(_PRODUCT).search(view.text[max(0, start - 24) : start])
     )
+    is_version = is_version or compiled(_AFTER_VERSION).match(view.lower, match.end())
     return [] if is_version else [(start, match.end())]
 
 

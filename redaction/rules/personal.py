@@ -1,5 +1,6 @@
 """Email addresses, and the numbers and addresses that belong to a person."""
 
+import string
 from collections.abc import Iterable
 
 from redaction.names import wordset
@@ -13,6 +14,7 @@ _MAILBOX = rf"(?:[{_LETTERS}_.%+-]|'(?=[a-z])){{1,128}}|[\u3040-\u9fff]{{1,16}}|
 _LOGIN = r"[^\s/\"'?,;]*|[^\s:/\"'?#]*:(?!\d{1,5}[/?#,])[^\s\"]*"
 _NOT_DOMAINS = wordset("png jpg jpeg gif svg webp js ts css json service socket timer tgz")
 _STREETS = sorted(wordset("Street St Avenue Ave Road Rd Boulevard Blvd Lane Parkway Terrace"))
+_STREET_LETTERS = string.ascii_letters + "äöüÄÖÜß-"
 _SEPARATORS = str.maketrans("", "", " .-()+")
 _DOUBLED = str.maketrans("0123456789", "0246813579")
 _CAPITALISED = r"[A-Z\u00c0-\u00de][a-z\u00df-\u024f'.-]{1,20}+"
@@ -163,11 +165,22 @@ RULES = (
         rf"{_FIRST_DIGIT}\d{{0,4}}[A-Z]? "
         rf"(?:(?:[A-Z][a-z]{{0,20}}\.?|\d{{1,3}}(?:st|nd|rd|th)) ){{1,3}}"
         rf"(?:{'|'.join(_STREETS)})\b"
-        r"(?:\.?, (?:[A-Z][a-z]{1,20},? ){1,3}[A-Z]{2} \d{5})?",
+        r"(?: [NS][EW]\b)?(?:\.?, (?:[A-Z][a-z]{1,20},? ){1,3}[A-Z]{2} \d{5})?",
         tuple(f" {street.lower()} " for street in _STREETS),
         "text",
         hides="ship to 221B Baker Street",
         keeps="502 Bad Gateway Status",
+    ),
+    Rule(
+        "german-address",
+        ID,
+        rf"(?:[Ss]tra(?:ß|ss)e|gasse|allee|platz) \d{{1,4}}[a-z]?\b"
+        rf"(?:, \d{{4,5}} {_CAPITALISED})?",
+        ("straße", "strasse ", "gasse ", "allee ", "platz "),
+        "text",
+        lambda match, view: [(view.run_start(match.start(), _STREET_LETTERS, 40), match.end())],
+        hides="liefern an Hauptstraße 12, 10115 Berlin",
+        keeps="die Straße fehlt",
     ),
     Rule(
         "japanese-address",
