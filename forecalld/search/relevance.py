@@ -18,6 +18,7 @@ NAME_COVERED = 0.25
 SERVER_NAMED = 0.6
 SAME_ACTION, OTHER_ACTION = 1.1, 0.8
 DEPRECATED = 0.85
+NAMED_EXACTLY = 3.0
 
 
 class Match(NamedTuple):
@@ -131,7 +132,8 @@ def _fit(tool: Candidate, task: Task, used: dict[str, float]) -> float:
     covered = sum([1 if term in task.verbs else used.get(term, 0) for term in name])
     named = sum([used.get(term, 0) for term in server])
     return (
-        (1 + NAME_COVERED * covered / (len(name) or 1))
+        (NAMED_EXACTLY if task.terms.difference(server) == set(name) else 1)
+        * (1 + NAME_COVERED * covered / (len(name) or 1))
         * (1 + SERVER_NAMED * named / (len(server) or 1))
         * _action_fit(set(tool.actions.split()), task.actions)
         * (DEPRECATED if tool.deprecated else 1)

@@ -58,6 +58,8 @@ class Task(NamedTuple):
     actions: set[str]
     # The stems of every verb for those.
     verbs: set[str]
+    # The stems of its own words, which may be just a tool's name.
+    terms: set[str]
 
 
 def read_task(text: str) -> Task:
@@ -78,7 +80,8 @@ def read_task(text: str) -> Task:
         ideas.setdefault(idea.said, idea)
     is_question = bool(said) and said[0] in _QUESTION_WORDS and not _HOW_TO.match(text)
     actions = {"read"} if is_question else _actions(ordered)
-    return Task(list(ideas.values())[:MAX_IDEAS], actions, verbs_of(actions))
+    terms = {stem[word] for word in said if word not in STOP_WORDS}
+    return Task(list(ideas.values())[:MAX_IDEAS], actions, verbs_of(actions), terms)
 
 
 def _single_words(said: list[str], stem: dict[str, str], quoted: set[str]) -> Iterator[Idea]:
