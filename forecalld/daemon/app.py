@@ -14,14 +14,13 @@ from forecalld.daemon.intake import Intake
 from forecalld.daemon.learning import Learning
 from forecalld.daemon.requests import answer_request
 from forecalld.daemon.sending import Sending
-from forecalld.daemon.server import Reply
+from forecalld.daemon.server import Delivery, Reply
 from forecalld.daemon.settings import Settings
 from forecalld.daemon.watching import Watching
 from forecalld.database import Database
 from forecalld.json_values import Json
 from forecalld.log import border
 from forecalld.outbox import queue
-from hook.frame import EVENT
 
 TIDY_SECONDS = 3600.0
 TIDY_EVENTS = 5000
@@ -50,12 +49,14 @@ class App:
             **{op: self._after_start(handler) for op, handler in background.items()},
         }
 
-    def handle(self, frame: Frame, reply: Reply) -> None:
-        """Events are taken in turn. A request may be slow, and gets a thread."""
-        if frame.kind == EVENT:
-            reply(self._intake.take(frame))
-        else:
-            self._work(lambda: reply(answer_request(frame.payload, self._handlers)))
+    def take_events(self, events: list[Delivery]) -> None:
+        answers = self._intake.take([frame for frame, _ in events])
+        for (_, reply), answer in zip(events, answers, strict=True):
+            reply(answer)
+
+    def take_request(self, frame: Frame, reply: Reply) -> None:
+        """A request may be slow, and gets a thread."""
+        self._work(lambda: reply(answer_request(frame.payload, self._handlers)))
 
     def start(self) -> None:
         """Loads httpx and watchdog, on a thread, once the first hooks have been answered."""

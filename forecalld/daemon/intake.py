@@ -1,10 +1,12 @@
-"""One hook event, from its frame to its commit and its answer."""
+"""Hook events, from their frames to their commit and their answers."""
 
 import json
 import os
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 from forecalld import ledger, log
 from forecalld.clients.events import codex, reader
@@ -25,6 +27,8 @@ from forecalld.sensor.observe import Arrival, observe
 from hook.frame import HINT, SENSOR, TEST_MARK, TOO_LARGE
 
 KEY_NOTE = "digest_key"
+# Called once the event is committed.
+Answer = Callable[[], bytes | None]
 
 
 class Intake:
@@ -39,23 +43,13 @@ class Intake:
         # Drops are counted here first, since a full disk is one of the reasons for them.
         self.unsaved_drops: Counter[ledger.DropReason] = Counter()
 
-    def take(self, frame: Frame) -> bytes | None:
-        """The answer, which acknowledges the event. None asks the hook to send it again."""
+    def take(self, frames: list[Frame]) -> list[bytes | None]:
+        """The answers, which acknowledge the events. None asks a hook to send its own again."""
         config = self._settings.current()
-        answer = b""
-        try:
-            answer = self._handle(frame, config)
-        except sqlite3.Error:
-            if self._db.damaged:
-                return None
-            self._drop("storage_error", frame, config)
-        except RecursionError:
-            self._drop("unreadable", frame, config)
-        except Exception as error:  # noqa: BLE001
-            log.note_bug("an event", error)
-            self._drop("bug", frame, config)
+        together = self._store_together(frames, config) if len(frames) > 1 else None
+        answers = [answer() for answer in together or (self._store(f, config) for f in frames)]
         self.save_drops()
-        return answer
+        return answers
 
     def save_drops(self) -> None:
         try:
@@ -65,23 +59,48 @@ class Intake:
         except sqlite3.Error:
             return
 
+    def _store_together(self, frames: list[Frame], config: Config | None) -> list[Answer] | None:
+        """One commit for all. After any trouble nothing is stored, and each is tried alone."""
+        drops = self.unsaved_drops.copy()
+        try:
+            with self._db.transaction():
+                return [self._handle(frame, config) for frame in frames]
+        except Exception:  # noqa: BLE001
+            self.unsaved_drops = drops
+            return None
+
+    def _store(self, frame: Frame, config: Config | None) -> Answer:
+        try:
+            return self._handle(frame, config)
+        except sqlite3.Error:
+            if self._db.damaged:
+                return lambda: None
+            self._drop("storage_error", frame, config)
+        except RecursionError:
+            self._drop("unreadable", frame, config)
+        except Exception as error:  # noqa: BLE001
+            log.note_bug("an event", error)
+            self._drop("bug", frame, config)
+        return _no_words
+
     def _drop(self, reason: ledger.DropReason, frame: Frame, config: Config | None) -> None:
         """An event that would not have been recorded anyway is no loss."""
         if SENSOR in frame.flags and (config is None or config.recording(time.time())):
             self.unsaved_drops[reason] += 1
 
-    def _handle(self, frame: Frame, config: Config | None) -> bytes:
+    def _handle(self, frame: Frame, config: Config | None) -> Answer:
         payload = reader.parse(frame.payload)
         if payload is None:
             self._drop("too_large" if TOO_LARGE in frame.flags else "unreadable", frame, config)
-            return b""
+            return _no_words
         event = reader.read_event(payload)
         if payload.get(TEST_MARK) is True and event.call:
-            return self._show_sample(event, event.call, frame, config)
+            shown = self._show_sample(event, event.call, frame, config)
+            return lambda: shown
         if config is None:
             if event.call:
                 self._drop("bad_config", frame, config)
-            return b""
+            return _no_words
         if event.opens_conversation:
             self._sending.shipper.sync_soon()
         ignored = policy.ignores_folder(config.ignore, event.folder)
@@ -93,7 +112,7 @@ class Intake:
             if recording:
                 for observation in observations:
                     self._record(observation, config)
-        return self._answer(event, observations, recording) if hinting else b""
+        return partial(self._answer, event, observations, recording) if hinting else _no_words
 
     def _calls(self, event: Event, frame: Frame, config: Config) -> list[tuple[str, Call]]:
         """The event's calls, each with its id, after any that its transcript has gained."""
@@ -153,6 +172,10 @@ class Intake:
         recording = SENSOR in frame.flags and config and config.recording(time.time())
         shown = {"text": seen.text, "args_shape": seen.args_shape, "recording": bool(recording)}
         return json.dumps({TEST_MARK: shown}).encode()
+
+
+def _no_words() -> bytes:
+    return b""
 
 
 def _lasting_key(db: Database) -> bytes:

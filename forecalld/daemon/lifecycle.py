@@ -14,8 +14,7 @@ from forecalld import log, paths
 from forecalld.config import Config
 from forecalld.daemon import storage
 from forecalld.daemon.app import App
-from forecalld.daemon.frames import Frame
-from forecalld.daemon.server import Reply, Server
+from forecalld.daemon.server import Delivery, Server
 from forecalld.files import stamp
 from hook import frame, spawn
 
@@ -76,15 +75,20 @@ class Daemon:
     def _on_signal(self, *_: object) -> None:
         self._leaving = Leaving.STOPPED
 
-    def _handle(self, incoming: Frame, reply: Reply) -> None:
+    def _handle(self, deliveries: list[Delivery]) -> None:
         self._last_call = time.monotonic()
         self._leaving = self._leaving or self._reason_to_leave(thorough=False)
         # What cannot be stored, and what needs a daemon that stays, is left to the successor.
         cannot_store = self._leaving in (Leaving.DISPLACED, Leaving.DAMAGED)
-        if cannot_store or (self._leaving and b'"ping"' in incoming.payload[:16]):
-            reply(None)
-        else:
-            self._app.handle(incoming, reply)
+        events = []
+        for incoming, reply in deliveries:
+            if cannot_store or (self._leaving and b'"ping"' in incoming.payload[:16]):
+                reply(None)
+            elif incoming.kind == frame.EVENT:
+                events.append((incoming, reply))
+            else:
+                self._app.take_request(incoming, reply)
+        self._app.take_events(events)
 
     def _reason_to_leave(self, *, thorough: bool) -> Leaving | None:
         if any(_inode(file) != inode for file, inode in self._inodes.items()):

@@ -1,4 +1,4 @@
-"""The socket: reads whole frames from many clients at once, and hands each to a handler."""
+"""The socket: reads whole frames from many clients at once, and hands them to a handler."""
 
 import selectors
 import signal
@@ -6,6 +6,7 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from forecalld.daemon.frames import BadFrame, Frame, parse_frame
@@ -16,8 +17,11 @@ CHUNK_BYTES = 1 << 16
 # Under macOS's usual limit of 256 open files. More wait in the listener's backlog.
 MAX_CONNECTIONS = 128
 FRAME_SECONDS = 5.0
+# Frames that are waiting share a commit. With more, a hurried hook would give up on its answer.
+MAX_ACCEPTED_AT_ONCE = 16
 # Called once, from any thread. None hangs up unacknowledged, so that a hook tries again.
 Reply = Callable[[bytes | None], None]
+Delivery = tuple[Frame, Reply]
 
 
 class _Incoming(NamedTuple):
@@ -26,9 +30,10 @@ class _Incoming(NamedTuple):
 
 
 class Server:
-    def __init__(self, listener: socket.socket, handle: Callable[[Frame, Reply], None]) -> None:
+    def __init__(self, listener: socket.socket, handle: Callable[[list[Delivery]], None]) -> None:
         self._listener, self._handle = listener, handle
         self._incoming: dict[socket.socket, _Incoming] = {}
+        self._whole: list[Delivery] = []
         self._selector = selectors.DefaultSelector()
         # Lets a signal end the wait at once.
         self._signals, self._signal_writer = socket.socketpair()
@@ -43,7 +48,7 @@ class Server:
         ready = self._selector.select(seconds)
         for key, _ in ready:
             if key.fileobj is self._listener:
-                self._accept()
+                self._accept_waiting()
             elif key.fileobj is self._signals:
                 self._signals.recv(CHUNK_BYTES)
             elif isinstance(key.fileobj, socket.socket) and key.fileobj in self._incoming:
@@ -51,16 +56,24 @@ class Server:
         now = time.monotonic()
         for stalled in [one for one, state in self._incoming.items() if state.deadline < now]:
             self._forget(stalled).close()
+        whole, self._whole = self._whole, []
+        if whole:
+            with border("a connection"):
+                self._handle(whole)
         return bool(ready or self._incoming)
 
-    def _accept(self) -> None:
+    def _accept_waiting(self) -> None:
+        for _ in range(MAX_ACCEPTED_AT_ONCE):
+            try:
+                connection, _address = self._listener.accept()
+            except OSError:
+                return
+            self._admit(connection)
+
+    def _admit(self, connection: socket.socket) -> None:
         if len(self._incoming) >= MAX_CONNECTIONS:
             # The longest waiter has most likely stalled; a live hook simply sends again.
             self._forget(next(iter(self._incoming))).close()
-        try:
-            connection, _ = self._listener.accept()
-        except OSError:
-            return
         connection.setblocking(False)
         self._incoming[connection] = _Incoming(bytearray(), time.monotonic() + FRAME_SECONDS)
         # The frame is usually there already, which spares a turn of the selector.
@@ -81,8 +94,7 @@ class Server:
             self._forget(connection).close()
             return True
         self._forget(connection)
-        with border("a connection"):
-            self._handle(whole, lambda answer: _reply(connection, answer))
+        self._whole.append((whole, partial(_reply, connection)))
         return True
 
     def _forget(self, connection: socket.socket) -> socket.socket:

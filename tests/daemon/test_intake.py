@@ -1,7 +1,11 @@
 """What the daemon records of an event, what it skips, and what it counts as dropped."""
 
 import json
+import os
+import signal
+import sqlite3
 import stat
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import example, given
@@ -170,3 +174,25 @@ def test_frame_of_version_one_stays_readable():
     assert parse_frame(b"forecall/1 event s 00ff 2\n{}") == ("event", "s", "00ff", b"{}")
     with pytest.raises(BadFrame):
         parse_frame(b"forecall/1 event s 00ff -2\n")
+
+
+@pytest.mark.parametrize("spoiler", ["fine", "unstorable"])
+def test_events_that_wait_together_count_once_each_and_spoil_no_other(local_sensor, spoiler):
+    home = local_sensor.home
+    local_sensor.start()
+    with closing(sqlite3.connect(home.state / "forecall.db")) as db:
+        db.execute(
+            """CREATE TRIGGER refuse BEFORE INSERT ON tool_days WHEN new.tool = 'unstorable'
+            BEGIN SELECT RAISE(ABORT, 'refused'); END"""
+        )
+    first = events.call(tool="first", error="no")
+    waiting = [first, b"not JSON", events.call(tool=spoiler), first, events.call(tool="last")]
+    os.kill(home.daemon_pid(), signal.SIGSTOP)
+    with ExitStack() as stack:
+        connections = [stack.enter_context(local_sensor.begin(event)) for event in waiting]
+        os.kill(home.daemon_pid(), signal.SIGCONT)
+        assert [connection.recv(64) for connection in connections] == [b"0\n"] * len(waiting)
+
+    status, lost = local_sensor.status(), int(spoiler == "unstorable")
+    assert status["calls"] == {"seen": 3 - lost, "failed": 1}
+    assert status["dropped"] == {"unreadable": 1, **({"storage_error": 1} if lost else {})}

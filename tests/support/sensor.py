@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import uuid
+from contextlib import ExitStack
 from unittest import mock
 
 from forecalld import config, launcher
@@ -11,6 +12,11 @@ from forecalld.sockets import at_socket
 from hook import frame
 from tests.support import events
 from tests.support.waiting import wait_until
+
+
+def _framed(event, flags):
+    payload = events.as_bytes(event)
+    return frame.header(frame.EVENT, flags, uuid.uuid4().hex, len(payload)) + payload
 
 
 class Sensor:
@@ -52,16 +58,24 @@ class Sensor:
 
     def send(self, event, flags=frame.SENSOR):
         """The hook's frame without its process, for sending many. None if unacknowledged."""
-        payload = events.as_bytes(event)
-        header = frame.header(frame.EVENT, flags, uuid.uuid4().hex, len(payload))
-        return frame.unpack_answer(self.exchange(header + payload))
+        return frame.unpack_answer(self.exchange(_framed(event, flags)))
+
+    def begin(self, event):
+        """A connection that has sent the event, and has yet to read the answer."""
+        return self._connection(_framed(event, frame.SENSOR))
 
     def exchange(self, message):
-        with socket.socket(socket.AF_UNIX) as connection:
+        with self._connection(message) as connection:
+            return b"".join(iter(lambda: connection.recv(1 << 16), b""))
+
+    def _connection(self, message):
+        with ExitStack() as stack:
+            connection = stack.enter_context(socket.socket(socket.AF_UNIX))
             at_socket(str(self.home.state), connection.connect)
             connection.settimeout(30)
             connection.sendall(message)
-            return b"".join(iter(lambda: connection.recv(1 << 16), b""))
+            stack.pop_all()
+        return connection
 
     def status(self):
         return self.home.json("status")
