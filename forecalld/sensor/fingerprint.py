@@ -32,8 +32,10 @@ _VARYING = (
     r"|txt|md|json|ya?ml|csv|pdf|docx|xlsx|pptx|png|jpg|html|py|js|ts|go|rs|java)\b(?![.(]\w)",
     r"(?<![\w/\0])(?:\.{1,2})?/[\w.\0-]++/[\w./\0-]*+(?![\w./]| must )",
     r"(?<=\d) (?:milli)?(?:second|minute|hour|day|byte)s?\b|(?<=\d) [KMG]i?B\b",
-    r"''|\"\"",
+    r"''|\"\"|(?<=\":) ?\" +\"",
 )
+_REASON = r'"(?:error|reason|message)": ?"[^"\n]{0,200} '
+_PAYLOAD = r'(?<="content":) ?"(?:[^"\\]|\\.)*+"?'
 _WITH_DIGIT = (
     r"(?<![A-Za-z0-9_])(?:(?<![\w)\0])-)?(?=[A-Za-z_]*+\d)[A-Za-z0-9_]++(?:[.:,-]\d[A-Za-z0-9]*+)*+"
 )
@@ -59,7 +61,7 @@ def _pattern(*alternatives: str) -> re.Pattern[str]:
 
 def template(redacted_text: str, arguments: object) -> str:
     """The cause, with `<*>` for the arguments' values and for whatever else varies."""
-    text = PLACEHOLDER.sub(MASK, unescaped(redacted_text[:READ_CHARS]))
+    text = PLACEHOLDER.sub(MASK, unescaped(_without_payload(redacted_text[:READ_CHARS])))
     culprit = _culprit(text, arguments)
     text = mask_echoes(_pattern(*_NOISE).sub("", text), arguments)
     text = _pattern(_WITH_DIGIT).sub(_number, _pattern(*_VARYING).sub(MASK, text))
@@ -74,6 +76,13 @@ def template(redacted_text: str, arguments: object) -> str:
 
 def fingerprint(template: str) -> str:
     return blake2b(template.encode(errors="replace"), digest_size=8).hexdigest()
+
+
+def _without_payload(text: str) -> str:
+    """A file's present content, given back beside the reason, is no part of the cause."""
+    if '"content"' in text and _pattern(_REASON).search(text):
+        return _pattern(_PAYLOAD).sub(MASK, text)
+    return text
 
 
 def _number(found: re.Match[str]) -> str:

@@ -36,7 +36,7 @@ _PLAIN = (
     r"(?:\w+\.){0,8}\w{1,40}(?-i:Error|Exception)(?::|\([\"'\d])|traceback \(most recent",
     r"(?:\w+ )?error (?!handling|logging|reporting|tracking|monitoring|correcting)"
     r"(?:\w+ing|while|when|during|occurred|from)\b",
-    r"error (?:in|with|on|at|for) [^\n:]{1,80}: |\S{1,200}: error - |(?-i:E(?!X)[A-Z]{4,12}):",
+    r"error (?:in|with|on|at|for) [^\n:]{1,80}: |[^\n:]{1,200}: error - |(?-i:E(?!X)[A-Z]{4,12}):",
     r"(?:an?|there was an?|encountered an?) (?:\w+ ){0,2}(?:error|exception|problem)"
     r"(?: (?:has |was )?(?:occurr|happen|encounter|while|\w+ing)|:)",
     r"(?:sorry, |oops\W+)?(?:(?:failed|unable) to \w|something went wrong)",
@@ -73,6 +73,7 @@ _BRIEF = (
     r"[^\n。]{0,80}(?:に失敗しました|エラーが発生|が見つかりません|できませんでした|失败|不存在)",
 )
 _LOGGED = r"\d\d:\d\d:\d\d|^\[?\d\d:\d\d"
+_QUESTION = r"^[^.:!?]*+\?"
 # Lines of a log, of source code, or of an issue or a mail whose title is an error.
 _CONTENT_LINE = (
     r"\W{0,3}(?:\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|(?-i:INFO|DEBUG|NOTICE|WARN(?:ING)?|[IW]\d{4})\b)",
@@ -91,7 +92,7 @@ def failing_line(text: str) -> str | None:
     opening = _readable(first).strip(_DECORATION)
     is_brief = len(text) <= BRIEF_CHARS and start.strip().count("\n") < 2 * BRIEF_LINES
     is_plain = _pattern(_PLAIN).match(opening)
-    if not is_plain and _pattern((_LOGGED,)).search(opening[:40]):
+    if not is_plain and _pattern((_LOGGED, _QUESTION)).search(opening[:40]):
         return None
     if not is_plain and not (is_brief and _pattern(_BRIEF).match(opening)):
         return None

@@ -28,6 +28,13 @@ def test_other_values_give_the_same_group(message, values):
     assert len({cause_template(message.format(value), {"x": value}) for value in values}) == 1
 
 
+def test_content_given_back_beside_the_reason_is_no_part_of_the_cause():
+    answer = '{{"result": "error", "reason": "{}", "content": "{}"}}'.format
+    stale = group(answer("The file has changed", "import os"))
+    assert stale == group(answer("The file has changed", 'say \\"hello\\"'))
+    assert stale != group(answer("The file is locked", "import os"))
+
+
 def test_a_word_of_a_value_is_masked():
     assert template("no such table: users", {"sql": "SELECT * FROM users"}) == "no such table: <*>"
     assert (
