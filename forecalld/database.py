@@ -17,6 +17,7 @@ from forecalld.errors import ForecallError
 
 SCHEMA_VERSION = 1
 BUSY_SECONDS = 5
+CHECKPOINT_PAGES = 4000
 Migrations = Mapping[int, Sequence[str]]
 Row = tuple[Any, ...]
 
@@ -133,6 +134,8 @@ class Database:
         # With NORMAL a commit survives a crash of the process, though not always a power cut.
         for setting in ("journal_mode = WAL", "synchronous = NORMAL", "secure_delete = ON"):
             self.query(f"PRAGMA {setting}")
+        # Each checkpoint waits for the disk twice, and the same few pages fill most of the WAL.
+        self.query(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
 
 
 def statements_since(version: int, owners: Sequence[Migrations]) -> Iterator[str]:

@@ -25,6 +25,7 @@ from forecalld.outbox import queue
 TIDY_SECONDS = 3600.0
 TIDY_EVENTS = 5000
 STOP_SECONDS = 2.0
+BURST_EVENTS = 4
 
 
 class App:
@@ -50,6 +51,8 @@ class App:
         }
 
     def take_events(self, events: list[Delivery]) -> None:
+        if len(events) >= BURST_EVENTS:
+            self._sending.shipper.note_burst()
         answers = self._intake.take([frame for frame, _ in events])
         for (_, reply), answer in zip(events, answers, strict=True):
             reply(answer)

@@ -74,7 +74,8 @@ def ordered(steps: Iterable[Step]) -> Steps:
 
 def is_named_in(step: Step, text: str) -> bool:
     name = step.name if step.kind == "called" else step.name.rpartition(".")[2]
-    return bool(re.search(rf"(?<![A-Za-z0-9_]){re.escape(name)}(?![A-Za-z0-9_])", text, re.I))
+    name, text = name.lower(), text.lower()
+    return name in text and bool(re.search(rf"(?<![a-z0-9_]){re.escape(name)}(?![a-z0-9_])", text))
 
 
 def could_help(steps: Steps, types: Types) -> bool:

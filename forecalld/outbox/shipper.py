@@ -24,6 +24,9 @@ SYNC_FEATURE = "sync"
 SYNC_SECONDS = 60.0
 REFUSED_KEY_SECONDS = 300.0
 REMEMBERED_SENT = 100
+# Sending takes the interpreter from the hooks, so it waits for the end of a burst, within reason.
+BURST_ENDS_SECONDS = 0.05
+MAX_GIVE_WAY_SECONDS = 5.0
 
 
 class Route(NamedTuple):
@@ -45,7 +48,7 @@ class Shipper:
         self._greeted = False
         # Apart, so that an event which always fails does not delay new ones.
         self._new_events, self._retries = Backoff(), Backoff()
-        self._server_asked_until = self._next_sync = 0.0
+        self._server_asked_until = self._next_sync = self._burst_until = 0.0
         self._arrived = 0
         self._flushes: deque[threading.Event] = deque()
         self._wake, self._hurry, self._stop = (threading.Event() for _ in range(3))
@@ -68,6 +71,10 @@ class Shipper:
             self._wake.set()
         elif self._arrived == BATCH_EVENTS:
             self._hurry.set()
+
+    def note_burst(self) -> None:
+        """For when hooks are waiting in line."""
+        self._burst_until = time.monotonic() + BURST_ENDS_SECONDS
 
     def sync_soon(self) -> None:
         self._next_sync = 0.0
@@ -131,6 +138,12 @@ class Shipper:
             if not events or (len(events) < size and not urged):
                 self._finish(link, urged or sent_any)
                 return
+            self._give_way()
+
+    def _give_way(self) -> None:
+        deadline = time.monotonic() + MAX_GIVE_WAY_SECONDS
+        while time.monotonic() < min(self._burst_until, deadline) and not self._stop.is_set():
+            self._stop.wait(BURST_ENDS_SECONDS)
 
     def _may_send(self, urged: bool) -> bool:
         allowed = time.monotonic() >= self._server_asked_until and not self._stop.is_set()

@@ -131,6 +131,8 @@ def _is_quoted(text: str, start: int, end: int) -> bool:
 
 def _echoed_words(text: str, values: list[str], names: set[object]) -> list[tuple[int, int]]:
     anywhere, in_quotes, runs = _index(values)
+    if not runs and all(map(str.isdigit, in_quotes)):
+        return []
     words = list(_WORD.finditer(text))
     lowered = [word[0].lower() for word in words]
     echoed = {

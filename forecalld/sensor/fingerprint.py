@@ -13,26 +13,39 @@ READ_CHARS = 4000
 MAX_TEMPLATE_CHARS = 600
 SHOWN_MASK = "<*>"
 
+_MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_ENDINGS = (
+    "com|org|net|io|dev|ai|co|invalid|example|local|internal"
+    "|txt|md|json|ya?ml|csv|pdf|docx|xlsx|pptx|png|jpg|html|py|js|ts|go|rs|java"
+)
+# Each pattern follows its cues, and is tried only on a text that has one, in any case.
+Cued = tuple[tuple[str, str], ...]
 # Lines and tails that come and go between repeats of one fault.
-_NOISE = (
-    r"^[ \t]++at [^\n]*+|^[ \t]*+File \"[^\n]*+(?:\n    [^\n]*+)?",
-    r"^LINE \d++:[^\n]*+|^[ \t~]*+\^[ ~^]*+$|^[EWIF]\d{4} (?=\d\d:)",
-    r"(?i:did you mean|perhaps you meant|(?:candidate|available|similar)(?: \w++){0,2}:)[^\n]*+",
+_NOISE: Cued = (
+    (' at |\tat |file "', r"^[ \t]++at [^\n]*+|^[ \t]*+File \"[^\n]*+(?:\n    [^\n]*+)?"),
+    ("line |^", r"^LINE \d++:[^\n]*+|^[ \t~]*+\^[ ~^]*+$"),
+    (":", r"^[EWIF]\d{4} (?=\d\d:)"),
+    ("you mean", r"(?i:did you mean|perhaps you meant)[^\n]*+"),
+    ("candidate|available|similar", r"(?i:candidate|available|similar)(?: \w++){0,2}:[^\n]*+"),
 )
 # What varies whatever the arguments were.
-_VARYING = (
-    r"(?<![\w+.-])[a-z][a-z0-9+.-]{1,20}+://[^\s\"'<>]*+",
-    r"(?<=input_value=)[^\n]{0,200}?(?=, input_type=)|(?<=input_type=)\w++",
-    r"(?:(?<=received )|(?<=received\":\")|(?<=received\": \")|(?<=got ))"
-    r"(?:string|number|boolean|array|object|null|float|integer|str|int|bool|list|dict)\b",
-    r"(?<=received )(?:'[^'\n]{0,200}+'|\"[^\"\n]{0,200}+\")",
-    r"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d\d? )?)?"
-    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) {1,2}(?=\d)",
-    r"(?<![\w.-])(?:[\w\0-]{1,63}+\.){1,8}(?:com|org|net|io|dev|ai|co|invalid|example|local|internal"
-    r"|txt|md|json|ya?ml|csv|pdf|docx|xlsx|pptx|png|jpg|html|py|js|ts|go|rs|java)\b(?![.(]\w)",
-    r"(?<![\w/\0])(?:\.{1,2})?/[\w.\0-]++/[\w./\0-]*+(?![\w./]| must )",
-    r"(?<=\d) (?:milli)?(?:second|minute|hour|day|byte)s?\b|(?<=\d) [KMG]i?B\b",
-    r"''|\"\"|(?<=\":) ?\" +\"",
+_VARYING: Cued = (
+    ("://", r"(?<![\w+.-])[a-z][a-z0-9+.-]{1,20}+://[^\s\"'<>]*+"),
+    ("input_type=", r"(?<=input_value=)[^\n]{0,200}?(?=, input_type=)|(?<=input_type=)\w++"),
+    (
+        "received|got ",
+        r"(?:(?<=received )|(?<=received\":\")|(?<=received\": \")|(?<=got ))"
+        r"(?:string|number|boolean|array|object|null|float|integer|str|int|bool|list|dict)\b"
+        r"|(?<=received )(?:'[^'\n]{0,200}+'|\"[^\"\n]{0,200}+\")",
+    ),
+    (
+        _MONTHS.lower(),
+        rf"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? (?:\d\d? )?)?(?:{_MONTHS}) {{1,2}}(?=\d)",
+    ),
+    ("/", r"(?<![\w/\0])(?:\.{1,2})?/[\w.\0-]++/[\w./\0-]*+(?![\w./]| must )"),
+    (".", rf"(?<![\w.-])(?:[\w\0-]{{1,63}}+\.){{1,8}}(?:{_ENDINGS})\b(?![.(]\w)"),
+    (" ", r" (?<=\d )(?:(?:milli)?(?:second|minute|hour|day|byte)s?|[KMG]i?B)\b"),
+    ("''|\"", r"''|\"\"|\"(?:(?<=\":\")|(?<=\": \")) +\""),
 )
 _REASON = r'"(?:error|reason|message)": ?"[^"\n]{0,200} '
 _PAYLOAD = r'(?<="content":) ?"(?:[^"\\]|\\.)*+"?'
@@ -55,23 +68,33 @@ _UNNAMED_VALUE = (
 
 
 @cache
-def _pattern(*alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives), re.MULTILINE)
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.MULTILINE)
 
 
 def template(redacted_text: str, arguments: object) -> str:
     """The cause, with `<*>` for the arguments' values and for whatever else varies."""
     text = PLACEHOLDER.sub(MASK, unescaped(_without_payload(redacted_text[:READ_CHARS])))
     culprit = _culprit(text, arguments)
-    text = mask_echoes(_pattern(*_NOISE).sub("", text), arguments)
-    text = _pattern(_WITH_DIGIT).sub(_number, _pattern(*_VARYING).sub(MASK, text))
+    text = mask_echoes(_replaced(text, _NOISE, ""), arguments)
+    return _masked(text)[:MAX_TEMPLATE_CHARS].replace(MASK, SHOWN_MASK) + culprit
+
+
+def _masked(text: str) -> str:
+    text = _pattern(_WITH_DIGIT).sub(_number, _replaced(text, _VARYING, MASK))
     # A mask takes in the quotes and brackets around it, and the masks that follow it.
     text = _pattern(
         r"(?<![\[(\"'`{#@/.-])[\[(\"'`{#@/.-]*+\0(?:[^\w\0\n]{0,8}+\0)*+[\])\"'`}/]*+"
     ).sub(MASK, text)
     lines = dict.fromkeys(" ".join(line.split()) for line in text.split("\n"))
-    text = _pattern(r"\0(?: \0)++").sub(MASK, " ".join(filter(None, lines)))
-    return text[:MAX_TEMPLATE_CHARS].replace(MASK, SHOWN_MASK) + culprit
+    return _pattern(r"\0(?: \0)++").sub(MASK, " ".join(filter(None, lines)))
+
+
+def _replaced(text: str, patterns: Cued, replacement: str) -> str:
+    for cues, pattern in patterns:
+        if any(map(text.lower().__contains__, cues.split("|"))):
+            text = _pattern(pattern).sub(replacement, text)
+    return text
 
 
 def fingerprint(template: str) -> str:

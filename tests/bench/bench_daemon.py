@@ -28,6 +28,8 @@ from tests.support.sensor import Sensor
 from tests.support.waiting import wait_until
 
 CLIENTS = 16
+# The rest go in batches, as to a team's server, which spares ten minutes.
+SENT_SINGLY = 30_000
 RESULT_LINE = (
     '{{"id": {0}, "title": "Checkout fails when the basket is empty", "state": "open", '
     '"author": "user{0}@example.com", "url": "https://shop.example.com/issues/{0}", '
@@ -135,20 +137,26 @@ def resting_megabytes(sensor, kb):
     return int(size) * 1024 / 1e6
 
 
+def accept_all(request):
+    items = request.body.get("observations", ())
+    return 200, {}, {"results": [{"id": item["id"], "status": "accepted"} for item in items]}
+
+
 def intake_and_memory():
     with sending_sensor() as (sensor, kb):
         sensor.start()
         rates, sizes = [], []
         for start in range(0, 200_000, 10_000):
+            if start == SENT_SINGLY:
+                kb.features, kb.respond = "batch", accept_all
             rates.append(10_000 / flood(sensor, start, 10_000))
             sizes.append(resting_megabytes(sensor, kb))
         assert sensor.status()["queue"]["sent"] == 200_000
-        rate, baseline = (
-            statistics.median(rates),
-            f"bare start {bare_start_seconds() * 1000:.1f} ms",
-        )
-        name = f"Intake of 2 KB events from {CLIENTS} clients, redacted, while sending"
-        yield Figure(name, f"{rate:,.0f} a second", baseline, "at least 1,000", rate >= 1000)
+        baseline, singly = f"bare start {bare_start_seconds() * 1000:.1f} ms", SENT_SINGLY // 10_000
+        for how, rounds in {"one by one": rates[:singly], "in batches": rates[singly:]}.items():
+            name = f"Intake of 2 KB events from {CLIENTS} clients, redacted and sent {how}"
+            rate = statistics.median(rounds)
+            yield Figure(name, f"{rate:,.0f} a second", baseline, "at least 1,000", rate >= 1000)
         yield Figure(
             "Daemon's memory at rest after 200,000 events",
             f"{sizes[-1]:.1f} MB",
