@@ -78,8 +78,10 @@ class Learning:
         return hint.text
 
     def _note_told(self, hint: Hint, event: str, at: float, client: str) -> None:
+        if not hint.told:
+            return
         # A full disk is no reason to withhold the advice.
-        with suppress(sqlite3.OperationalError):
+        with suppress(sqlite3.OperationalError), self._db.transaction():
             for record in hint.told:
                 history.note(self._db, record.group_id, event, at, record.id, client)
 

@@ -109,10 +109,12 @@ def opening_brief(pitfalls: list[tuple[Group, Record]], now: float) -> Hint:
     group_of = {record.id: group for group, record in pitfalls}
     text, told, covered = BRIEF_OPENING, list[Record](), set[object]()
     for record in ranked((record for _, record in pitfalls if _is_proven(record, now)), now):
+        if len(told) == MAX_PITFALLS:
+            break
         group = group_of[record.id]
         advice = (group.server, group.tool, record.workaround.steps)
         line = _pitfall(group, record)
-        fits = len(text) + 1 + len(line) <= MAX_HINT_CHARS and len(told) < MAX_PITFALLS
+        fits = len(text) + 1 + len(line) <= MAX_HINT_CHARS
         if line and fits and covered.isdisjoint((group.id, advice)):
             covered.update((group.id, advice))
             text, told = f"{text} {line}", [*told, record]

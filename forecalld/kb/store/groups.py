@@ -15,7 +15,8 @@ from forecalld.kb.store.schema import marks
 SCANNED_GROUPS = 100
 SEARCHED_WORDS = 12
 GROUPS_A_WORD = 15
-MAX_PROJECT_GROUPS = 200
+MAX_PROJECT_GROUPS = 60
+MAX_HEARD_GROUPS_A_SERVER = 20
 
 
 class Group(NamedTuple):
@@ -149,7 +150,7 @@ def count_failure(
             arguments = ?, latest_text = ?, suspected = suspected * ?,
             first_at = CASE WHEN failures = 0 OR first_at > ? THEN ? ELSE first_at END,
             last_at = CASE WHEN failures = 0 OR last_at < ? THEN ? ELSE last_at END,
-            failures = failures + 1
+            failures = failures + 1, heard_only = 0
         WHERE id = ?""",
         (*names, json.dumps(types), digest(cause.text), int(cause.suspected), *[at] * 4, group_id),
     )
@@ -177,6 +178,7 @@ def mark_helped(db: Sql, group_id: str, at: float) -> None:
     if rows and bool(rows[0][0]) != bool(at):
         _index_words(db, group_id, present=bool(at))
     db.execute("UPDATE kb_groups SET helped_at = ? WHERE id = ?", (at, group_id))
+    db.execute("UPDATE kb_projects SET helped_at = ? WHERE group_id = ?", (at, group_id))
 
 
 def _index_words(db: Sql, group_id: str, *, present: bool) -> None:
@@ -222,14 +224,13 @@ def helped_like(db: Sql, target: Target, words: Sequence[str]) -> dict[str, str]
 
 def helped_in_project(db: Sql, project: str) -> list[Group]:
     """Those that happened in the project, and those only heard of whose server it uses."""
-    latest = f"helped_at > 0 ORDER BY helped_at DESC LIMIT {MAX_PROJECT_GROUPS}"
-    seen = f"id IN (SELECT group_id FROM kb_projects WHERE project = ?) AND {latest}"
-    found = {group.id: group for group in _select(db, seen, (project,))}
+    latest = "helped_at > 0 ORDER BY helped_at DESC LIMIT ?"
+    seen = f"id IN (SELECT group_id FROM kb_projects WHERE project = ? AND {latest})"
+    found = {group.id: group for group in _select(db, seen, (project, MAX_PROJECT_GROUPS))}
     used = db.query("SELECT alias, identity FROM kb_servers WHERE owner = ?", (project,))
     for alias, identity in used:
-        condition = "identity = ?" if identity else "alias = ?"
-        unseen = "NOT EXISTS (SELECT 1 FROM kb_projects WHERE group_id = kb_groups.id)"
-        for group in _select(db, f"{condition} AND {unseen} AND {latest}", (identity or alias,)):
+        heard = f"{'identity' if identity else 'alias'} = ? AND heard_only = 1 AND {latest}"
+        for group in _select(db, heard, (identity or alias, MAX_HEARD_GROUPS_A_SERVER)):
             found[group.id] = group._replace(server=alias, alias=alias)
     return list(found.values())
 

@@ -13,7 +13,8 @@ _EVIDENCE = """held BIGINT NOT NULL DEFAULT 0,
 MIGRATIONS: Migrations = {
     1: (
         *usage.MIGRATIONS[1],
-        # `helped_at` is when its records last changed, and 0 while it has none.
+        # `helped_at` is when its records last changed, and 0 while it has none. `heard_only`
+        # says that no call counted here has failed in this way.
         """CREATE TABLE kb_groups (
             id TEXT PRIMARY KEY,
             server TEXT NOT NULL,
@@ -28,6 +29,7 @@ MIGRATIONS: Migrations = {
             first_at DOUBLE PRECISION NOT NULL,
             last_at DOUBLE PRECISION NOT NULL,
             helped_at DOUBLE PRECISION NOT NULL DEFAULT 0,
+            heard_only INTEGER NOT NULL DEFAULT 1,
             arguments TEXT NOT NULL DEFAULT '{}',
             words TEXT NOT NULL,
             text TEXT NOT NULL
@@ -39,6 +41,12 @@ MIGRATIONS: Migrations = {
             WHERE helped_at > 0""",
         """CREATE INDEX kb_helped_by_alias ON kb_groups (alias, tool, helped_at)
             WHERE helped_at > 0""",
+        """CREATE INDEX kb_helped_by_bare_alias ON kb_groups (identity, alias, tool, helped_at)
+            WHERE helped_at > 0 AND identity = ''""",
+        """CREATE INDEX kb_heard_by_identity ON kb_groups (identity, helped_at)
+            WHERE helped_at > 0 AND heard_only = 1""",
+        """CREATE INDEX kb_heard_by_alias ON kb_groups (alias, helped_at)
+            WHERE helped_at > 0 AND heard_only = 1""",
         # The words of groups that have records, for near matches among very many.
         """CREATE TABLE kb_words (
             group_id TEXT NOT NULL,
@@ -91,12 +99,15 @@ MIGRATIONS: Migrations = {
             PRIMARY KEY (owner, alias, identity)
         )""",
         "CREATE INDEX kb_servers_by_alias ON kb_servers (alias)",
+        # `helped_at` repeats the group's, so that a conversation's start reads only the latest few.
         """CREATE TABLE kb_projects (
             project TEXT NOT NULL,
             group_id TEXT NOT NULL,
+            helped_at DOUBLE PRECISION NOT NULL,
             PRIMARY KEY (project, group_id)
         )""",
         "CREATE INDEX kb_projects_by_group ON kb_projects (group_id)",
+        "CREATE INDEX kb_projects_by_help ON kb_projects (project, helped_at)",
         "CREATE TABLE kb_notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
         # What a member has to tell a team's server, and the ids that the server gave its records.
         """CREATE TABLE kb_outgoing (

@@ -12,7 +12,9 @@ def note(db: Sql, owner: str, server: str, identity: str) -> None:
 
 
 def note_failure(db: Sql, project: str, group_id: str) -> None:
-    db.execute("INSERT INTO kb_projects VALUES (?, ?) ON CONFLICT DO NOTHING", (project, group_id))
+    sql = """INSERT INTO kb_projects SELECT ?, id, helped_at FROM kb_groups WHERE id = ?
+        ON CONFLICT DO NOTHING"""
+    db.execute(sql, (project, group_id))
 
 
 def identities(db: Sql, server: str, owner: str = "") -> tuple[str, ...]:
