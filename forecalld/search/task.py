@@ -19,6 +19,7 @@ _QUESTION_WORDS = frozenset(
     "what which who whose when where is are was were did does has have any how".split()  # noqa: SIM905
 )
 _HOW_TO = re.compile(r"(?i)\s*how (?:(?:do|can|would|should) (?:i|we|you)|to)\b")
+_CLAUSE_END = re.compile(r"[.,;?!] ")
 _QUOTE = re.compile(r"\"[^\"]+\"|“[^“”]+”|(?<!\w)'[^']+'(?!\w)")
 _FILE = r"[\w/~-]*\.(?:%s)\b"
 # A value in a task is no word to look for, but it says what kind of thing is handled.
@@ -34,6 +35,8 @@ _VALUES = [
         (_FILE % "png|jpe?g|gif|webp|svg", "image file"),
         (_FILE % "txt|md|json|ya?ml|toml|csv|log|py|ts|go|rs|java|html|css|xml|ini|sh", "file"),
         (r"#[a-z][\w-]*", "channel"),
+        (r"#\d+\b", "issue number"),
+        (r"[a-z][\w-]*:[\w:*-]*[\w*]", "cache key"),
         (r"\d{1,2}(?::\d\d)? ?[ap]m\b|\d{1,2}:\d\d\b", "time"),
         (r"\d{1,3}(?:\.\d{1,3}){3}\b", "ip"),
         (r"-?\d{1,3}\.\d+, ?-?\d{1,3}\.\d+", "coordinates"),
@@ -78,8 +81,7 @@ def read_task(text: str) -> Task:
     ideas: dict[Phrase, Idea] = {}
     for idea in [*ordered, *_compounds(said, stem)]:
         ideas.setdefault(idea.said, idea)
-    is_question = bool(said) and said[0] in _QUESTION_WORDS and not _HOW_TO.match(text)
-    actions = {"read"} if is_question else _actions(ordered)
+    actions = set().union(*(_clause_actions(*clause, ordered) for clause in _clauses(text)))
     terms = {stem[word] for word in said if word not in STOP_WORDS}
     return Task(list(ideas.values())[:MAX_IDEAS], actions, verbs_of(actions), terms)
 
@@ -115,6 +117,21 @@ def _compounds(said: list[str], stem: dict[str, str]) -> Iterator[Idea]:
         joined = stem[first + second]
         if second not in STOP_WORDS and len(joined) > len(first) + 2 > 3:
             yield Idea((joined,), {(joined,): 1.0}, (place, place + 1))
+
+
+def _clauses(text: str) -> Iterator[tuple[int, str]]:
+    """Each with the place of its first word. People often give a reason before the request."""
+    place = 0
+    for clause in _CLAUSE_END.split(text):
+        yield place, clause
+        place += len(words(clause))
+
+
+def _clause_actions(start: int, clause: str, ideas: list[Idea]) -> set[str]:
+    said = words(clause)
+    if said and said[0] in _QUESTION_WORDS and not _HOW_TO.match(clause):
+        return {"read"}
+    return _actions([idea for idea in ideas if start <= idea.places[0] < start + len(said)])
 
 
 def _actions(ideas: list[Idea]) -> set[str]:

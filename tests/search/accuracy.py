@@ -1,7 +1,7 @@
 """How often the right tool is found for the model-labelled tasks, beside plain BM25.
 
 `python -m tests.search.accuracy` prints the table. Only the tuning tasks' misses can be listed
-(`--misses`): whoever changes the ranking must not learn from the held-out ones.
+(`--misses`): whoever changes the ranking must not learn from the held-out or independent ones.
 """
 
 import json
@@ -24,7 +24,8 @@ def real_lists(folder):
 
 
 def tasks(name):
-    return [json.loads(line) for line in (HERE / f"tasks_{name}.jsonl").read_text().splitlines()]
+    lines = (HERE / f"tasks_{name}.jsonl").read_text("utf-8").splitlines()
+    return list(map(json.loads, lines))
 
 
 def forecall(files):
@@ -60,7 +61,7 @@ def main(options):
                 print(one["task"], one["tools"], found)
         return
     print("| Tasks | Ranking | First | In the top 5 |\n|---|---|---|---|")
-    for name in ("tuning", "further_tuning", "held_out"):
+    for name in ("tuning", "further_tuning", "held_out", "independent"):
         for ranking in (forecall, plain_bm25):
             first, top = (share_found(ranking(files), tasks(name), within) for within in (1, 5))
             print(f"| {name} | {ranking.__name__} | {first:.0%} | {top:.0%} |")
