@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -15,7 +16,11 @@ settings.register_profile(
     max_examples=60,
     suppress_health_check=[HealthCheck.too_slow],
 )
-settings.load_profile("seeded")
+# FORECALL_FUZZ=20000 gives each property that many new examples, in place of the seeded few.
+if examples := int(os.environ.get("FORECALL_FUZZ", "0")):
+    seeded = settings.get_profile("seeded")
+    settings.register_profile("fuzz", seeded, derandomize=False, max_examples=examples)
+settings.load_profile("fuzz" if examples else "seeded")
 # A background job starts with SIGINT ignored, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
