@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import sys
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -82,6 +83,8 @@ def proxy_for(url: str, network: Network) -> str | None:
 
 def http_client(url: str, network: Network, seconds: float) -> "httpx.Client":
     """A client for that address, which follows no redirect and never proxies loopback."""
+    # httpx would load click, rich and pygments, 6 MB, for a command line that we never use.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     import httpx
 
     verify = certificates(url, network)

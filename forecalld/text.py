@@ -33,6 +33,8 @@ def utf16_length(text: str) -> int:
 
 def cut_utf16(text: str, units: int) -> str:
     """The first `units` UTF-16 units, less half a surrogate pair."""
+    if text.isascii():
+        return text[:units]
     return (
         text[:units].encode("utf-16-le", "surrogatepass")[: units * 2].decode("utf-16-le", "ignore")
     )

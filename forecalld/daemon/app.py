@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from forecalld import __version__, ledger, paths
-from forecalld.daemon import storage
+from forecalld.daemon import memory, storage
 from forecalld.daemon.frames import Frame
 from forecalld.daemon.intake import Intake
 from forecalld.daemon.learning import Learning
@@ -24,6 +24,7 @@ from forecalld.outbox import queue
 
 TIDY_SECONDS = 3600.0
 TIDY_EVENTS = 5000
+TRIM_EVENTS = 1000
 STOP_SECONDS = 2.0
 BURST_EVENTS = 4
 
@@ -39,7 +40,7 @@ class App:
         self._starter = threading.Thread(target=self._start_background, daemon=True)
         self._start_lock = threading.Lock()
         self._workers: list[threading.Thread] = []
-        self._next_tidy, self._tidied_at_event = 0.0, 0
+        self._next_tidy, self._tidied_at_event, self._trimmed_at_event = 0.0, 0, 0
         background = {"flush": self._sending.flush, **self._watching.requests()}
         self._handlers: dict[str, Callable[[Json], object]] = {
             "ping": self._ping,
@@ -72,6 +73,9 @@ class App:
         self._intake.save_drops()
         with suppress(sqlite3.Error):
             self._sending.tick()
+        if self._intake.recorded - self._trimmed_at_event >= TRIM_EVENTS and not self._has_queue():
+            self._trimmed_at_event = self._intake.recorded
+            memory.give_back()
         busy = self._intake.recorded - self._tidied_at_event >= TIDY_EVENTS
         if busy or time.monotonic() >= self._next_tidy:
             self._next_tidy = time.monotonic() + TIDY_SECONDS

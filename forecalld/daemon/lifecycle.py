@@ -12,7 +12,7 @@ from itertools import cycle, islice
 
 from forecalld import log, paths
 from forecalld.config import Config
-from forecalld.daemon import storage
+from forecalld.daemon import memory, storage
 from forecalld.daemon.app import App
 from forecalld.daemon.server import Delivery, Server
 from forecalld.files import stamp
@@ -57,6 +57,7 @@ class Daemon:
         """Serves until there is a reason to leave, and returns the exit status."""
         with suppress(OSError):
             paths.start_error_file().unlink()
+        memory.settle()
         with log.border("the daemon"):
             return self._leave(self._serve())
         return RESTART_STATUS

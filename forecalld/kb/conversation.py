@@ -6,7 +6,7 @@ from forecalld.kb.trail import Trail
 from forecalld.observation import Observation
 from forecalld.recent import Recent
 
-MAX_CONVERSATIONS = 200
+MAX_CONVERSATIONS = 100
 MAX_TOOLS = 100
 MAX_TRAILS = 12
 REMEMBERED_EVENTS = 64

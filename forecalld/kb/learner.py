@@ -57,8 +57,9 @@ def _concerned(db: Sql, lesson: Lesson, now: float) -> Iterator[Record]:
     # The group may have been forgotten since the failure.
     if not groups.read(db, group_id):
         return
-    known = records.of_groups(db, [group_id])
     for steps in lesson.candidates:
+        # Read each time, since a new record may have pushed the weakest out.
+        known = records.of_groups(db, [group_id])
         tried = [record for record in known if _was_tried(record, steps, lesson)]
         if lesson.held and (steps == WAITED or not tried):
             waited = round(max(0.0, lesson.waited), 1) if steps == WAITED else 0.0

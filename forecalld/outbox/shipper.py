@@ -125,7 +125,7 @@ class Shipper:
 
     def _drain(self, urged: bool) -> None:
         sent_any = False
-        while (link := self._open_link()) and self._may_send(urged):
+        while (link := self._next_turn(urged)) and self._may_send(urged):
             self._greet(link)
             size = MAX_BATCH_EVENTS if BATCH_FEATURE in link.features else BATCH_EVENTS
             retries = urged or self._retries.over
@@ -138,12 +138,12 @@ class Shipper:
             if not events or (len(events) < size and not urged):
                 self._finish(link, urged or sent_any)
                 return
-            self._give_way()
 
-    def _give_way(self) -> None:
-        deadline = time.monotonic() + MAX_GIVE_WAY_SECONDS
+    def _next_turn(self, urged: bool) -> Link | None:
+        deadline = time.monotonic() + (0 if urged else MAX_GIVE_WAY_SECONDS)
         while time.monotonic() < min(self._burst_until, deadline) and not self._stop.is_set():
             self._stop.wait(BURST_ENDS_SECONDS)
+        return self._open_link()
 
     def _may_send(self, urged: bool) -> bool:
         allowed = time.monotonic() >= self._server_asked_until and not self._stop.is_set()

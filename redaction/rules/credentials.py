@@ -48,6 +48,8 @@ def _url_login(match: Match, view: View) -> Iterable[Span]:
 def _login_before_host(match: Match, view: View) -> Iterable[Span]:
     start = view.run_start(match.start(), _LOGIN_CHARS, 200)
     login = view.text[start : match.start()]
+    if ":" not in login and "/" not in login:
+        return []
     found = compiled(r"(?:jdbc:\w+:\w+:)?[\w.-]+([:/])(?!//)(.+)").fullmatch(login)
     if not found or login.startswith(("mailto:", "npm:")):
         return []

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 
+from forecalld.daemon.lifecycle import TICK_SECONDS
 from tests.bench.measure import (
     BARE_START,
     Figure,
@@ -75,18 +76,22 @@ def warm_hook():
         home, talks = sensor.home, iter(range(10**9))
         sensor.start()
 
-        def hook():
+        def hook(words=None):
             event = events.call(error="400 Bad Request: `since`", session_id=f"talk{next(talks)}")
-            assert command(events.hook_command(home), home.env, events.as_bytes(event))
+            assert command(words or events.hook_command(home), home.env, events.as_bytes(event))
 
         hook()
-        times = interleaved({"hook": hook, "bare": lambda: command(BARE_START, home.env)}, 500)
+        launcher = [home.state / "forecall-hook", "--sensor", "--hint"]
+        actions = {"hook": hook, "bare": lambda: command(BARE_START, home.env)}
+        times = interleaved(actions | {"launcher": lambda: hook(launcher)}, 500)
         bare = statistics.median(times["bare"])
         yield ratio(
             "Installed hook, warm, with a hint", statistics.median(times["hook"]), bare, 1.25
         )
         tails = (percentile(times[name], 0.99) for name in ("hook", "bare"))
         yield ratio("The same, p99", *tails, 2, against="bare start's p99")
+        alone = statistics.median(times["launcher"])
+        yield ratio("The same, without the client's shell", alone, bare)
         if node := shutil.which("node"):
             env = {**home.env, "PATH": os.environ["PATH"]}
             for name, words in {
@@ -133,6 +138,8 @@ def resting_megabytes(sensor, kb):
     wait_until(lambda: not sensor.status()["queue"]["waiting"], seconds=600)
     kb.requests.clear()
     kb.accepted.clear()
+    # Rest is what is measured, and the daemon notices it at its next tick.
+    time.sleep(TICK_SECONDS + 0.5)
     size = command(["ps", "-o", "rss=", "-p", str(sensor.home.daemon_pid())], None)
     return int(size) * 1024 / 1e6
 

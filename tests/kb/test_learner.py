@@ -160,3 +160,18 @@ def test_a_group_holds_a_bounded_number_of_workarounds_and_keeps_the_best(machin
         machine.recover(after={f"option{number}": 1})
     assert len(machine.workarounds()) == 20
     assert machine.workarounds()[0] == (ADD_SINCE, 2, 0)
+
+
+def test_a_recovery_may_push_out_a_workaround_that_it_also_bears_out(machine):
+    for number in range(20):
+        machine.new_conversation()
+        machine.call(error="401 Unauthorized")
+        machine.call(tool=f"step{number}")
+        machine.call()
+    weakest = machine.failures()[0]["workarounds"][-1]["steps"][0]["name"]
+    machine.call(error="401 Unauthorized")
+    for tool in ("newcomer", weakest):
+        machine.call(tool=tool)
+    machine.call()
+    assert len(machine.workarounds()) == 20
+    assert f"calling `{weakest}` first" in [text for text, _, _ in machine.workarounds()]
