@@ -24,8 +24,7 @@ class Observation:
     text: str = ""
     # For a suspected failure, the redacted line that gave it away.
     error_line: str = ""
-    # For a failure, its text with all that varies masked, and the digest of that.
-    template: str = ""
+    # For a failure, the digest of its text with all that varies masked.
     fingerprint: str = ""
     args_shape: Json = field(default_factory=dict)
     # By argument name as it is in the shape. Keyed, and never to be stored.

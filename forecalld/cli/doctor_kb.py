@@ -67,7 +67,7 @@ def _greet(access: KbAccess, network: Network) -> Answer:
     address = urlsplit(access.url)
     path = (address.path or "/") + (f"?{address.query}" if address.query else "")
     key = remote.checked_key(access.key)
-    with closing(Link(remote.origin(access.url), key, network, frozenset())) as link:
+    with closing(Link(remote.origin(access.url), key, network)) as link:
         accept = {"Accept": "application/json, text/event-stream"}
         return link.post(path, json.dumps(_HANDSHAKE).encode(), accept)
 

@@ -13,12 +13,10 @@ FEATURES_HEADER = "Forecall-Features"
 
 
 class Link:
-    def __init__(
-        self, origin: str, key: str, network: Network, features: frozenset[str] = frozenset()
-    ) -> None:
+    def __init__(self, origin: str, key: str, network: Network) -> None:
         self.origin = origin
         # What the server last said it offers beyond `/sensor`. Nothing else may be tried.
-        self.features = features
+        self.features: frozenset[str] = frozenset()
         self._network = network
         self._headers = {
             "Authorization": f"Bearer {key}",

@@ -90,6 +90,10 @@ def _masked(text: str) -> str:
     return _pattern(r"\0(?: \0)++").sub(MASK, " ".join(filter(None, lines)))
 
 
+def of_failure(redacted_text: str, arguments: object) -> str:
+    return fingerprint(template(redacted_text, arguments))
+
+
 def _replaced(text: str, patterns: Cued, replacement: str) -> str:
     for cues, pattern in patterns:
         if any(map(text.lower().__contains__, cues.split("|"))):

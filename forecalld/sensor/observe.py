@@ -41,7 +41,6 @@ def observe(
     secrets = redaction.secret_values(call.arguments) if wanted else []
     text = safe_text(raw, rules, secrets) if wanted else ""
     line = _error_line(text, raw_line, rules, secrets) if raw_line is not None else ""
-    template = storable(fingerprint.template(text, call.arguments)) if outcome != "ok" else ""
     shape = _storable_shape(redaction.args_shape(call.arguments, rules=rules))
     return Observation(
         id=arrival.id,
@@ -53,8 +52,7 @@ def observe(
         outcome=outcome,
         text=text,
         error_line=line,
-        template=template,
-        fingerprint=fingerprint.fingerprint(template) if outcome != "ok" else "",
+        fingerprint=fingerprint.of_failure(text, call.arguments) if outcome != "ok" else "",
         args_shape=shape,
         args_digests=_digests(call.arguments, shape, digests),
         conversation=digests.lasting(event.conversation),

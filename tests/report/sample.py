@@ -52,7 +52,6 @@ def observation(server="shop", tool="search", *, error="", shape=(), **fields):
         "client": "claude-code",
         "outcome": "failed" if error else "ok",
         "text": error,
-        "template": masked,
         "fingerprint": fingerprint(masked) if error else "",
         "args_shape": {name: {"type": "string"} for name in shape},
         "args_digests": dict.fromkeys(shape, "digest"),

@@ -7,11 +7,10 @@ client: it reads the config in `home`, starts the MCP servers and runs the hooks
 import json
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+from tests.support import loopback
 from tests.support.outside import program
 
 Json = dict[str, Any]
@@ -62,7 +61,7 @@ def run(
     """Makes `calls` in one conversation; returns the requests that the model was sent."""
     requests: list[Json] = []
 
-    class Model(BaseHTTPRequestHandler):
+    class Model(loopback.Handler):
         def do_POST(self) -> None:
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if "count_tokens" in self.path:
@@ -71,27 +70,18 @@ def run(
                 requests.append(request)
                 kind = "text/event-stream"
                 body = as_stream(next_block(request, calls), request["model"])
-            self.send_response(200)
-            self.send_header("Content-Type", kind)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+            self.reply(body, kind)
 
-        def log_message(self, *_: Any) -> None:
-            pass
-
-    model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    threading.Thread(target=model.serve_forever, daemon=True).start()
     config = json.dumps({"mcpServers": servers or {"faulty": FAULTY}})
     allowed = ",".join(sorted({name for name, _ in calls}))
-    try:
+    with loopback.serving(Model) as origin:
         subprocess.run(
             [program("claude"), "-p", "go", "--mcp-config", config, "--allowedTools", allowed],
             cwd=home,
             env={
                 "HOME": str(home),
                 "PATH": f"{Path(program('node')).parent}:/usr/bin:/bin",
-                "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{model.server_port}",
+                "ANTHROPIC_BASE_URL": origin,
                 "ANTHROPIC_API_KEY": "not-a-key",
                 "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
                 "DISABLE_AUTOUPDATER": "1",
@@ -103,7 +93,4 @@ def run(
             timeout=120,
             check=True,
         )
-    finally:
-        model.shutdown()
-        model.server_close()
     return requests

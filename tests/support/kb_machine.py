@@ -54,7 +54,6 @@ class Machine:
 
     def observe(self, arguments=None, error=None, tool="list_orders", **changes):
         arguments = arguments or {}
-        template = fingerprint.template(error, arguments) if error else ""
         fields = {
             "id": uuid.uuid4().hex,
             "at": self.now,
@@ -62,8 +61,7 @@ class Machine:
             "tool": tool,
             "outcome": "failed" if error else "ok",
             "text": error or "",
-            "template": template,
-            "fingerprint": fingerprint.fingerprint(template) if error else "",
+            "fingerprint": fingerprint.of_failure(error, arguments) if error else "",
             "args_shape": args_shape(arguments),
             "args_digests": {name: str(hash(json.dumps(v))) for name, v in arguments.items()},
             "conversation": self.conversation,

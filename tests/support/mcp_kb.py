@@ -1,10 +1,9 @@
 """A loopback stand-in for the hosted KB's MCP address: no session, one JSON body an answer."""
 
 import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from tests.support import loopback
 from tests.support.fake_kb import KEY
 
 LOOKUP_ANSWER = "no known failure of this tool"
@@ -25,7 +24,7 @@ def mcp_kb():
     """Gives its address, and the list that gathers each accepted request's path and body."""
     received = []
 
-    class Handler(BaseHTTPRequestHandler):
+    class Handler(loopback.Handler):
         def do_GET(self):
             self._answer(405, {})
 
@@ -44,20 +43,7 @@ def mcp_kb():
             return self._answer(200, {"jsonrpc": "2.0", "id": message["id"], **reply})
 
         def _answer(self, status, body):
-            content = b"" if body is None else json.dumps(body).encode()
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            self.wfile.write(content)
+            self.reply(b"" if body is None else json.dumps(body).encode(), status=status)
 
-        def log_message(self, *_):
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    try:
-        yield f"http://127.0.0.1:{server.server_port}/mcp", received
-    finally:
-        server.shutdown()
-        server.server_close()
+    with loopback.serving(Handler) as origin:
+        yield f"{origin}/mcp", received

@@ -2,11 +2,10 @@
 
 import json
 import subprocess
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from tests.support import loopback
 from tests.support.outside import program
 
 
@@ -15,7 +14,7 @@ def scripted_model(events_for):
     """Gives the model's address, and the list that gathers the requests it is sent."""
     requests = []
 
-    class Model(BaseHTTPRequestHandler):
+    class Model(loopback.Handler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if not self.path.endswith("/responses") and ":streamGenerateContent" not in self.path:
@@ -23,22 +22,10 @@ def scripted_model(events_for):
                 return
             requests.append(request)
             body = "".join(f"data: {json.dumps(event)}\n\n" for event in events_for(request))
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body.encode())
+            self.reply(body.encode(), "text/event-stream")
 
-        def log_message(self, *_):
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-    try:
-        yield f"http://127.0.0.1:{server.server_port}", requests
-    finally:
-        server.shutdown()
-        server.server_close()
+    with loopback.serving(Model) as origin:
+        yield origin, requests
 
 
 def bare_environment(home):
