@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from forecalld import paths
-from forecalld.config_schema import BadSetting, Config, validate
+from forecalld.config_schema import BadSetting, Config, Network, validate
 from forecalld.errors import ForecallError, reason
 
 __all__ = ["Config", "ConfigError", "load", "update"]
@@ -29,6 +29,15 @@ class ConfigError(ForecallError):
 def load() -> Config:
     """The defaults, which record nothing, when there is no file. A broken file never gives them."""
     return parse(_read(paths.config_file()))
+
+
+def network_with_saved(own: Network) -> Network:
+    """For reaching the KB: what this process lacks comes from the shell in which setup ran."""
+    try:
+        saved = load().network
+    except ConfigError:
+        return own
+    return Network(*(given or kept for given, kept in zip(own, saved, strict=True)))
 
 
 def parse(text: str) -> Config:

@@ -26,7 +26,7 @@ BOOKS = [
     Book(book_id="B3", title="Emma", author="Jane Austen", year=1815),
 ]
 BookId = Annotated[
-    str, Field(description="A book's id, from book_search or book_list.", examples=["B1"])
+    str, Field(description="A book's id, as returned by book_search.", examples=["B1"])
 ]
 READS = ToolAnnotations(read_only_hint=True)
 

@@ -61,7 +61,10 @@ def _findings(names: list[str] | None) -> Iterator[Finding]:
         if one in ours or one.error:
             yield from check_client(one, notes.install_at(one.location), run_hooks=reachable)
         else:
-            yield Finding(one.location.client.title, "not set up; `forecall setup` would add it")
+            adding = f"forecall setup --client {one.location.client.option}"
+            yield Finding(one.location.client.title, f"not set up; `{adding}` would add it")
+    if not ours:
+        yield Finding("clients", "note: none is set up, so no call reaches Forecall yet")
     if settings and has_folder:
         yield _check_sensor(settings, ours, notes)
     yield from check_kbs(ours, settings or Config())
@@ -119,7 +122,9 @@ def _check_sensor(settings: Config, ours: list[Survey], notes: ledger.Ledger) ->
         return Finding("sensor", "paused; `forecall resume` starts it again")
     if settings.kb.local and notes.kb == "remote":
         return Finding(
-            "sensor", "it sends nothing: no client's entry holds the key itself", GIVE_KEY
+            "sensor",
+            "it sends nothing: config.toml names no client that holds the key itself",
+            f"{RUN_SETUP}; if that does not help, {GIVE_KEY}",
         )
     if settings.kb.local:
         return Finding("sensor", "on, and nothing leaves this machine")

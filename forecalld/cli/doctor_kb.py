@@ -26,7 +26,9 @@ _HANDSHAKE = {
         "clientInfo": {"name": "forecall-doctor", "version": __version__},
     },
 }
-_CHECK_ADDRESS = "check the address; `forecall setup --url MCP_URL` changes it"
+_CHECK_ADDRESS = (
+    "check the address, which usually ends in /mcp; `forecall setup --url MCP_URL` changes it"
+)
 
 
 def check_kbs(surveys: list[Survey], settings: Config) -> Iterator[Finding]:

@@ -39,6 +39,8 @@ def show(report: Json, *, wanted_eval: bool) -> None:
             say(f"Whether agents do better was not measured: {how}.")
     else:
         say(_OUTCOMES[report["outcome"]])
+        if wanted_eval and report["outcome"] == "worklist":
+            say("--eval needs that key too, so no task was attempted.")
     if report["toolsInWorklist"]:
         say(f"The worklist says what to write for {counted(report['toolsInWorklist'], 'tool')}.")
     say(f"Wrote {', '.join(map(paths.shown, report['files']))}")

@@ -89,9 +89,8 @@ def _create(args: Namespace) -> None:
         print_json({"name": args.name, "key": key})
     else:
         say(key)
-    warn(
-        "this key is not shown again; its holder runs `forecall setup --url URL --key KEY --sensor`"
-    )
+    joining = "forecall setup --url https://HOST/mcp --key KEY --sensor --hook"
+    warn(f"this key is not shown again; its holder runs `{joining}`")
 
 
 def _list(args: Namespace) -> None:

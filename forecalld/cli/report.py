@@ -38,6 +38,9 @@ def run(args: Namespace) -> int:
         report = health(db, args.days, args.server)
         if args.server is None:
             report["unused"] = unused_servers(db, report, settings)
+    if args.server is not None and not report["servers"] and not args.json and args.html is None:
+        warn(f"{one_line(args.server, 80)!r} was not called; `forecall report` names the servers")
+        return 0
     if args.html is not None:
         _write_page(report, args.html)
     if args.json:
@@ -46,8 +49,6 @@ def run(args: Namespace) -> int:
         _print_table(report, every_tool=args.all or args.server is not None)
     if not settings.sensor.enabled:
         warn("calls are counted only while the sensor is on: `forecall setup --sensor`")
-    elif args.server is not None and not report["servers"]:
-        warn(f"no calls are of {one_line(args.server, 80)!r}; `forecall report` names the servers")
     return 0
 
 

@@ -23,11 +23,11 @@ class ClientPlan:
     whole: bool = True
 
 
-def show(plans: list[ClientPlan], *, diff: bool) -> None:
+def show(plans: list[ClientPlan], *, diff: bool, removing: bool = False) -> None:
     for plan in plans:
         say(f"{plan.location.client.title}{'' if plan.changes else ': nothing to change'}")
         for change in plan.changes:
-            say(f"  {_verb(change):<7}{paths.shown(change.file)}: {_contents(change)}")
+            say(f"  {_verb(change):<7}{paths.shown(change.file)}: {_contents(change, removing)}")
             for line in _diff(change) if diff else ():
                 say(line)
 
@@ -56,7 +56,7 @@ def _verb(change: Change) -> str:
     return "create" if change.old is None else "delete" if change.new is None else "edit"
 
 
-def _contents(change: Change) -> str:
+def _contents(change: Change, removing: bool) -> str:
     """What of ours the file will hold."""
     location, parts = change.location, change.parts
     held = {
@@ -68,7 +68,9 @@ def _contents(change: Change) -> str:
     }
     names = [name for name, (file, wanted) in held.items() if wanted and file == change.file]
     private = "; only you can read it, as it holds your key" if change.exposes_key else ""
-    return (", ".join(names) or "take Forecall out") + private
+    if not names:
+        return "take Forecall out"
+    return f"{'keep only ' if removing else ''}{', '.join(names)}{private}"
 
 
 def _diff(change: Change) -> Iterator[str]:

@@ -21,9 +21,11 @@ from forecalld.setup.program import forecall_command
 def install(args: Namespace, options: Options) -> int:
     notes = ledger.load()
     installed = Installed(config.load(), notes, [survey(one) for one in known_locations(notes)])
-    chosen = [survey(one) for one in known_locations(notes, args.client)]
+    left_out = [] if args.client else notes.left_out
+    locations = known_locations(notes, args.client)
+    chosen = [survey(one) for one in locations if one.client.option not in left_out]
     asking = at_terminal() and not args.yes
-    setup_notes.say_found(chosen, args.client)
+    setup_notes.say_found(chosen, args.client, left_out)
     options = ask_options(options, installed) if asking else options
     if options.hint is None and installed.hint is None and args.yes:
         options = replace(options, hint=True)
@@ -135,7 +137,7 @@ def _finish(
         from forecalld.cli.setup_lookup import demonstrate
 
         demonstrate(access)
-    setup_notes.say_next_steps(done, sensor=sensor, local=local)
+    setup_notes.say_next_steps(done, named=bool(args.client), sensor=sensor, local=local)
 
 
 def _watch(watched: list[str] | None) -> None:

@@ -1,5 +1,6 @@
 """The look-up that ends a guided run, made as a client would make it."""
 
+from forecalld import config, remote
 from forecalld.cli.output import print_error, say
 from forecalld.clients.servers import KbAccess
 from forecalld.connect.session import connect
@@ -23,7 +24,9 @@ def demonstrate(access: KbAccess | None) -> None:
     if access is None:
         target = Target("stdio", (*forecall_command(), "mcp", "--local"))
     else:
-        target = Target("http", url=access.url, headers={"Authorization": f"Bearer {access.key}"})
+        headers = {"Authorization": f"Bearer {access.key}"}
+        network = config.network_with_saved(remote.network_from_environment())
+        target = Target("http", url=access.url, headers=headers, network=network)
     say()
     say("A look-up, as your agent will make before it first uses a tool:")
     say(f"  kb_lookup: {QUESTION['server']}, {QUESTION['tool']}")

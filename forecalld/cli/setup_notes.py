@@ -19,12 +19,14 @@ from forecalld.setup.quirks import syntax_problems
 _HOSTED_KEY = re.compile(r"fc_agent_[A-Za-z0-9]{32}")
 
 
-def say_found(chosen: list[Survey], names: list[str] | None) -> None:
+def say_found(chosen: list[Survey], names: list[str] | None, left_out: list[str]) -> None:
     if chosen:
         titles = ", ".join(dict.fromkeys(one.location.client.title for one in chosen))
         say(f"Clients{'' if names else ' found'}: {titles}")
     elif not names:
         say("No AI client was found.")
+    for name in left_out:
+        say(f"You took {name} out, so it is left alone; `--client {name}` brings it back.")
 
 
 def say_how_to_choose(url: str) -> None:
@@ -83,12 +85,12 @@ def show_sample() -> None:
         say("The sensor is paused; `forecall resume` starts it again.")
 
 
-def say_next_steps(done: list[ClientPlan], *, sensor: bool, local: bool) -> None:
+def say_next_steps(done: list[ClientPlan], *, named: bool, sensor: bool, local: bool) -> None:
     say()
     changed = dict.fromkeys(plan.location.client.title for plan in done if plan.changes)
     if changed:
         say(f"Restart {', '.join(changed)} to load the changes.")
-    elif not done:
+    elif not done and not named:
         say(
             "Once a client is installed, run `forecall setup` again, or name it with --client NAME."
         )

@@ -8,6 +8,7 @@ from forecalld.cli.setup_changes import ClientPlan, carry_out, complain, show
 from forecalld.cli.setup_questions import at_terminal, confirm
 from forecalld.clients.locations import Location
 from forecalld.errors import COULD_NOT_RUN, FAILED, ForecallError
+from forecalld.search import session
 from forecalld.setup import ledger, service, settings
 from forecalld.setup.ledger import Ledger
 from forecalld.setup.parts import survey
@@ -23,7 +24,7 @@ def remove(args: Namespace) -> int:
         notes, args.client, sensor=args.sensor, hint=bool(args.hook), search=args.search
     )
     plans = [_plan(location, removal, notes) for location in removal.chosen]
-    show([plan for plan in plans if plan.changes], diff=args.dry_run)
+    show([plan for plan in plans if plan.changes], diff=args.dry_run, removing=True)
     if args.dry_run:
         say("This was a dry run; nothing was changed.")
         return 0 if all(plan.whole for plan in plans) else COULD_NOT_RUN
@@ -126,16 +127,19 @@ def _apply(plans: list[ClientPlan], removal: Removal) -> bool:
 
 def _say_result(plans: list[ClientPlan], removal: Removal, *, purging: bool) -> None:
     for plan in plans:
-        if plan.changes and (note := plan.location.client.removal_note):
+        hooks_stay = any(c.file == plan.location.hooks and c.new is not None for c in plan.changes)
+        if hooks_stay and (note := plan.location.client.removal_note):
             say(f"{plan.location.client.title}: {note}")
     folder = paths.shown(paths.state_folder())
     if purging:
         left = purge()
-        say(f"Forecall is removed, with its data in {folder}.")
+        say(f"Forecall is removed from your clients, and its data in {folder} is deleted.")
+        if session.is_ours() and session.forget():
+            say("The Tool Search sign-in is deleted too.")
         if left:
-            say(f"Left there, since it is not your data: {', '.join(path.name for path in left)}")
+            say(f"Left there, as others may need it: {', '.join(path.name for path in left)}")
     elif removal.everything and paths.state_folder().exists():
-        say(f"Forecall is removed. Its data stays in {folder}; --remove --purge deletes it.")
+        say(f"Forecall is removed. Its data stays in {folder} until you add --purge.")
     elif removal.ends_consent and paths.state_folder().exists():
         say("The sensor is off, and what was not yet sent is discarded.")
     else:

@@ -27,6 +27,7 @@ from redaction import redact
 
 SHOWN_STDERR_LINES = 8
 _NEEDS_KEY = 'give its key with --header "Authorization: Bearer KEY"'
+_UNTRUSTED = "set SSL_CERT_FILE to the certificate of the CA that signed it"
 _HINTS = {401: _NEEDS_KEY, 403: _NEEDS_KEY, 429: "try again later"}
 
 
@@ -187,7 +188,9 @@ class Channel:
         cause = "it closed the connection" if isinstance(error, EOFError) else str(error)
         return Lost(
             f"cannot talk to {self.target.shown()}: {self.safe(cause or type(error).__name__)}",
-            "check the URL, and that the server is running",
+            _UNTRUSTED
+            if "CERTIFICATE" in cause
+            else "check the URL, and that the server is running",
         )
 
 

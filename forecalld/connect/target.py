@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
 
+from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
 from redaction import redact
 
@@ -37,6 +38,8 @@ class Target:
     headers: Mapping[str, str] = field(default_factory=dict)
     # Variables of our own that the server does not inherit.
     withheld: tuple[str, ...] = ()
+    # In place of this shell's proxy and CA settings.
+    network: Network | None = None
 
     def check(self) -> None:
         """Refuses what a library would refuse later, quoting the secret in it."""

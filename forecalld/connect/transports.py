@@ -102,7 +102,7 @@ def _http_client(target: Target, on_status: Callable[[int], None]) -> httpx2.Asy
         headers=headers,
         timeout=None,
         event_hooks={"response": [watch]},
-        **connection_options(target.url),
+        **connection_options(target.url, target.network),
     )
 
 

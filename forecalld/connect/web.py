@@ -3,12 +3,13 @@
 from typing import Any
 
 from forecalld import remote
+from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
 
 
-def connection_options(url: str) -> dict[str, Any]:
+def connection_options(url: str, network: Network | None = None) -> dict[str, Any]:
     """Loopback never uses a proxy."""
-    network = remote.network_from_environment()
+    network = network or remote.network_from_environment()
     proxy = remote.proxy_for(url, network)
     if proxy and not proxy.startswith(("http://", "https://")):
         raise ForecallError("only http and https proxies can be used", "correct HTTPS_PROXY")

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from forecalld import paths, remote
 from forecalld.errors import ForecallError, reason
 from forecalld.files import write_atomically
+from forecalld.json_values import table
 from forecalld.search import wire
 
 MAX_SESSION_BYTES = 1_048_576
@@ -66,6 +67,14 @@ def save(server: str, token: str, account: object) -> None:
             f"cannot write {paths.shown(file)}: {reason(error)}; you are not signed in",
             "make its folder writable, then run `forecall login` again",
         ) from None
+
+
+def is_ours() -> bool:
+    """The service's own client keeps its session in the same file, without naming a server."""
+    try:
+        return wire.SESSION_SERVER_KEY in table(json.loads(session_file().read_bytes()))
+    except (OSError, ValueError, RecursionError):
+        return False
 
 
 def forget() -> bool:

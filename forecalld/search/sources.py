@@ -13,6 +13,8 @@ from forecalld.files import Stamp
 from forecalld.watch.store import read_watches
 
 WATCHED_NAME = "tools.json"
+# An agent has our own tools at hand, and they do none of its tasks.
+OUR_DUMPS = ("forecall.json", "forecall-search.json")
 
 
 def default_lists(dump_folder: str, db: Sql | None) -> dict[str, Stamp]:
@@ -20,7 +22,8 @@ def default_lists(dump_folder: str, db: Sql | None) -> dict[str, Stamp]:
     files = [row["path"] for row in read_watches(db)] if db else []
     if dump_folder:
         with suppress(OSError):
-            files += _lists_in(os.path.expanduser(dump_folder))
+            dumped = _lists_in(os.path.expanduser(dump_folder))
+            files += [file for file in dumped if os.path.basename(file) not in OUR_DUMPS]
     return _stamped(files)
 
 

@@ -13,8 +13,6 @@ from dataclasses import dataclass, field
 import httpx
 
 from forecalld import __version__, config, log, remote
-from forecalld.config_schema import Network
-from forecalld.errors import ForecallError
 from forecalld.serve import relay_wire as wire
 from forecalld.serve.relay_wire import Message, Undelivered
 
@@ -41,11 +39,8 @@ def run(url: str, key: str) -> int:
 
 
 def _http_client(url: str) -> httpx.Client:
-    network = remote.network_from_environment()
-    # A desktop client starts us without the shell's proxy and CA variables; setup saved them.
-    with suppress(ForecallError):
-        saved = config.load().network
-        network = Network(*(own or kept for own, kept in zip(network, saved, strict=True)))
+    # A desktop client starts us without the shell's proxy and CA variables.
+    network = config.network_with_saved(remote.network_from_environment())
     return remote.http_client(url, network, SILENCE_SECONDS)
 
 

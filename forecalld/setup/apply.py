@@ -59,6 +59,8 @@ def record(location: Location, parts: Parts, ledger: Ledger) -> None:
         sensor=parts.sensor,
         hint=parts.hint,
     )
+    if parts != NOTHING and location.client.option in ledger.left_out:
+        ledger.left_out.remove(location.client.option)
     earlier = ledger.install_at(location)
     position = ledger.installs.index(earlier) if earlier else len(ledger.installs)
     ledger.installs[position : position + 1] = [] if parts == NOTHING else [install]

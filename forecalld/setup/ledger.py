@@ -55,6 +55,8 @@ class Ledger:
     hint: bool | None = None
     search: bool = False
     search_server: str = ""
+    # Each `--client` that was taken out by name, and comes back only by name.
+    left_out: list[str] = field(default_factory=list)
     installs: list[Install] = field(default_factory=list)
     originals: dict[str, Original] = field(default_factory=dict)
     created_folders: list[str] = field(default_factory=list)

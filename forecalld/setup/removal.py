@@ -64,7 +64,10 @@ class Removal:
     def update_choices(self, ledger: Ledger) -> None:
         """So that a client set up later does not get what was taken out."""
         if self.everything:
-            ledger.kb, ledger.hint = "", None
+            ledger.kb, ledger.hint, ledger.left_out = "", None, []
+        elif not self.one_part:
+            gone = {one.location().client.option for one in self.leaving}
+            ledger.left_out = sorted(gone.union(ledger.left_out))
         if self.hint and not self.named and ledger.hint:
             ledger.hint = False
         if self.everything or (self.search and not self.named):

@@ -300,6 +300,25 @@ def test_forecall_home_reaches_the_entry_and_a_purge_spares_what_is_not_ours(hom
     assert set(snapshot(home)) == {"shared", "shared/theirs.txt", "shared/tools.json"}
 
 
+def test_a_client_that_was_taken_out_comes_back_only_by_name(home):
+    for folder in (".codex", ".cursor"):
+        (home.path / folder).mkdir()
+    home.run("setup", "--local", "--sensor")
+    home.run("setup", "--remove", "--client", "codex")
+    assert "--client codex" in home.run("setup").stdout
+    assert list((home.path / ".codex").iterdir()) == []
+    home.run("setup", "--client", "codex")
+    assert "forecall-hook" in (home.path / ".codex" / "hooks.json").read_text()
+    assert "left alone" not in home.run("setup").stdout
+
+
+@pytest.mark.parametrize(("session", "stays"), [({"server": "x"}, False), ({"token": "t"}, True)])
+def test_a_purge_signs_out_unless_the_session_is_another_programs(home, session, stays):
+    file = home.write(".config/tool-search/session.json", json.dumps(session))
+    home.run("setup", "--remove", "--purge")
+    assert file.exists() is stays
+
+
 def test_a_purge_spares_the_teams_database(home):
     home.run("kb", "keys", "create", "ann")
     assert "team.db" in home.run("setup", "--remove", "--purge").stdout

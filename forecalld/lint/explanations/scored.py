@@ -134,7 +134,8 @@ TOOL_RULES = {
     "id_source_missing": Rule(
         "minor",
         "A required argument is named like an id, and nothing says where to get one.",
-        "A model that does not know where an id comes from makes one up.",
+        "A model that does not know where an id comes from makes one up. The rule looks for "
+        'phrases such as "returned by", "comes from" and "use find_book".',
         '{"inputSchema": {"properties": {"book_id": {}}, "required": ["book_id"]}}',
         '{"inputSchema": {"properties": {"book_id": {"description": "As returned by find_book"}}, '
         '"required": ["book_id"]}}',
