@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 
 from forecalld.fit.listing import Listing, has_name
 from forecalld.fit.model import Model, ModelFailed
-from forecalld.fit.review import MAX_ARGUMENT_TEXT, MAX_DESCRIPTION, objection
+from forecalld.fit.review import MAX_ARGUMENT_TEXT, MAX_DESCRIPTION, boilerplate, objection, wording
 from forecalld.fit.worklist import Needs
 from forecalld.json_values import Json
 from forecalld.lint.advice.advise import advise
@@ -64,15 +64,32 @@ class Rewrite:
             for name, need in needs.items()
             if (need.text or need.failures) and names[name] == 1
         ]
-        for number, name in enumerate(wanted, 1):
-            progress(f"rewrite [{number}/{len(wanted)}] {name}")
-            material = self._material(name, needs[name])
-            try:
-                self.consider(name, model.ask(_PROMPT, material, TypeAdapter(Proposal), limit=2048))
-            except ModelFailed as failure:
-                self.unanswered.append((name, str(failure)))
+        proposals: dict[str, Proposal] = {}
+        try:
+            for number, name in enumerate(wanted, 1):
+                progress(f"rewrite [{number}/{len(wanted)}] {name}")
+                if proposal := self._ask(model, name, needs[name]):
+                    proposals[name] = proposal
+        finally:
+            # Reviewed together, since a text that is given to everything shows only then.
+            shared = boilerplate(self._argument_texts(proposals))
+            for name, proposal in proposals.items():
+                self._consider(name, proposal, "\n".join([_PROMPT, *needs[name].text]), shared)
 
-    def consider(self, name: str, proposal: Proposal) -> None:
+    def _ask(self, model: Model, name: str, need: Needs) -> Proposal | None:
+        try:
+            return model.ask(_PROMPT, self._material(name, need), TypeAdapter(Proposal), limit=2048)
+        except ModelFailed as failure:
+            self.unanswered.append((name, str(failure)))
+            return None
+
+    def _argument_texts(self, proposals: dict[str, Proposal]) -> Iterator[tuple[str, str, str]]:
+        for tool in self.original.tools:
+            if proposal := proposals.get(tool["name"]):
+                edits = _edits(tool, proposal)
+                yield from ((tool["name"], path, text) for path, _, text in edits if path)
+
+    def _consider(self, name: str, proposal: Proposal, prompt: str, shared: set[str]) -> None:
         tools = self._document["tools"]
         index = next(i for i, tool in enumerate(tools) if has_name(tool) and tool["name"] == name)
         old, new = tools[index], _copy(tools[index])
@@ -81,9 +98,8 @@ class Rewrite:
             names = f"{name} {path or ' '.join(_arguments(new))}"
             if text == before:
                 continue
-            if why := objection(str(before), text, names, of_tool=not path) or self._taken(
-                text, path
-            ):
+            why = objection(str(before), text, names, of_tool=not path, prompt=prompt)
+            if why := why or self._taken(text, path, new, shared):
                 self.rejected.append((f"{name}.{path}" if path else name, why))
             else:
                 holder["description"] = text
@@ -95,9 +111,14 @@ class Rewrite:
             tools[index] = new
             self.accepted.append(name)
 
-    def _taken(self, text: str, path: str) -> str:
-        taken = not path and any(tool.get("description") == text for tool in self.listing.tools)
-        return "another tool has the same text" if taken else ""
+    def _taken(self, text: str, path: str, tool: Json, shared: set[str]) -> str:
+        if not path:
+            taken = any(other.get("description") == text for other in self.listing.tools)
+            return "another tool has the same text" if taken else ""
+        if wording(text) in shared:
+            return "other arguments have the same text"
+        own = wording(str(tool.get("description")))
+        return "it repeats the tool's description" if wording(text) == own else ""
 
     def _material(self, name: str, need: Needs) -> Json:
         """It holds no task, so that any eval is on tasks that the rewriter did not see."""

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from forecalld.fit.review import objection
+from forecalld.fit.review import boilerplate, objection
 from tests.fit.scripted import message, says, steps, task, tool, uses
 
 ORDERS = tool("list_orders", "Orders", since={"type": "string"}) | {"_meta": {"own": 1}}
@@ -119,3 +119,59 @@ def test_the_kbs_real_failures_reach_the_rewriter_and_the_worklist(desk, model, 
         assert "shop wants a day" in text
         assert "add since" in text
         assert "other wants" not in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TODO",
+        "tbd.",
+        "N/A",
+        "TODO: explain the accepted date layout",
+        "Lorem ipsum dolor sit amet.",
+        "Description goes here",
+        "<what it is, its form, and where to get it>",
+        "[insert meaning]",
+        "Earliest day. Use this when <situation>.",
+    ],
+)
+@pytest.mark.parametrize("old", ["", "The earliest day of the orders that are to be included"])
+def test_a_placeholder_is_rejected(old, text):
+    assert objection(old, text, "list_orders since", of_tool=False)
+
+
+@pytest.mark.parametrize(
+    ("names", "text"),
+    [
+        ("set_state state", "One of TODO, DOING or DONE."),
+        ("close id", "Id of the todo, from list_items."),
+        ("clone repo", "Repository, as <owner>/<name>."),
+        ("lorem_text words", "How many words of lorem ipsum, 1 to 500."),
+    ],
+)
+def test_a_fact_that_resembles_a_placeholder_is_kept(names, text):
+    assert not objection("", text, names, of_tool=False)
+
+
+def test_one_text_may_serve_one_kind_of_argument():
+    places = [("a", "from.id"), ("a", "to.id"), ("b", "note_id"), ("c", "noteId"), ("d", "note")]
+    assert not boilerplate((name, path, "From list_notes.") for name, path in places)
+    assert boilerplate((name, name, "From list_notes.") for name in ("day", "city", "size"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Chosen by the shop's owner.",
+        "what it is, its form, and where to get it",
+        "at most 200 characters",
+    ],
+)
+@pytest.mark.slow
+def test_one_text_for_every_argument_or_the_prompts_own_gains_nothing(desk, model, text):
+    paths = ["since", "city"] if "shop" in text else ["since"]
+    tools = [tool("list_orders", "Orders", **{path: {"type": "string"} for path in paths})]
+    proposal = {"description": "Orders", "arguments": dict.fromkeys(paths, text)}
+    model.rewriter = lambda body: says(proposal)
+    assert "No rewrite was accepted" in desk.run("fix", desk.write("tools.json", tools))
+    assert desk.json("tools.fixed.json")["tools"] == tools
