@@ -89,9 +89,11 @@ class Scan:
         agent = Agent(model, caller, self._listing, self._args.max_turns)
         for _, attempt in evaluation.attempts({"eval": agent}, tasks, self._args.runs, progress):
             self._attempts.append(attempt)
-            self._evidence.runs[attempt.run] += judging.marks(attempt, self._listing.tools)
+            self._evidence.runs[attempt.run] += judging.marks(
+                attempt, self._listing.tools, caller.secrets
+            )
             # Saved before the judge is asked too, so that not even SIGKILL loses it.
-            self._save_traces()
+            self._save_traces(caller.secrets)
             if attempt.ending == "refused":
                 continue
             try:
@@ -100,12 +102,12 @@ class Scan:
                 progress(f"{attempt.task.task_id}: no verdict, since {failure}")
             else:
                 self._evidence.verdicts[attempt.run].append(attempt.verdict)
-                self._save_traces()
+                self._save_traces(caller.secrets)
         if tasks and not self._attempts:
             raise ForecallError("the model finished no attempt", "see the lines above")
 
-    def _save_traces(self) -> None:
+    def _save_traces(self, secrets: list[str]) -> None:
         from forecalld.fit.judging import trace_line
 
-        self._lines[len(self._attempts) - 1 :] = [trace_line(self._attempts[-1])]
+        self._lines[len(self._attempts) - 1 :] = [trace_line(self._attempts[-1], secrets)]
         save(self._traces, b"".join(self._lines))

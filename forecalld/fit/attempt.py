@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from forecalld.connect.reply import Reply
+from forecalld.connect.target import hide
 from forecalld.fit.caller import Caller
 from forecalld.fit.grading import failed
 from forecalld.fit.listing import Listing, parameters
@@ -101,7 +102,7 @@ class Agent:
         return {"name": name, **described, "input_schema": plain | {"type": "object"}}
 
     def _call(self, use: ToolUse, task: Task, seen: str, in_limit: bool) -> Call:
-        name = self._names.get(use.name, use.name)
+        name = self._names.get(use.name) or hide(use.name, self._caller.secrets)
         arguments = use.input if isinstance(use.input, dict) else {}
         origins = {key: origin(value, task.description, seen) for key, value in arguments.items()}
         allowed = in_limit and name in self._caller.allowed and isinstance(use.input, dict)

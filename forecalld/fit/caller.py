@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from forecalld.connect.reply import Reply
 from forecalld.connect.target import hide
@@ -32,13 +33,31 @@ class Caller:
         ]
         self.allowed = [name for name in names if name not in self.skipped]
         self._session = session
-        self._secrets = session.target.credentials()
+        # Kept from the model too. It needs the plain settings, such as a folder, to do a task.
+        self._credentials = _spellings(session.target.credentials())
+        # Kept from all that is printed or saved, since any name may hold a secret.
+        self.secrets = _spellings(session.target.secrets())
 
     def call(self, name: str, arguments: Json) -> Reply:
         if name not in self.allowed:
             raise PermissionError(name)
         reply = self._session.call(name, sendable(arguments))
-        return replace(reply, text=storable(hide(reply.text, self._secrets)))
+        return replace(reply, text=storable(hide(reply.text, self._credentials)))
+
+
+def _spellings(secrets: list[str]) -> list[str]:
+    """As given, and as inside JSON or a URL. Longest first, since one may hold another."""
+    forms = (
+        form
+        for secret in secrets
+        for form in (
+            secret,
+            json.dumps(secret)[1:-1],
+            json.dumps(secret, ensure_ascii=False)[1:-1],
+            quote(storable(secret), safe=""),
+        )
+    )
+    return sorted(dict.fromkeys(forms), key=len, reverse=True)
 
 
 def _read_only(tool: Json) -> bool:

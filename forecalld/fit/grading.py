@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from forecalld.connect.reply import Reply
-from forecalld.connect.target import HIDDEN, holds_secret
+from forecalld.connect.target import HIDDEN, hide, holds_secret
 from forecalld.excerpt import opening
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark, Severity
 from forecalld.lint.advice.advise import estimate_tokens
@@ -79,26 +79,26 @@ def grade_error(reply: Reply, tool: str, arguments: Sequence[str]) -> ErrorGrade
     )
 
 
-def mark_error(reply: Reply, tool: str, arguments: Sequence[str], occasion: str) -> Mark:
+def mark_error(
+    reply: Reply, tool: str, arguments: Sequence[str], occasion: str, secrets: Sequence[str] = ()
+) -> Mark:
     """`occasion` completes "When ...", as in "the argument is missing"."""
 
     def finding(rule: str, severity: Severity, fault: str) -> Finding:
         param = arguments[0] if len(arguments) == 1 else ""
         return Finding(rule, ERRORS, severity, fault, tool, param)
 
+    said = quote(reply, secrets)
     if reply.kind == "no_answer":
-        return Mark(
-            ERRORS,
-            1,
-            [finding("no-answer", "error", f"When {occasion}, no answer comes: {quote(reply)}")],
-        )
+        silence = f"When {occasion}, no answer comes: {said}"
+        return Mark(ERRORS, 1, [finding("no-answer", "error", silence)])
     grade = grade_error(reply, tool, arguments)
     lacks = {
         "which argument": not grade.names_argument,
         "what is expected": not grade.says_expected,
     }
     unsaid = " or ".join(part for part, lacking in lacks.items() if lacking)
-    unclear = f"When {occasion}, the error does not say {unsaid}: {quote(reply)}"
+    unclear = f"When {occasion}, the error does not say {unsaid}: {said}"
     faults: list[tuple[object, str, Severity, str]] = [
         (grade.leaks_secret, "error-leaks-secret", "error", "Its error holds a secret."),
         (grade.leaks_stack, "error-leaks-stack", "error", "Its error holds a stack trace."),
@@ -146,8 +146,9 @@ def typed_value(reply: Reply) -> object:
     return None if isinstance(value, str) else value
 
 
-def quote(reply: Reply) -> str:
-    text = redact(opening(reply.text)).strip()
+def quote(reply: Reply, secrets: Sequence[str]) -> str:
+    # Hidden before any cut, which could leave half of a secret.
+    text = redact(opening(hide(reply.text, secrets))).strip()
     # A Python stack trace ends with its message.
     gist = text.rpartition("\n")[2] if "Traceback (" in text else text
     return f'"{one_line(gist, 120)}"'

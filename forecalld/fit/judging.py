@@ -49,7 +49,7 @@ def judge(model: Model, attempt: Attempt) -> int:
     return model.ask(_PROMPT, material, TypeAdapter(_Verdict), limit=300).score
 
 
-def marks(attempt: Attempt, tools: list[Json]) -> Iterator[Mark]:
+def marks(attempt: Attempt, tools: list[Json], secrets: list[str]) -> Iterator[Mark]:
     """Each axis has its own evidence: the choices, the results, or the errors."""
     if attempt.ending == "refused":
         return
@@ -62,19 +62,19 @@ def marks(attempt: Attempt, tools: list[Json]) -> Iterator[Mark]:
         elif call.reply:
             arguments = [parameter.name for parameter in parameters(named[call.tool])]
             reply = replace(call.reply, text=hide(call.reply.text, secret_values(call.arguments)))
-            mark = mark_error(reply, call.tool, arguments, "the agent's call failed")
+            mark = mark_error(reply, call.tool, arguments, "the agent's call failed", secrets)
             retry = next((c for c in attempt.calls[index + 1 :] if c.tool == call.tool), None)
             faultless = all(found.severity != "error" for found in mark.findings)
             recovered = retry and retry.succeeded and faultless
             yield replace(mark, score=max(mark.score or 1, RECOVERED_SCORE)) if recovered else mark
-            yield Mark(STRICTNESS, None, list(_guesses(call)))
+            yield Mark(STRICTNESS, None, list(_guesses(call, secrets)))
 
 
-def trace_line(attempt: Attempt) -> bytes:
-    return json.dumps(_trace(attempt)).encode() + b"\n"
+def trace_line(attempt: Attempt, secrets: list[str]) -> bytes:
+    return json.dumps(_trace(attempt, secrets)).encode() + b"\n"
 
 
-def _trace(attempt: Attempt) -> Json:
+def _trace(attempt: Attempt, secrets: list[str]) -> Json:
     """The format demands a rubric. Without a verdict it is the calls' own score, and `degraded`."""
     return {
         "taskId": attempt.task.task_id,
@@ -84,7 +84,12 @@ def _trace(attempt: Attempt) -> Json:
         "tokenCost": attempt.tokens,
         "chosenTools": [call.tool for call in attempt.calls],
         "provenanceEvents": [
-            {"type": kind, "tool": call.tool, "param": redact(name), "value": _value(call, name)}
+            {
+                "type": kind,
+                "tool": call.tool,
+                "param": redact(hide(name, secrets)),
+                "value": _value(call, name, secrets),
+            }
             for call in attempt.calls
             for name, kind in call.origins.items()
         ],
@@ -108,11 +113,12 @@ def _mark_choices(attempt: Attempt) -> Mark:
     return Mark(SELECTION, 1 + 9 * len(expected & chosen) / len(expected | chosen), missed)
 
 
-def _guesses(call: Call) -> Iterator[Finding]:
+def _guesses(call: Call, secrets: list[str]) -> Iterator[Finding]:
     message = "The agent made this value up, and the call failed; say where it comes from."
     for name, kind in call.origins.items():
         if kind == "fabricated":
-            yield Finding("guessed-argument", STRICTNESS, "info", message, call.tool, redact(name))
+            shown = redact(hide(name, secrets))
+            yield Finding("guessed-argument", STRICTNESS, "info", message, call.tool, shown)
 
 
 def _score_of_calls(attempt: Attempt) -> int:
@@ -125,9 +131,9 @@ def _score_of_calls(attempt: Attempt) -> int:
     return 4 if share else 2
 
 
-def _value(call: Call, name: str) -> str:
+def _value(call: Call, name: str, secrets: list[str]) -> str:
     value = call.arguments[name]
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if secret_values({name: text}):
         return HIDDEN
-    return safe_text(text, secrets=secret_values(call.arguments))[:200]
+    return safe_text(hide(text, secrets), secrets=secret_values(call.arguments))[:200]

@@ -26,18 +26,24 @@ def probe(caller: Caller, tools: list[Json], progress: Callable[[str], None]) ->
         fitting = fitting_arguments(tool, None if name in caller.writers else known)
         reply = caller.call(name, fitting)
         if failed(reply):
-            message = f"No result to mark: a call that fits the schema got {quote(reply)}"
+            message = (
+                f"No result to mark: a call that fits the schema got {quote(reply, caller.secrets)}"
+            )
             yield Mark(LEANNESS, None, [Finding("no-result", LEANNESS, "info", message, name)])
         else:
             _harvest(typed_value(reply), known, 0)
             yield mark_result(reply, name)
         # If it cannot answer a right call, its silence at a wrong one says nothing.
         for mistake in mistakes(tool, fitting) if reply.kind != "no_answer" else ():
-            yield _mark_mistake(name, mistake, caller.call(name, mistake.arguments), reply)
+            yield _mark_mistake(
+                name, mistake, caller.call(name, mistake.arguments), reply, caller.secrets
+            )
 
 
-def _mark_mistake(tool: str, mistake: Mistake, reply: Reply, fitting_reply: Reply) -> Mark:
-    mark = mark_error(reply, tool, [mistake.argument], mistake.occasion)
+def _mark_mistake(
+    tool: str, mistake: Mistake, reply: Reply, fitting_reply: Reply, secrets: list[str]
+) -> Mark:
+    mark = mark_error(reply, tool, [mistake.argument], mistake.occasion, secrets)
     # Text that newly names the argument and what it should be is a complaint, however worded.
     clear = not any(found.rule == "error-unclear" for found in mark.findings)
     if failed(reply) or (clear and len(reply.text) < 300 and reply.text != fitting_reply.text):

@@ -197,3 +197,13 @@ def test_an_interrupted_run_keeps_its_finished_traces(desk, model, home, number)
     released.set()
     assert [trace["rubric"]["score"] for trace in desk.lines("evals.jsonl")] == [8, 8]
     assert Path("compat.json").exists() == (number == signal.SIGINT)
+
+
+def test_a_value_of_env_is_in_no_trace_or_finding(desk, model):
+    word = 'marmalade"jar'
+    model.agent = steps(uses("note_find", q=word, deep=[word], **{word: 1}), uses(word))
+    failure = {"isError": True, "content": [{"type": "text", "text": f"no {word}"}]}
+    printed = evaluate(desk, "--env", f"JAR={word}", results={"note.find": failure})
+    saved = Path("compat.json").read_text() + Path("evals.jsonl").read_text()
+    assert "<SECRET>" in saved
+    assert "marmalade" not in printed + saved

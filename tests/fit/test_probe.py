@@ -76,3 +76,12 @@ def test_the_walk_through_goes_from_red_to_green_with_no_key(home):
         scores = "\n\n".join(printed.split("\n\n")[:3])
         assert scores in manual
         assert f"{grade}  4 of 5 axes" in scores
+
+
+@pytest.mark.parametrize("padding", ["", "so " * 36])
+def test_a_value_of_env_is_hidden_whatever_its_name_and_wherever_a_quote_is_cut(desk, padding):
+    word = "marmalade" * 2
+    server = {"tools": [tool("notes", limit=LIMIT)], "results": {"notes": error(padding + word)}}
+    printed = desk.run("scan", "--probe", "--env", f"JAR={word}", **server)
+    assert "<SECRET>" in printed
+    assert word[:6] not in printed + (desk.folder / "compat.json").read_text()
