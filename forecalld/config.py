@@ -4,8 +4,10 @@ It is read with tomllib and checked by the table in `config_schema`, not by pyda
 `status` and the daemon's first answer cannot wait for that import.
 """
 
+import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from forecalld import paths
@@ -74,6 +76,20 @@ def update(changes: Mapping[str, object]) -> bool:
     paths.make_state_folder()
     write_atomically(paths.config_file(), new.encode(), 0o600)
     return True
+
+
+def withdraw_consent() -> None:
+    """In a broken file too, or the consent would come back with its repair."""
+    from forecalld.files import write_atomically
+
+    try:
+        update({"sensor.enabled": False})
+    except ConfigError:
+        switch = re.compile(rb"""(\benabled["']?[ \t]*=[ \t]*)true\b""")
+        with suppress(OSError):
+            file = paths.config_file()
+            write_atomically(file, switch.sub(rb"\1false", file.read_bytes()), 0o600)
+        raise
 
 
 def _read(file: Path) -> str:

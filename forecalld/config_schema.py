@@ -15,13 +15,18 @@ UNTIL_RESUMED = "resume"
 class Sensor(NamedTuple):
     enabled: bool = False
     send: SendLevel = "results"
+    paused_from: datetime | str = ""
     paused_until: datetime | str = ""
+    # The clients whose sensor was taken out, which go on calling their old hook until restarted.
+    without: tuple[str, ...] = ()
 
 
 class Kb(NamedTuple):
     local: bool = True
     # The client whose `forecall` entry holds the remote KB's address and key.
     key_client: str = ""
+    # When the user last moved to another KB.
+    since: datetime | str = ""
     max_megabytes: float = 200
 
 
@@ -77,6 +82,13 @@ class Config(NamedTuple):
         until = self.sensor.paused_until
         return now < until.timestamp() if isinstance(until, datetime) else until == UNTIL_RESUMED
 
+    def was_paused(self, then: float) -> bool:
+        start = self.sensor.paused_from
+        return isinstance(start, datetime) and start.timestamp() <= then and self.paused(then)
+
+    def had_other_kb(self, then: float) -> bool:
+        return isinstance(self.kb.since, datetime) and then < self.kb.since.timestamp()
+
     def recording(self, now: float) -> bool:
         return self.sensor.enabled and not self.paused(now)
 
@@ -96,9 +108,12 @@ def _is_text_list(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
 
 
+def _is_time(value: object) -> bool:
+    return value == "" or (isinstance(value, datetime) and 1970 < value.year < 9999)
+
+
 def _is_pause(value: object) -> bool:
-    is_time = isinstance(value, datetime) and 1970 < value.year < 9999
-    return is_time or value in ("", UNTIL_RESUMED)
+    return _is_time(value) or value == UNTIL_RESUMED
 
 
 Check = tuple[Callable[[Any], bool], str]
@@ -110,6 +125,8 @@ _CHECKS_BY_DEFAULT: dict[type, Check] = {
 }
 _CHECKS_BY_KEY: dict[str, Check] = {
     "send": (lambda value: value in SEND_LEVELS, '"results", "failures" or "shapes"'),
+    "paused_from": (_is_time, "a date and time"),
+    "since": (_is_time, "a date and time"),
     "paused_until": (_is_pause, f'a date and time, or "{UNTIL_RESUMED}"'),
 }
 

@@ -22,6 +22,7 @@ DropReason = Literal[
     "storage_error",
     "bug",
     "no_destination",
+    "other_kb",
     "destination_changed",
     "withdrawn",
     "rejected",

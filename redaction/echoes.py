@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
 
 from redaction.escapes import narrowed, unescaped
 from redaction.names import MAX_NAME_CHARS, Strength, foreign_names, strength
@@ -13,10 +14,13 @@ MIN_EMBEDDED_CHARS = 6
 # The least of a secret's start or end that is recognised beside an ellipsis.
 MIN_PART_CHARS = 4
 MANY_SECRETS = 50
+MAX_ADDRESS_CHARS = 2000
 
 _ELLIPSIS = re.compile(r"\.\.\.+|…|\*\*\*+")
 _PLAIN_OPENING = re.compile(r"[\w.-]{8}|[\w.-]{4}|[\w.-]{1,2}", re.ASCII)
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token|bot) +")
+_URL_PASSWORD = re.compile(r"[\w+.:-]{1,40}://[^\s/:]*+:([^\s/]+)@")
+_DSN_PASSWORD = re.compile(r"(?i)[;&? ](?:password|pwd)=([^\s;&]+)")
 _LABELS = ("name", "key", "Name", "Key", "field", "label", "header", "element", "selector")
 _LABELLED = ("value", "Value", "text")
 # What stands beside a secret in an object such as `credentials` and is not one.
@@ -35,16 +39,36 @@ def secret_values(arguments: object) -> list[str]:
             pending += [(item, level) for item in value]
         elif level > Strength.WEAK or (level and looks_generated(_as_text(value)[:200])):
             values.update(dict.fromkeys(_parts(_as_text(value))))
+        if isinstance(value, str):
+            values.update(dict.fromkeys(_passwords_in_address(value[:MAX_ADDRESS_CHARS])))
     return list(values)
 
 
 def _members(members: dict[object, object], outer: Strength) -> Iterator[tuple[object, Strength]]:
     for key, value in members.items():
         level = max(_strength(key), Strength.NONE if key in _DESCRIPTIONS else outer)
+        if level < Strength.SECRET and _holds_several_secrets(key, value):
+            level = Strength.SECRET
         if key in _LABELLED:
             # {"name": "DB_PASSWORD", "value": ...}
             level = max(level, *(_strength(members.get(label)) for label in _LABELS))
         yield value, level
+
+
+def _holds_several_secrets(name: object, value: object) -> bool:
+    """As `api_keys` does. `tokens` and `max_tokens` are as often counts."""
+    if not (isinstance(name, str) and name.endswith(("s", "S")) and isinstance(value, list | str)):
+        return False
+    items = value if isinstance(value, list) else [value]
+    are_words = all(isinstance(item, str) and not item.isdigit() for item in items)
+    return are_words and _strength(name[:-1]) >= Strength.SECRET
+
+
+def _passwords_in_address(value: str) -> list[str]:
+    """A connection string's password, which a driver's error may quote alone."""
+    in_url = _URL_PASSWORD.match(value) if "://" in value else None
+    found = in_url or (_DSN_PASSWORD.search(value) if "=" in value and "\n" not in value else None)
+    return [found[1], unquote(found[1])] if found else []
 
 
 def _strength(name: object) -> Strength:

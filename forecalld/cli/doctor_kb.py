@@ -9,6 +9,7 @@ from forecalld import __version__, database, ledger, paths, remote
 from forecalld.clients.servers import KbAccess
 from forecalld.config import Config
 from forecalld.config_schema import Network
+from forecalld.daemon.destination import Destinations
 from forecalld.errors import ForecallError
 from forecalld.fetch import Answer, Unreachable
 from forecalld.outbox.link import Link
@@ -43,8 +44,24 @@ def check_kbs(surveys: list[Survey], settings: Config) -> Iterator[Finding]:
     yield from findings
     if any(one.local for one in surveys):
         yield Finding("KB", f"local, in {paths.shown(paths.database_file())}")
+    if settings.sensor.enabled:
+        yield from _not_sent(surveys, settings)
     if settings.sensor.enabled and not settings.kb.local and not any(one.fix for one in findings):
         yield from _last_delivery()
+
+
+def _not_sent(surveys: list[Survey], settings: Config) -> Iterator[Finding]:
+    """The daemon sends to one KB, and only the calls of the clients that name it."""
+    destinations = Destinations("")
+    for one in surveys:
+        client = one.location.client
+        if not (one.access and one.parts.sensor):
+            continue
+        has_kb = not settings.kb.local and destinations.current(settings).origin
+        if settings.kb.local or (has_kb and not destinations.origin_for(client.name, settings)):
+            message = "its calls are not sent, as another client was set up for another KB since"
+            fix = "`forecall setup --url MCP_URL --key KEY` gives every client the same one"
+            yield Finding(client.title, message, fix)
 
 
 def _check(subject: str, access: KbAccess, network: Network) -> Finding:

@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
         waiting, problem = _queue_state()
         barrier = _barrier()
         if not waiting and not isinstance(barrier, config.ConfigError):
-            return _report_empty(problem if not barrier else None)
+            return _report_empty(problem, barrier)
         if barrier or attempt["key_refused"] or time.monotonic() + PAUSE_SECONDS > deadline:
             why = (
                 barrier
@@ -46,9 +46,11 @@ def run(args: Namespace) -> int:
         time.sleep(PAUSE_SECONDS)
 
 
-def _report_empty(problem: ForecallError | None) -> int:
+def _report_empty(problem: ForecallError | None, barrier: ForecallError | None) -> int:
     say("The queue is empty.")
-    if problem:
+    if barrier and not config.load().kb.local:
+        say(f"No workarounds were swapped with the KB, as {barrier}; {barrier.hint}.")
+    elif problem and not barrier:
         print_error(problem)
     return 0
 

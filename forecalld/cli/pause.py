@@ -20,11 +20,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    now = datetime.now().astimezone()
+    start = {} if config.load().paused(now.timestamp()) else {"sensor.paused_from": now}
     if args.duration is None:
-        config.update({"sensor.paused_until": UNTIL_RESUMED})
+        config.update({**start, "sensor.paused_until": UNTIL_RESUMED})
         say("Paused: nothing is recorded or sent until you run `forecall resume`.")
     else:
-        until = datetime.now().astimezone() + timedelta(seconds=args.duration)
-        config.update({"sensor.paused_until": until})
+        until = now + timedelta(seconds=args.duration)
+        config.update({**start, "sensor.paused_until": until})
         say(f"Paused: nothing is recorded or sent until {until:%Y-%m-%d %H:%M:%S}.")
     return 0

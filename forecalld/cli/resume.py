@@ -1,7 +1,7 @@
 """`forecall resume`: end a pause."""
 
-import time
 from argparse import ArgumentParser, Namespace
+from datetime import datetime
 
 from forecalld import config
 from forecalld.cli.output import say
@@ -12,10 +12,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    settings = config.load()
-    if settings.sensor.paused_until:
-        config.update({"sensor.paused_until": None})
-    say("Resumed." if settings.paused(time.time()) else "Forecall was not paused.")
+    settings, now = config.load(), datetime.now().astimezone()
+    if paused := settings.paused(now.timestamp()):
+        # The pause's end is kept, as some calls made during it are only heard of later.
+        config.update({"sensor.paused_until": now})
+    say("Resumed." if paused else "Forecall was not paused.")
     if not settings.sensor.enabled:
         say("The sensor is off; `forecall setup --sensor` turns it on.")
     return 0

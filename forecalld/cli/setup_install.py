@@ -118,6 +118,10 @@ def _apply(
         given_a_key = [survey(plan.location) for plan in done if options.key or options.url]
         changes = settings.client_settings(notes, installed.config, given_a_key)
         changes |= {"sensor.enabled": sensor} | ({} if local else settings.network_settings())
+        sensing = {plan.location.client.option for plan in done if plan.parts.sensor}
+        changes |= settings.without_sensor(installed.config, leaving=set(), joining=sensing)
+        access = None if local else choices.remote_kb(options, installed)
+        changes |= settings.moved_kb(installed.config, installed.access, access)
         config.update(changes | ({"sensor.send": options.send} if options.send else {}))
     return done
 

@@ -16,7 +16,7 @@ from forecalld.setup.parts import Survey
 from forecalld.setup.program import forecall_command
 from forecalld.setup.quirks import syntax_problems
 
-_HOSTED_KEY = re.compile(r"fc_agent_[A-Za-z0-9]{32}")
+_AGENT_KEY = re.compile(r"fc_agent_[A-Za-z0-9]{32}")
 
 
 def say_found(chosen: list[Survey], names: list[str] | None, left_out: list[str]) -> None:
@@ -39,8 +39,7 @@ def say_how_to_choose(url: str) -> None:
 
 
 def say_if_odd_key(access: KbAccess | None, options: Options) -> None:
-    hosted = access is not None and access.url == remote.HOSTED_MCP_URL
-    if hosted and options.key and not _HOSTED_KEY.fullmatch(options.key):
+    if access and options.key and not _AGENT_KEY.fullmatch(options.key):
         warn("that does not look like an agent key (fc_agent_ and 32 letters or digits)")
 
 

@@ -83,7 +83,7 @@ def _withdraw_consent() -> None:
 
 def _switch_off_sensor() -> None:
     if paths.config_file().exists():
-        config.update({"sensor.enabled": False})
+        config.withdraw_consent()
 
 
 def _discard_unsent() -> None:
@@ -119,10 +119,18 @@ def _apply(plans: list[ClientPlan], removal: Removal) -> bool:
             notes.forget_files()
         try:
             if paths.config_file().exists():
-                config.update(settings.client_settings(notes, config.load(), []))
+                _update_config(removal, notes)
         except config.ConfigError:
             warn(f"{paths.shown(paths.config_file())} is broken, so it was not updated")
     return complete
+
+
+def _update_config(removal: Removal, notes: Ledger) -> None:
+    before = config.load()
+    changes = settings.client_settings(notes, before, [])
+    forgotten = set(before.sensor.without) if removal.ends_consent else set()
+    changes |= settings.without_sensor(before, leaving=removal.losing_sensor, joining=forgotten)
+    config.update(changes | (settings.no_network_settings() if removal.everything else {}))
 
 
 def _say_result(plans: list[ClientPlan], removal: Removal, *, purging: bool) -> None:

@@ -101,7 +101,7 @@ def _destination(settings: config.Config | None, stored: Json, alive: Json | Non
 
 def _rows(status: Json) -> Iterator[tuple[str, str]]:
     daemon, calls, queued = status["daemon"], status["calls"], status["queue"]
-    idle = "not running (it starts on demand)"
+    idle = "not answering" if daemon_client.holder_pid() else "not running (it starts on demand)"
     yield "Daemon", f"running (pid {daemon['pid']})" if daemon["running"] else idle
     yield "Sensor", _sensor_words(status["sensor"])
     yield "Destination", _destination_words(status)

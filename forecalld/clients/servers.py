@@ -79,18 +79,30 @@ def kb_access(client: str, file: Path | str) -> KbAccess | None:
     return access_from(client, entry)
 
 
+def kb_address(client: str, file: Path | str) -> str | None:
+    """The KB that our entry names: "" for the local one, and None if there is no entry."""
+    entry = table(read_document(Path(file)), _servers_key(client), OUR_ALIAS)
+    server = server_from(client, OUR_ALIAS, entry)
+    if server is None:
+        return None
+    return "" if "--local" in server.command else _address_and_key(server)[0]
+
+
 def access_from(client: str, entry: object) -> KbAccess | None:
     server = server_from(client, OUR_ALIAS, entry)
     if server is None or "--local" in server.command:
         return None
+    url, key = _address_and_key(server)
+    return KbAccess(url, key.strip()) if key.strip() and not _VARIABLE.match(key) else None
+
+
+def _address_and_key(server: Server) -> tuple[str, str]:
     if server.url:
         headers = {name.lower(): value for name, value in server.headers.items()}
-        url, key = server.url, _bearer(headers.get("authorization", ""))
-    else:
-        given = (word for word in server.command if word.startswith(("http://", "https://")))
-        url = server.env.get(URL_VARIABLE) or next(given, HOSTED_MCP_URL)
-        key = server.env.get(KEY_VARIABLE) or _bearer(server.env.get(OLD_HEADER_VARIABLE, ""))
-    return KbAccess(url, key.strip()) if key.strip() and not _VARIABLE.match(key) else None
+        return server.url, _bearer(headers.get("authorization", ""))
+    given = (word for word in server.command if word.startswith(("http://", "https://")))
+    url = server.env.get(URL_VARIABLE) or next(given, HOSTED_MCP_URL)
+    return url, server.env.get(KEY_VARIABLE) or _bearer(server.env.get(OLD_HEADER_VARIABLE, ""))
 
 
 def server_from(client: str, alias: str, entry: object, project: str = "") -> Server | None:

@@ -31,7 +31,8 @@ class Advice:
             return ""
         try:
             if event.opens_conversation:
-                return self._learning.brief(conversation, project)
+                forgot = event.opened_by in ("clear", "compact")
+                return self._learning.brief(conversation, project, again=forgot)
             hints = (self._learning.advise(one, recorded=recorded) for one in reversed(failures))
             return next(filter(None, hints), "")
         except sqlite3.Error:

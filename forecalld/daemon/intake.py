@@ -24,6 +24,7 @@ from forecalld.sensor import policy
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Directory
 from forecalld.sensor.observe import Arrival, observe
+from forecalld.sensor.project import project_of
 from hook.frame import HINT, SENSOR, TEST_MARK, TOO_LARGE
 
 KEY_NOTE = "digest_key"
@@ -104,7 +105,8 @@ class Intake:
         if event.opens_conversation:
             self._sending.shipper.sync_soon()
         ignored = policy.ignores_folder(config.ignore, event.folder)
-        recording = SENSOR in frame.flags and config.recording(time.time()) and not ignored
+        sensing = SENSOR in frame.flags and event.client not in config.sensor.without
+        recording = sensing and config.recording(time.time()) and not ignored
         hinting = HINT in frame.flags and not ignored
         with self._db.transaction():
             calls = self._calls(event, frame, config)
@@ -116,23 +118,33 @@ class Intake:
 
     def _calls(self, event: Event, frame: Frame, config: Config) -> list[tuple[str, Call]]:
         """The event's calls, each with its id, after any that its transcript has gained."""
-        digest, calls = self._digests.lasting, []
-        if event.transcript:
-            # Read while paused too: the bookmark must pass what may never be recorded.
-            file = digest(event.transcript)
-            position = ledger.read_bookmark(self._db, file)
-            reading = codex.read_transcript(event.transcript, position)
-            if reading.position != position:
-                ledger.write_bookmark(self._db, file, reading.position, time.time())
-            for _ in range(reading.unknown):
-                self._drop("unknown_transcript", frame, config)
-            for number, call in enumerate(reading.calls):
-                call_id = call.call_id or f"{position}+{number}"
-                calls.append((digest(event.conversation, call_id, "transcript"), call))
+        digest = self._digests.lasting
+        calls = self._transcript_calls(event, frame, config) if event.transcript else []
         if event.call:
             call_id = event.call.call_id or frame.nonce
             calls.append((digest(event.conversation, call_id, event.name.lower()), event.call))
         return calls
+
+    def _transcript_calls(
+        self, event: Event, frame: Frame, config: Config
+    ) -> list[tuple[str, Call]]:
+        """Read while paused too: the bookmark must pass what may never be recorded."""
+        digest = self._digests.lasting
+        file = digest(event.transcript)
+        position = ledger.read_bookmark(self._db, file)
+        # What an unknown conversation holds when it is resumed is from before the user's consent.
+        is_old = not position and event.opens_conversation and event.opened_by == "resume"
+        start = codex.end_of(event.transcript) if is_old else position
+        reading = codex.read_transcript(event.transcript, start)
+        if reading.position != position:
+            ledger.write_bookmark(self._db, file, reading.position, time.time())
+        for _ in range(reading.unknown):
+            self._drop("unknown_transcript", frame, config)
+        return [
+            (digest(event.conversation, call.call_id or f"{position}+{number}", "transcript"), call)
+            for number, call in enumerate(reading.calls)
+            if not (call.made_at and config.was_paused(call.made_at))
+        ]
 
     def _observations(
         self, event: Event, calls: list[tuple[str, Call]], config: Config
@@ -142,7 +154,8 @@ class Intake:
             target = self._directory.target(event, call, config.clients)
             event_id = self._twins.first_id(event, call, target.tool, event_id)
             if not target.ours and not policy.ignores_tool(config.ignore, *target):
-                arrival = Arrival(event_id, time.time(), target, self._sending.destination(config))
+                destination = self._sending.destination_of(event.client, call.made_at, config)
+                arrival = Arrival(event_id, time.time(), target, destination)
                 observations.append(observe(event, call, arrival, config, self._digests))
         return observations
 
@@ -160,7 +173,8 @@ class Intake:
     def _answer(self, event: Event, observations: list[Observation], recorded: bool) -> bytes:
         # The event is committed by now, so trouble with its hint must not count as a drop.
         with log.border("a hint"):
-            conversation, project = map(self._digests.lasting, (event.conversation, event.folder))
+            conversation = self._digests.lasting(event.conversation)
+            project = self._digests.lasting(project_of(event.folder))
             hint = self._advice.hint(event, conversation, project, observations, recorded)
             if hint and event.answer:
                 return json.dumps(event.answer(hint)).encode() + b"\n"

@@ -59,10 +59,11 @@ class Learning:
             self._note_told(hint, history.HINTED, observation.at, observation.client)
         return hint.text
 
-    def brief(self, conversation: str, project: str) -> str:
+    def brief(self, conversation: str, project: str, *, again: bool = False) -> str:
         now, config = time.time(), self._config()
         known = self._conversations.named(conversation)
-        if config is None or not project or now - (known.briefed_at or 0) < REBRIEF_SECONDS:
+        is_briefed = not again and now - (known.briefed_at or 0) < REBRIEF_SECONDS
+        if config is None or not project or is_briefed:
             return ""
         found = {
             group.id: group

@@ -32,6 +32,11 @@ class Sending:
         """The origin that a call made now is bound for; "" if it goes nowhere."""
         return "" if config.kb.local else self._destinations.current(config).origin
 
+    def destination_of(self, client: str, made_at: float | None, config: Config) -> str:
+        if config.kb.local or (made_at and config.had_other_kb(made_at)):
+            return ""
+        return self._destinations.origin_for(client, config)
+
     def put(self, observation: Observation, config: Config) -> None:
         """Queues the call, inside the caller's transaction."""
         if observation.destination:
@@ -40,7 +45,9 @@ class Sending:
             queue.drop_beyond(self._db, config.queue.max_megabytes * 1e6)
             self.shipper.event_queued()
         elif not config.kb.local:
-            ledger.count_drop(self._db, "no_destination")
+            ledger.count_drop(
+                self._db, "other_kb" if self.destination(config) else "no_destination"
+            )
 
     def tick(self) -> None:
         config, has_queue = self._settings.current(), queue.waiting(self._db) > 0

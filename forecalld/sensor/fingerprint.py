@@ -56,8 +56,14 @@ _BEFORE_CODE = (
     r"(?i)(?:status|code|errno|error|err|http(?:/[\d.]+)?|sqlstate|exit)[\s\"':=(\[]{0,4}$"
 )
 _BEFORE_QUANTITY = (
-    r"(?i)(?:line|column|col|position|offset|row|index|char|id|of|than|to|is|#)[\s\"':=]{0,3}$"
+    r"(?i)(?:line|column|col|position|offset|row|index|char|id|of|than|to|is|#|too \w+ \w+"
+    r"|\b(?:max|maximum|length|size|count))[\s\"':=]{0,3}$"
+    # Only with no colon: "cannot get issue: 404" does give a status.
+    r"|\b(?:most|least|issue|page|item|order|ticket|number) $"
+    # In "at most 500, got 501", what was got is a quantity like the one before it.
+    r"|\b(?:most|least|than|max\w*|min\w*)\b[^\n]{0,24}(?:got|was|found|received):? $"
 )
+_UNIT = r"\0| ?(?:ms|s|secs?|min|chars|characters|tokens|items|rows|results)\b"
 _STATUS = r"40\d|41[0-8]|42[2-9]|431|451|50[0-8]|52\d|-32\d\d\d"
 # `sha256`, `line2`, `s3_bucket`
 _NAME_WITH_DIGIT = r"[a-z][A-Za-z_]*(?:\d\d?|128|256|512)(?:[A-Z_][A-Za-z_]+)?"
@@ -119,8 +125,13 @@ def _number(found: re.Match[str]) -> str:
         return token
     if len(token) <= 6 and "." not in token and _pattern(_BEFORE_CODE).search(before):
         return token
-    is_status = _pattern(_STATUS).fullmatch(token) and not _pattern(_BEFORE_QUANTITY).search(before)
-    return token if is_status and not found.string.startswith((MASK, " ms"), found.end()) else MASK
+    return token if _pattern(_STATUS).fullmatch(token) and not _is_quantity(found) else MASK
+
+
+def _is_quantity(number: re.Match[str]) -> bool:
+    before = number.string[max(0, number.start() - 48) : number.start()]
+    has_unit = _pattern(_UNIT).match(number.string, number.end())
+    return bool(has_unit or _pattern(_BEFORE_QUANTITY).search(before))
 
 
 def _culprit(text: str, arguments: object) -> str:

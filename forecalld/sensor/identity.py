@@ -57,6 +57,13 @@ _INSTALLED_NPM = re.compile(r"node_modules/((?:@[\w.-]+/)?[a-z0-9][\w.-]*)/(?!.*
 _MODULE = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
 # These only bridge to a URL, which is the real server.
 _BRIDGES = ("npm:mcp-remote", "npm:supergateway", "npm:mcp-proxy", "pypi:mcp-proxy")
+# These start whatever their arguments name, so servers that share one have nothing else in common.
+_LAUNCHERS = re.compile(
+    r"npm:(?:tsx|ts-node(?:-dev)?|node|nodemon|bun|deno|vite-node|jiti|esno|npm|pnpm|yarn|pm2"
+    r"|cross-env|env-cmd|dotenv(?:-cli)?|@dotenvx/dotenvx|@smithery/cli|wrangler)"
+    r"|(?:pypi|python):(?:fastmcp|mcp(?:\.cli)?|uvicorn|hypercorn|python|uv|poetry|pipx|mcp_proxy)"
+    r"|oci:(?:.*/)?(?:python|node|deno|bun|uv|alpine|debian|ubuntu|busybox|socat|golang|openjdk)"
+)
 MAX_WORD_LENGTH = 300
 
 
@@ -67,7 +74,7 @@ def identify(command: Sequence[str], url: str) -> str:
     package = _package(_unwrapped([word[:MAX_WORD_LENGTH] for word in command]))
     if package in _BRIDGES:
         return _host(next((word for word in command if word.startswith("http")), ""))
-    return package
+    return "" if _LAUNCHERS.fullmatch(package) else package
 
 
 def _host(url: str) -> str:

@@ -12,6 +12,7 @@ from forecalld.observation import Observation, Outcome
 from forecalld.sensor import fingerprint, suspect
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Target
+from forecalld.sensor.project import project_of
 from forecalld.text import storable
 
 # Media that a server put inside its text, as a data URL or as a content block's JSON.
@@ -56,7 +57,7 @@ def observe(
         args_shape=shape,
         args_digests=_digests(call.arguments, shape, digests),
         conversation=digests.lasting(event.conversation),
-        project=digests.lasting(event.folder),
+        project=digests.lasting(project_of(event.folder)),
         duration_ms=call.duration_ms,
         result_chars=len(call.text),
         destination=arrival.destination,

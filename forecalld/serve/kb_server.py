@@ -5,7 +5,8 @@ from typing import Any
 
 from mcp.server import Server
 
-from forecalld import daemon_client
+from forecalld import daemon_client, paths
+from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.serve.kb_definitions import INSTRUCTIONS, TOOLS
 from forecalld.serve.tool_server import Context, RunTool, serve_stdio, tool_server
@@ -19,8 +20,11 @@ def run_local() -> int:
     """Serves this machine's KB over stdio until the client closes it."""
     # MCP names no conversation, but a client starts a server like this one for each.
     conversation = os.urandom(8).hex()
+    was_set_up = paths.launcher_file().exists()
 
     def ask_daemon(_: Context, name: str, arguments: Json) -> Json:
+        if was_set_up and not paths.launcher_file().exists():
+            raise ForecallError("Forecall was removed from this machine", "go on without it")
         return dict(
             daemon_client.request("kb.tool", name=name, arguments=arguments, caller=conversation)
         )

@@ -37,6 +37,13 @@ class Removal:
         last = any(one.sensor for one in self.leaving) and not any(o.sensor for o in self.staying)
         return self.everything or last or not self.named
 
+    @property
+    def losing_sensor(self) -> set[str]:
+        """The clients to turn away while the others are still recorded."""
+        if self.ends_consent or (self.one_part and not self.sensor):
+            return set()
+        return {location.client.option for location in self.chosen}
+
     def remaining(self, parts: Parts) -> Parts:
         if not self.one_part:
             return NOTHING

@@ -1,10 +1,12 @@
 """What the daemon must know of the clients and of this shell, as changes to `config.toml`."""
 
 import os
+from datetime import datetime
 
 from forecalld import remote
 from forecalld.clients.catalog import CLIENTS
-from forecalld.config import Config
+from forecalld.clients.servers import KbAccess
+from forecalld.config_schema import Config, Network
 from forecalld.setup import entries
 from forecalld.setup.ledger import Ledger
 from forecalld.setup.parts import Survey, survey
@@ -20,6 +22,22 @@ def client_settings(ledger: Ledger, config: Config, preferred: list[Survey]) -> 
         files[holder.location.client.name] = str(holder.location.servers)
         settings = {"kb.local": False, "kb.key_client": holder.location.client.name}
     return settings | {f"clients.{name}": files.get(name) for name in CLIENTS}
+
+
+def without_sensor(config: Config, *, leaving: set[str], joining: set[str]) -> dict[str, object]:
+    return {"sensor.without": sorted(leaving.union(config.sensor.without) - joining) or None}
+
+
+def moved_kb(config: Config, before: KbAccess | None, now: KbAccess | None) -> dict[str, object]:
+    """Marks the move, so that a call made before it and heard of later is not sent on."""
+    was_at = before.url if before and not config.kb.local else ""
+    moved = config.sensor.enabled and now is not None and now.url != was_at
+    return {"kb.since": datetime.now().astimezone()} if moved else {}
+
+
+def no_network_settings() -> dict[str, object]:
+    """A proxy's address may hold a password."""
+    return {f"network.{name}": None for name in Network._fields}
 
 
 def network_settings() -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from datetime import UTC, datetime
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -83,6 +84,32 @@ def test_codex_failure_during_a_pause_is_never_recorded(sensor):
     sensor.configure({"sensor.paused_until": None})
     sensor.hook(stop)
     assert sensor.status()["calls"]["seen"] == 0
+
+
+def failure_now(call_id):
+    line = json.loads(transcript_line("is-error"))
+    line["payload"]["item"]["id"] = call_id
+    return json.dumps(line | {"timestamp": datetime.now(UTC).isoformat()}) + "\n"
+
+
+def test_codex_failure_that_is_read_after_its_pause_is_not_recorded(local_sensor, home):
+    lines = [failure_now("before")]
+    for command in ("pause", "resume"):
+        home.run(command)
+        lines.append(failure_now(command))
+    transcript = home.write("rollout-1.jsonl", "".join(lines))
+    local_sensor.hook(events.captured("codex-stop", transcript_path=str(transcript)))
+    assert local_sensor.status()["calls"]["seen"] == 2
+
+
+def test_resumed_codex_conversation_brings_no_failure_from_before(local_sensor, home):
+    transcript = home.write("rollout-1.jsonl", failure_now("old"))
+    stop = events.captured("codex-stop", transcript_path=str(transcript))
+    local_sensor.hook(stop | {"hook_event_name": "SessionStart", "source": "resume"})
+    with transcript.open("a") as file:
+        file.write(failure_now("new"))
+    local_sensor.hook(stop)
+    assert local_sensor.status()["calls"]["seen"] == 1
 
 
 def test_odd_codex_transcript_blocks_nothing(sensor, tmp_path):

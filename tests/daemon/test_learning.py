@@ -27,6 +27,22 @@ def test_what_was_learned_survives_a_killed_daemon_and_is_told_with_the_sensor_o
     assert home.json("failures")[0]["count"] == 1
 
 
+def test_the_brief_covers_a_repository_and_comes_again_after_compaction(home, local_sensor):
+    def brief(folder, source):
+        event = events.captured("claude-code-session-start", cwd=str(folder), source=source)
+        return events.hint_in(local_sensor.send(event, "sh").decode())
+
+    shop = home.write("shop/.git/HEAD", "").parent.parent
+    home.write(".git/HEAD", "")
+    local_sensor.start()
+    for folder in (shop / "api", home.path / "notes"):
+        local_sensor.send(events.call(error=SINCE, cwd=str(folder)))
+        local_sensor.send(events.call(arguments=DATE, cwd=str(folder)))
+    assert brief(home.path / "other", "startup") == ""
+    told = [brief(shop / "web", source) for source in ("startup", "resume", "compact")]
+    assert [FIXED in text for text in told] == [True, False, True]
+
+
 @pytest.mark.slow
 @pytest.mark.real
 def test_the_next_conversation_of_the_real_claude_code_is_told_before_and_after(home):

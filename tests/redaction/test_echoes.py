@@ -21,6 +21,10 @@ ODD = 'müll "x" a\\nb&c%20d'
         ({"key": "user:1", "token_type": "bearer", "password": "", "author": "kim"}, []),
         ({"password": 10**5000, "token": float("nan")}, []),
         ("password", []),
+        ({"apiKeys": ["tulip"], "max_tokens": "4096", "keys": ["name"]}, ["tulip"]),
+        ({"access_tokens": ["tulip"], "input_tokens": [1, 2]}, ["tulip"]),
+        ({"dsn": "postgres://kim:tu%40lip@db/shop"}, ["tu%40lip", "tu@lip"]),
+        ({"conn": "Server=db;Password=tulip;", "url": "http://db:5432/a@b"}, ["tulip"]),
     ],
 )
 def test_values_under_secret_like_names_are_collected(arguments, expected):

@@ -52,6 +52,10 @@ def test_a_long_value_does_not_mask_the_messages_own_words():
     [
         ("timed out after 30 seconds", "timed out after 2 minutes"),
         ("retry at Mon, 2 Mar 2026 09:00:01 GMT", "retry at Tue, 14 Apr 2026 10:11:12 GMT"),
+        ("retry in 500 s", "retry in 20 s"),
+        ("Too many rows: 503", "Too many rows: 9000"),
+        ("Issue 404 is locked", "Issue 7 is locked"),
+        ("must be at most 500, got 501", "must be at most 500, got 900"),
         ("bad token at line 404", "bad token at line 7"),
         ("boom\n    at a (x.js:1:2)\n    at b (y.js:3:4)", "boom\n    at c (z.js:5:6)"),
         ("no table\nDid you mean 'a'?", "no table"),
@@ -67,6 +71,8 @@ def test_what_varies_by_itself_is_masked(first, second):
     ("first", "second"),
     [
         ("Request failed with status code 401", "Request failed with status code 404"),
+        ("expected 200, got 403", "expected 200, got 500"),
+        ("cannot get issue: 403", "cannot get issue: 404"),
         ("API answered 403", "API answered 429"),
         ("MCP error -32601", "MCP error -32602"),
         ("exit code 1", "exit code 127"),

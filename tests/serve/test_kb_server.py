@@ -84,3 +84,12 @@ def test_half_a_remote_setting_is_refused(home):
     done = home.run("mcp", env={"FORECALL_MCP_URL": "http://127.0.0.1/mcp"}, status=2)
     assert "FORECALL_API_KEY is not" in done.stderr
     assert "--search" in home.run("mcp", "--remote", status=2).stderr
+
+
+@pytest.mark.slow
+def test_a_server_that_outlives_the_removal_starts_no_daemon(home):
+    home.run("setup", "--local", "--client", "claude-code")
+    with conversation(home) as client:
+        home.run("setup", "--remove", "--purge")
+        assert "was removed" in client.call("kb_lookup", **ORDERS)
+    assert home.daemon_pid() is None

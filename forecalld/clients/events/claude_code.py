@@ -22,6 +22,7 @@ def read(payload: Json) -> Event:
         text_of(payload, "cwd"),
         read_call(payload) if name in CALL_EVENTS else None,
         opens_conversation=name == "SessionStart",
+        opened_by=text_of(payload, "source"),
         answer=additional_context(name) if answerable else None,
     )
     if _is_devin_result(payload.get("tool_response")):

@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+from datetime import datetime
 from typing import NamedTuple
 
 from forecalld.clients.events import claude_code, fields
@@ -36,6 +37,7 @@ def read(payload: Json) -> Event:
         text_of(payload, "cwd"),
         claude_code.read_call(payload) if name == "PostToolUse" else None,
         opens_conversation=name == "SessionStart",
+        opened_by=text_of(payload, "source"),
         transcript=text_of(payload, "transcript_path"),
         answer=additional_context(name) if name in ANSWERABLE else None,
     )
@@ -59,6 +61,13 @@ def read_transcript(path: str, position: int) -> Reading:
         except (ValueError, KeyError, TypeError, RecursionError):
             unknown += 1
     return Reading(calls, start + len(whole) + 1, unknown)
+
+
+def end_of(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except (OSError, ValueError):
+        return 0
 
 
 def _read_from(path: str, position: int) -> tuple[int, bytes]:
@@ -90,7 +99,15 @@ def _failed_call(line: Json) -> Call | None:
         failed=True,
         call_id=text_of(item, "id"),
         duration_ms=_duration_ms(fields.object_of(item, "duration")),
+        made_at=_time(text_of(line, "timestamp")),
     )
+
+
+def _time(written: str) -> float | None:
+    try:
+        return datetime.fromisoformat(written).timestamp()
+    except (ValueError, OverflowError):
+        return None
 
 
 def _cause(text: str) -> str:

@@ -33,6 +33,7 @@ def read(payload: Json) -> Event:
         text_of(payload, "cwd"),
         _call(payload, result) if name == "AfterTool" else None,
         opens_conversation=name == "SessionStart",
+        opened_by=text_of(payload, "source"),
         answer=additional_context(name) if answerable else None,
     )
 

@@ -19,6 +19,8 @@ class Call(NamedTuple):
     # How the server is reached, where the event says. Either may hold a secret.
     command: tuple[str, ...] = ()
     url: str = ""
+    # When it was made, for a call that is only heard of later.
+    made_at: float | None = None
 
     def __repr__(self) -> str:
         return "Call(...)"
@@ -31,6 +33,8 @@ class Event(NamedTuple):
     folder: str
     call: Call | None = None
     opens_conversation: bool = False
+    # Why it opens, where the client says: `startup`, `resume`, `clear` or `compact`.
+    opened_by: str = ""
     # A file that holds calls which raise no event.
     transcript: str = ""
     # Wraps a hint for the client. None where no answer would reach the model unharmed.
