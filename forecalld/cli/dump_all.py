@@ -1,5 +1,6 @@
 """`forecall dump --all`: a file for each server that the user's clients have."""
 
+import json
 import re
 import sys
 from argparse import Namespace
@@ -16,6 +17,8 @@ from forecalld.connect.dump import encode
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
 from forecalld.files import save
+from forecalld.json_values import text_of
+from forecalld.search import last_dump
 from forecalld.text import counted, one_line
 
 AT_ONCE = 4
@@ -38,15 +41,16 @@ def dump_all(args: Namespace) -> int:
     for error in broken:
         print_error(error)
     if not jobs:
+        if not broken:
+            _remember(args.all, [], [])
         raise ForecallError("your clients have no MCP server", "`--project .` adds this project's")
     if not args.yes:
         _confirm(jobs)
     make_folder(args.all)
     saved = _run(jobs, args.timeout)
-    if saved:
-        config.update({"search.dump_folder": str(args.all.resolve())})
-    say(f"Saved {saved} of {counted(len(jobs), 'server')} in {paths.shown(args.all)}")
-    return 0 if saved == len(jobs) and not broken else 2
+    _remember(args.all, jobs, saved)
+    say(f"Saved {len(saved)} of {counted(len(jobs), 'server')} in {paths.shown(args.all)}")
+    return 0 if len(saved) == len(jobs) and not broken else 2
 
 
 def _plan(servers: list[Server], folder: Path, project: str) -> list[Job]:
@@ -80,7 +84,24 @@ def _confirm(jobs: list[Job]) -> None:
         raise ForecallError("no server was started", "answer y, or add --yes")
 
 
-def _run(jobs: list[Job], seconds: float) -> int:
+def _remember(folder: Path, jobs: list[Job], saved: list[Job]) -> None:
+    """Points search at these servers. A run that saved nothing does not move it to a new folder."""
+    if saved or (folder.is_dir() and str(folder.resolve()) == config.load().search.dump_folder):
+        current = (job for job in jobs if job in saved or _has_earlier_list(job))
+        last_dump.record(folder, (job.file.name for job in current))
+    if saved:
+        config.update({"search.dump_folder": str(folder.resolve())})
+
+
+def _has_earlier_list(job: Job) -> bool:
+    try:
+        earlier = json.loads(job.file.read_bytes()) if job.file.is_file() else None
+    except (OSError, ValueError, RecursionError):
+        return False
+    return text_of(earlier, "alias") == job.alias
+
+
+def _run(jobs: list[Job], seconds: float) -> list[Job]:
     def dump(job: Job) -> tuple[Job, int | ForecallError]:
         try:
             document, _ = fetch(job.target, seconds)
@@ -92,7 +113,7 @@ def _run(jobs: list[Job], seconds: float) -> int:
     # Loaded before the threads start, which would otherwise import the SDK's modules at once.
     import forecalld.connect.session  # noqa: F401
 
-    saved = 0
+    saved = []
     # Unlike an executor's threads, these do not hold up Ctrl-C.
     with ThreadPool(AT_ONCE) as pool:
         for done, (job, outcome) in enumerate(pool.imap_unordered(dump, jobs), 1):
@@ -101,5 +122,5 @@ def _run(jobs: list[Job], seconds: float) -> int:
                 warn(f"{step}: failed: {outcome}")
             else:
                 warn(f"{step}: {counted(outcome, 'tool')}, {job.file.name}")
-                saved += 1
+                saved.append(job)
     return saved

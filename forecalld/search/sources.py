@@ -10,6 +10,7 @@ from forecalld import paths
 from forecalld.database import Sql
 from forecalld.errors import ForecallError, reason
 from forecalld.files import Stamp
+from forecalld.search import last_dump
 from forecalld.watch.store import read_watches
 
 WATCHED_NAME = "tools.json"
@@ -22,7 +23,7 @@ def default_lists(dump_folder: str, db: Sql | None) -> dict[str, Stamp]:
     files = [row["path"] for row in read_watches(db)] if db else []
     if dump_folder:
         with suppress(OSError):
-            dumped = _lists_in(os.path.expanduser(dump_folder))
+            dumped = _dumped_in(os.path.expanduser(dump_folder))
             files += [file for file in dumped if os.path.basename(file) not in OUR_DUMPS]
     return _stamped(files)
 
@@ -44,6 +45,11 @@ def lists_at(places: Sequence[str]) -> dict[str, Stamp]:
 def fallback_alias(file: Path, own_name: str) -> str:
     """What to call a server whose list records no alias."""
     return (own_name or file.parent.name) if file.name == WATCHED_NAME else file.stem
+
+
+def _dumped_in(folder: str) -> list[str]:
+    names = last_dump.names_in(Path(folder))
+    return [file for file in _lists_in(folder) if names is None or os.path.basename(file) in names]
 
 
 def _lists_in(folder: str) -> Iterator[str]:

@@ -122,9 +122,28 @@ def test_all_saves_each_server_under_its_alias_though_one_fails(home, tmp_path):
             ".cursor/mcp.json", json.dumps({"mcpServers": {"../notes": notes, "web": notes}})
         )
         done = home.run("dump", "--all", "out", stdin="y\n", status=2)
-    saved = {file.name: json.loads(file.read_text())["alias"] for file in home.path.glob("out/*")}
+    files = home.path.glob("out/*.json")
+    saved = {file.name: json.loads(file.read_text())["alias"] for file in files}
     assert saved == {"_notes.json": "../notes", "web.json": "web", "web-cursor.json": "web"}
     assert "bad: failed" in done.stderr
     assert "[4/4]" in done.stderr
     settings = tomllib.loads((home.state / "config.toml").read_text())
     assert settings["search"]["dump_folder"] == str(home.path / "out")
+
+
+@pytest.mark.slow
+def test_search_has_only_the_servers_of_the_last_dump(home, tmp_path):
+    def searched_after_dumping(servers, status):
+        home.write(".claude.json", json.dumps({"mcpServers": servers}))
+        home.run("dump", "--all", "out", "--yes", status=status)
+        return {result["server"] for result in home.json("search", "good")["results"]}
+
+    works, fails = entry(command(tmp_path)), entry(["false"])
+    for name in ("mine", "cc"):
+        home.write(f"out/{name}.json", json.dumps([GOOD]))
+    assert searched_after_dumping({"aa": works, "bb": works, "cc": fails}, 2) == {"aa", "bb"}
+    assert searched_after_dumping({"aa": fails}, 2) == {"aa"}
+    home.write(".claude.json", "{}")
+    home.run("dump", "--all", "out", "--yes", status=2)
+    assert "no tools to search" in home.run("search", "good", status=2).stderr
+    assert len(home.json("search", "good", "--in", "out")["results"]) == 4
