@@ -11,6 +11,7 @@ from forecalld.errors import ForecallError
 from forecalld.json_values import Json, items_of, table, text_of
 from forecalld.lint import decoding, reading
 from forecalld.lint.report import lint
+from forecalld.search.aliases import Listed
 from forecalld.search.sources import fallback_alias
 from forecalld.search.terms import STOP_WORDS, stems, words
 from forecalld.search.thesaurus import actions_in
@@ -52,13 +53,14 @@ class Entry(NamedTuple):
     strengths: dict[str, int]
 
 
-def read_entries(file: Path) -> list[Entry]:
+def read_entries(file: Path) -> tuple[Listed | None, list[Entry]]:
     """Raises ForecallError for a file that is no tool list."""
     data = reading.read_bytes(file, MAX_LIST_BYTES)
     document = decoding.parse(decoding.decode(data, MAX_LIST_BYTES))
     if isinstance(document, dict) and any(key in document for key in _REPORT_KEYS):
-        return []
-    server = _alias(file, document)
+        return None, []
+    alias, own_name = text_of(document, "alias"), text_of(table(document, "server"), "name")
+    server = storable(alias or fallback_alias(file, own_name))[:MAX_NAME_CHARS]
     scored = _scored_tools(document)
     texts = [_field_words(server, tool) for tool, _ in scored]
     stem = stems(word for fields in texts for found in fields.values() for word in found)
@@ -66,7 +68,8 @@ def read_entries(file: Path) -> list[Entry]:
     for (tool, score), fields in zip(scored, texts, strict=True):
         stemmed = {field: [stem[word] for word in found] for field, found in fields.items()}
         entries.append(_entry(_shown(server, tool, score), stemmed))
-    return entries
+    names = frozenset(entry.shown["tool"] for entry in entries)
+    return Listed(server, own_name[:MAX_NAME_CHARS], bool(alias), names), entries
 
 
 def _entry(shown: Json, fields: dict[str, list[str]]) -> Entry:
@@ -76,11 +79,6 @@ def _entry(shown: Json, fields: dict[str, list[str]]) -> Entry:
     main = [*server, *name, *name, *summary]
     actions = actions_in(name) or actions_in(summary[:1])
     return Entry(shown, server, name, main, actions, _strengths(fields))
-
-
-def _alias(file: Path, document: Any) -> str:
-    alias, own_name = text_of(document, "alias"), text_of(table(document, "server"), "name")
-    return storable(alias or fallback_alias(file, own_name))[:MAX_NAME_CHARS]
 
 
 def _scored_tools(document: Any) -> list[tuple[Json, int | None]]:

@@ -14,16 +14,18 @@ from forecalld.database import Database
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.search import storage
+from forecalld.search.aliases import Listed
 from forecalld.text import storable
 
 if TYPE_CHECKING:
     from forecalld.search.entries import Entry
 
 # Raise this when what is stored for a tool changes.
-FORMAT = 2
+FORMAT = 3
 INDEXES_KEPT = 4
 _TABLES = (
-    "CREATE TABLE lists (path TEXT PRIMARY KEY, stamp TEXT, tools INTEGER, problem TEXT)",
+    """CREATE TABLE lists (path TEXT PRIMARY KEY, stamp TEXT, tools INTEGER, problem TEXT,
+        listed TEXT)""",
     """CREATE TABLE tools (id INTEGER PRIMARY KEY, list TEXT, server TEXT, tool TEXT,
         server_terms TEXT, name_terms TEXT, actions TEXT, deprecated INTEGER,
         terms TEXT, strengths BLOB, shown TEXT)""",
@@ -99,6 +101,13 @@ class Index:
         sql = "SELECT shown FROM tools WHERE id = ? AND server = ? AND tool = ?"
         return next((dict(json.loads(row[0])) for row in self._db.query(sql, tool[:3])), {})
 
+    def lists(self) -> list[Listed]:
+        rows = self._db.query("SELECT listed FROM lists WHERE tools > 0 ORDER BY path")
+        return [
+            Listed(server, own_name, has_alias, frozenset(tools))
+            for server, own_name, has_alias, tools in (json.loads(row[0]) for row in rows)
+        ]
+
     def _refresh(self, stamps: Mapping[str, object], digest: str) -> tuple[int, str]:
         # A path is stored as JSON, since it need not be valid UTF-8.
         known: dict[str, str] = dict(self._db.query("SELECT path, stamp FROM lists"))
@@ -123,13 +132,14 @@ class Index:
 
         key = json.dumps(path)
         try:
-            entries, problem = read_entries(Path(path)), ""
+            (listed, entries), problem = read_entries(Path(path)), ""
         except ForecallError as error:
-            entries, problem = [], storable(f"{paths.shown(path)} is left out: {error}")
+            listed, entries = None, []
+            problem = storable(f"{paths.shown(path)} is left out: {error}")
         with self._db.transaction():
             self._remove(key)
-            row = (key, stamp, len(entries), problem)
-            self._db.execute("INSERT INTO lists VALUES (?, ?, ?, ?)", row)
+            row = (key, stamp, len(entries), problem, json.dumps(listed, default=sorted))
+            self._db.execute("INSERT INTO lists VALUES (?, ?, ?, ?, ?)", row)
             first = self._db.query("SELECT coalesce(max(id), 0) + 1 FROM tools")[0][0]
             for number, entry in enumerate(entries, first):
                 self._add(number, key, entry)

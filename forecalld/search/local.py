@@ -10,6 +10,7 @@ from forecalld.database import Sql
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.search import index, outcomes, relevance, reliability, sources
+from forecalld.search.aliases import Listed
 from forecalld.search.outcomes import ToolKey
 from forecalld.search.relevance import Match
 from forecalld.text import one_line
@@ -79,7 +80,11 @@ class Searcher:
     def _results(
         self, tools: index.Index, matches: dict[ToolKey, Match], db: Sql | None, limit: int
     ) -> list[Json]:
-        evidence = reliability.evidence(db, self._outcomes, matches)
+        def read_lists() -> list[Listed]:
+            with self._index.use():
+                return tools.lists()
+
+        evidence = reliability.evidence(db, self._outcomes, matches, read_lists)
         scores = {key: match.relevance * evidence[key].trust for key, match in matches.items()}
         best = sorted(scores, key=lambda key: (-scores[key], key))[:limit]
         with self._index.use():
@@ -91,7 +96,7 @@ class Searcher:
                 **shown[key],
                 "score": round(scores[key], 2),
                 **evidence[key].as_json(),
-                "pitfalls": reliability.pitfalls(db, self._outcomes, key),
+                "pitfalls": reliability.pitfalls(db, self._outcomes, key, evidence[key].alias),
                 "call_id": call_id,
             }
             for key, call_id in zip(shown, call_ids, strict=True)

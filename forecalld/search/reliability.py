@@ -1,7 +1,7 @@
 """How often a tool has really worked, by the sensor's counts and by agents' reports."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from forecalld.database import Sql
@@ -9,7 +9,7 @@ from forecalld.json_values import Json
 from forecalld.kb.cause import alias_key
 from forecalld.kb.queries import failure_groups, remedy
 from forecalld.kb.store import usage
-from forecalld.search import outcomes
+from forecalld.search import aliases, outcomes
 from forecalld.search.outcomes import Tally, ToolKey
 from forecalld.search.storage import Store
 from forecalld.text import one_line
@@ -21,17 +21,20 @@ PITFALL_CHARS = 200
 PRIOR_RATE, PRIOR_CALLS = 0.9, 4
 # The most that either failed calls or bad reports can take from a tool's relevance.
 MAX_PENALTY = 0.35
+ReadLists = Callable[[], list[aliases.Listed]]
 
 
 class Evidence(NamedTuple):
     observed: Tally
     reported: Tally
+    # The server's name in the records of calls.
+    alias: str
 
     @property
     def trust(self) -> float:
         """Reports are weighed apart from calls, so that a few are not lost among thousands."""
         trust = 1.0
-        for calls, failures in self:
+        for calls, failures in (self.observed, self.reported):
             rate = (calls - failures + PRIOR_RATE * PRIOR_CALLS) / (calls + PRIOR_CALLS)
             trust *= 1 - MAX_PENALTY * (1 - rate)
         return trust
@@ -46,22 +49,31 @@ class Evidence(NamedTuple):
         }
 
 
-def evidence(db: Sql | None, store: Store, tools: Collection[ToolKey]) -> dict[ToolKey, Evidence]:
+def evidence(
+    db: Sql | None, store: Store, tools: Collection[ToolKey], read_lists: ReadLists
+) -> dict[ToolKey, Evidence]:
     names = sorted({tool for _, tool in tools})
     observed = _observed(db, names)
+    alias = {server: alias_key(server) for server, _ in tools}
+    if db and (unsure := _maybe_called_otherwise(tools, observed)):
+        alias |= _recorded_aliases(db, unsure, read_lists())
     with store.use() as reports:
         reported = outcomes.tallies(reports, names)
     return {
         (server, tool): Evidence(
-            observed.get((alias_key(server), tool), Tally()), reported.get((server, tool), Tally())
+            observed.get((alias[server], tool), Tally()),
+            reported.get((server, tool), Tally()),
+            alias[server],
         )
         for server, tool in tools
     }
 
 
-def pitfalls(db: Sql | None, store: Store, key: ToolKey) -> list[Json]:
+def pitfalls(db: Sql | None, store: Store, key: ToolKey, alias: str) -> list[Json]:
     server, tool = key
-    groups = failure_groups(db, server=server, tool=tool, limit=PITFALLS) if db else []
+    # The name as written may be an identity, which the KB also looks up.
+    recorded = server if alias == alias_key(server) else alias
+    groups = failure_groups(db, server=recorded, tool=tool, limit=PITFALLS) if db else []
     seen = [(group["text"], group["count"], remedy(group)) for group in groups]
     with store.use() as reports:
         told = [(*said, "") for said in outcomes.failure_notes(reports, key, PITFALLS)]
@@ -75,10 +87,26 @@ def pitfalls(db: Sql | None, store: Store, key: ToolKey) -> list[Json]:
     ]
 
 
+def _maybe_called_otherwise(tools: Collection[ToolKey], observed: Collection[ToolKey]) -> set[str]:
+    """Servers with a tool whose name was called only elsewhere. Most searches have none."""
+    names = {tool for _, tool in observed}
+    return {s for s, tool in tools if tool in names and (alias_key(s), tool) not in observed}
+
+
+def _recorded_aliases(db: Sql, servers: set[str], lists: list[aliases.Listed]) -> dict[str, str]:
+    unnamed = servers - {listed.server for listed in lists if listed.has_alias}
+    called = aliases.called_since(db, _first_day()) if unnamed else {}
+    wanted = (listed for listed in lists if listed.server in unnamed)
+    return {listed.server: aliases.recorded_as(listed, lists, called) for listed in wanted}
+
+
+def _first_day() -> int:
+    return usage.day_of(time.time()) - OBSERVED_DAYS + 1
+
+
 def _observed(db: Sql | None, names: list[str]) -> dict[ToolKey, Tally]:
-    first_day = usage.day_of(time.time()) - OBSERVED_DAYS + 1
     tallies: dict[ToolKey, Tally] = {}
-    for total in usage.read_totals(db, names, first_day) if db else ():
+    for total in usage.read_totals(db, names, _first_day()) if db else ():
         key = (alias_key(total.server), total.tool)
         calls, failures = tallies.get(key, Tally())
         tallies[key] = Tally(calls + total.calls, failures + total.failures)

@@ -106,6 +106,41 @@ def test_watched_files_are_searched(home):
     assert names(home.json("search", "send an email")["results"]) == ["mailer/send_email"]
 
 
+@pytest.mark.parametrize("name", ["project/tools", "saved"])
+@pytest.mark.parametrize("dumped_too", [False, True])
+def test_a_list_without_an_alias_finds_its_calls_by_its_tools(write_list, found, name, dumped_too):
+    write_list(name, SHOP, server={"name": "mcp-shop"})
+    if dumped_too:
+        write_list("store", SHOP, server={"name": "mcp-shop"}, alias="store")
+    with recording() as record:
+        for _ in range(3):
+            record(observation("store", "create_refund", error="too late"))
+    results = [result for result in found("refund") if result["tool"] == "create_refund"]
+    seen = [(one["calls"], one["failure_rate"], one["pitfalls"][0]["text"]) for one in results]
+    assert seen == [(3, 1, "too late")] * (1 + dumped_too)
+
+
+@pytest.mark.parametrize(
+    ("lists", "calls"),
+    [
+        ({"mine": {"alias": "mine"}}, []),
+        ({"mine": {}, "post": {}}, []),
+        ({"mine": {}, "rival": {}}, []),
+        ({"mine": {}}, [("fax", "send_email", "down")]),
+        ({"mine": {}}, [("post", "stamp", "down")]),
+        ({"mine": {}}, [("post", "stamp", ""), ("post", "weigh", "")]),
+    ],
+)
+def test_a_list_does_not_inherit_calls_that_may_be_anothers(write_list, found, lists, calls):
+    for name, more in lists.items():
+        write_list(name, MAIL, **more)
+    with recording() as record:
+        for server, tool, error in [("post", "send_email", "down"), *calls]:
+            record(observation(server, tool, error=error))
+    (mine,) = (result for result in found("email") if result["server"] == "mine")
+    assert (mine["calls"], mine["pitfalls"]) == (0, [])
+
+
 def test_failed_calls_decide_between_equals_but_do_not_outweigh_relevance(write_list, found):
     write_list("alpha", MAIL)
     write_list("beta", MAIL | {"send_invoice": "Send an invoice."})
