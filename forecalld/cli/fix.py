@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from forecalld.fit.tasks import Task
 
 FIXED_FILE = "tools.fixed.json"
+UNMEASURED_FILE = "tools.unmeasured.json"
 
 
 def run_words(words: list[str]) -> int:
@@ -87,6 +88,8 @@ class Fix:
         outcome = self._outcome(rewrite, comparison)
         if outcome == "rewritten":
             self._after = rewrite.listing
+        elif outcome == "not_measured":
+            self._set_aside(rewrite.listing)
         elif rewrite.accepted:
             self._save("rejected.diff", readable_diff(self._before, rewrite.listing).encode())
         self._save(FIXED_FILE, encode(self._after.document))
@@ -99,6 +102,7 @@ class Fix:
                 {"place": p, "reason": why} for p, why in rewrite.rejected + rewrite.unanswered
             ],
             "eval": comparison and asdict(comparison),
+            "attemptsPlanned": len(tasks) * self._args.runs,
             "tokensSpent": model.spent,
         }
 
@@ -107,6 +111,17 @@ class Fix:
         needs = self._needs(self._after)
         self._save("worklist.md", as_markdown(needs).encode())
         self.report["toolsInWorklist"] = len(needs)
+
+    def _set_aside(self, unmeasured: Listing) -> None:
+        """The rewrite was paid for, but must not pass for one that the eval let through."""
+        from forecalld.fit.rewrite import readable_diff
+
+        self._save(UNMEASURED_FILE, encode(unmeasured.document))
+        self._save("unmeasured.diff", readable_diff(self._before, unmeasured).encode())
+        self.failure = self.failure or ForecallError(
+            f"--eval could not measure the rewrite, so it is only in {UNMEASURED_FILE}",
+            "see the lines above for why, and run again; or leave out --eval",
+        )
 
     def _note_stop(self, stop: ForecallError) -> None:
         from forecalld.fit.model import BudgetSpent
@@ -122,7 +137,9 @@ class Fix:
         if comparison and comparison.after.passed < comparison.before.passed:
             return "fewer_tasks_passed"
         changes = diff(self._before.for_lint(), rewrite.listing.for_lint())
-        return "lint_score_fell" if changes["change"] < 0 else "rewritten"
+        if changes["change"] < 0:
+            return "lint_score_fell"
+        return "not_measured" if self._args.eval and not comparison else "rewritten"
 
     def _compare(
         self, model: "Model", caller: "Caller", tasks: list["Task"], after: Listing

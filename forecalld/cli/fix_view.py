@@ -15,6 +15,7 @@ _OUTCOMES = {
     "worklist": "ANTHROPIC_API_KEY is not set, so nothing was rewritten or gained.",
     "unchanged": "No rewrite was accepted; the list is unchanged.",
     "fewer_tasks_passed": "The rewrite was rejected, since fewer tasks passed with it.",
+    "not_measured": "The rewrite was not accepted, since no task could be compared on both lists.",
     "lint_score_fell": "The rewrite was rejected, since it lowers the lint score.",
 }
 
@@ -26,7 +27,7 @@ def show(report: Json, *, wanted_eval: bool) -> None:
         for key, (label, form) in _ROWS.items():
             say(f"  {label:<22}" + "".join(f"{side[key]:>9{form}}" for side in sides.values()))
         if report.get("eval"):
-            _show_eval(report["eval"])
+            _show_eval(report["eval"], report["attemptsPlanned"])
         say()
     for each in report.get("rejected", ()):
         say(one_line(f"Rejected {each['place']}: {each['reason']}"))
@@ -35,8 +36,7 @@ def show(report: Json, *, wanted_eval: bool) -> None:
             f"Rewrote {counted(len(report['rewritten']), 'tool')}. Check that the new text is true."
         )
         if not report["eval"]:
-            how = "no task was attempted on both lists" if wanted_eval else "--eval does that"
-            say(f"Whether agents do better was not measured: {how}.")
+            say("Whether agents do better was not measured: --eval does that.")
     else:
         say(_OUTCOMES[report["outcome"]])
         if wanted_eval and report["outcome"] == "worklist":
@@ -46,7 +46,7 @@ def show(report: Json, *, wanted_eval: bool) -> None:
     say(f"Wrote {', '.join(map(paths.shown, report['files']))}")
 
 
-def _show_eval(comparison: Json) -> None:
+def _show_eval(comparison: Json, planned: int) -> None:
     rates = comparison["before"], comparison["after"]
     passed = [f"{rate['passed']}/{rate['attempts']}" for rate in rates]
     ranges = [f"{rate['low'] * 100:.0f}-{rate['high']:.0%}" for rate in rates]
@@ -60,3 +60,5 @@ def _show_eval(comparison: Json) -> None:
         f"changed by {change * 100:+.0f} points\n"
         f"(95% interval {low * 100:+.0f} to {high * 100:+.0f}), {reading}."
     )
+    if missing := planned - rates[0]["attempts"]:
+        say(f"Left out, as unfinished or refused on both lists: {missing} of {planned} attempts.")

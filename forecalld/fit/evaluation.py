@@ -63,12 +63,14 @@ def success_rate(made: list[Attempt]) -> Rate:
 
 
 def compare(before: list[Attempt], after: list[Attempt]) -> Comparison | None:
-    """Over the attempts that both sides finished, with Newcombe's interval. None without any."""
-    sides = [
-        {(a.task.task_id, a.run): a for a in side if a.ending != "refused"}
-        for side in (before, after)
-    ]
-    if not (shared := sides[0].keys() & sides[1].keys()):
+    """Over the attempts that both sides finished, with Newcombe's interval. None without any.
+
+    A refusal on one side only is that side's failure, since nothing but the text differs.
+    """
+    sides = [{(a.task.task_id, a.run): a for a in side} for side in (before, after)]
+    paired = sides[0].keys() & sides[1].keys()
+    shared = [key for key in paired if any(side[key].ending != "refused" for side in sides)]
+    if not shared:
         return None
     old, new = (success_rate([side[key] for key in shared]) for side in sides)
     change = new.share - old.share

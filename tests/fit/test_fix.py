@@ -175,3 +175,35 @@ def test_one_text_for_every_argument_or_the_prompts_own_gains_nothing(desk, mode
     model.rewriter = lambda body: says(proposal)
     assert "No rewrite was accepted" in desk.run("fix", desk.write("tools.json", tools))
     assert desk.json("tools.fixed.json")["tools"] == tools
+
+
+def measure(desk, model, before, after, status=0):
+    def agent(body):
+        return (before if body["tools"][0]["description"] == "Orders" else after)(body)
+
+    model.agent, model.rewriter = agent, lambda body: says(BETTER)
+    tasks = desk.write("own.json", [task("a", "list_orders"), task("b", "list_orders")])
+    return fix(desk, "--eval", "--runs", 1, "--tasks", tasks, status=status)
+
+
+def refuses(body):
+    return message(stop="refusal")
+
+
+LISTS = steps(uses("list_orders", since="x"))
+
+
+@pytest.mark.slow
+def test_a_rewrite_that_makes_the_model_refuse_is_rejected(desk, model):
+    assert "fewer tasks passed" in measure(desk, model, LISTS, refuses)
+    assert desk.json("tools.fixed.json")["tools"] == [ORDERS]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [(refuses, refuses), (LISTS, lambda body: 529), (LISTS, lambda body: 401)]
+)
+@pytest.mark.slow
+def test_a_rewrite_that_could_not_be_measured_is_set_aside(desk, model, before, after):
+    assert "no task could be compared" in measure(desk, model, before, after, status=2)
+    assert desk.json("tools.fixed.json")["tools"] == [ORDERS]
+    assert desk.json("tools.unmeasured.json")["tools"][0]["description"] == BETTER["description"]
