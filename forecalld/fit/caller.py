@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from forecalld.connect.session import Session
 
 
+class ServerGone(ForecallError):
+    """After a call that got no answer, the server cannot be used again."""
+
+
 class Caller:
     def __init__(self, session: "Session", tools: list[Json], allow: Collection[str]) -> None:
         names = list(dict.fromkeys(tool["name"] for tool in tools))
@@ -33,6 +37,7 @@ class Caller:
         ]
         self.allowed = [name for name in names if name not in self.skipped]
         self._session = session
+        self._unanswered = False
         # Kept from the model too. It needs the plain settings, such as a folder, to do a task.
         self._credentials = _spellings(session.target.credentials())
         # Kept from all that is printed or saved, since any name may hold a secret.
@@ -41,7 +46,13 @@ class Caller:
     def call(self, name: str, arguments: Json) -> Reply:
         if name not in self.allowed:
             raise PermissionError(name)
-        reply = self._session.call(name, sendable(arguments))
+        try:
+            reply = self._session.call(name, sendable(arguments))
+        except ForecallError as error:
+            if self._unanswered:
+                raise ServerGone(str(error), error.hint) from None
+            raise
+        self._unanswered = reply.kind == "no_answer"
         return replace(reply, text=storable(hide(reply.text, self._credentials)))
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from forecalld.connect.reply import Reply
+from forecalld.connect.reply import Reply, read_reply
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark
-from forecalld.fit.caller import Caller
+from forecalld.fit.caller import Caller, ServerGone
 from forecalld.fit.grading import failed, mark_error, mark_result, quote, typed_value
 from forecalld.fit.listing import parameters
 from forecalld.fit.samples import Mistake, fitting_arguments, mistakes
@@ -12,6 +12,7 @@ from forecalld.json_values import Json
 
 ACCEPTED_SCORE = 2
 HARVEST_LEVELS = 4
+_ASKS_A_PERSON = read_reply({"resultType": "input_required"})
 
 
 def probe(caller: Caller, tools: list[Json], progress: Callable[[str], None]) -> Iterator[Mark]:
@@ -20,24 +21,38 @@ def probe(caller: Caller, tools: list[Json], progress: Callable[[str], None]) ->
     ordered = sorted(callable_.values(), key=lambda t: any(p.required for p in parameters(t)))
     known: dict[str, object] = {}
     for number, tool in enumerate(ordered, 1):
-        name = tool["name"]
-        progress(f"probe [{number}/{len(ordered)}] {name}")
-        # A tool that writes is never pointed at a real record.
-        fitting = fitting_arguments(tool, None if name in caller.writers else known)
-        reply = caller.call(name, fitting)
-        if failed(reply):
-            message = (
-                f"No result to mark: a call that fits the schema got {quote(reply, caller.secrets)}"
-            )
-            yield Mark(LEANNESS, None, [Finding("no-result", LEANNESS, "info", message, name)])
-        else:
-            _harvest(typed_value(reply), known, 0)
-            yield mark_result(reply, name)
-        # If it cannot answer a right call, its silence at a wrong one says nothing.
-        for mistake in mistakes(tool, fitting) if reply.kind != "no_answer" else ():
-            yield _mark_mistake(
-                name, mistake, caller.call(name, mistake.arguments), reply, caller.secrets
-            )
+        progress(f"probe [{number}/{len(ordered)}] {tool['name']}")
+        try:
+            yield from _probe_tool(caller, tool, known)
+        except ServerGone as gone:
+            progress(f"the probe stops here: {gone}")
+            message = f"The server did not come back, so the probe stopped at tool {number}."
+            yield Mark(ERRORS, None, [Finding("server-gone", ERRORS, "error", message)])
+            return
+
+
+def _probe_tool(caller: Caller, tool: Json, known: dict[str, object]) -> Iterator[Mark]:
+    name = tool["name"]
+    # A tool that writes is never pointed at a real record.
+    fitting = fitting_arguments(tool, None if name in caller.writers else known)
+    reply = caller.call(name, fitting)
+    if not failed(reply):
+        _harvest(typed_value(reply), known, 0)
+    yield _mark_fitting(name, reply, caller.secrets)
+    for mistake in mistakes(tool, fitting):
+        answer = caller.call(name, mistake.arguments)
+        # A tool that always asks a person first shows nothing of its errors.
+        if not answer == reply == _ASKS_A_PERSON:
+            yield _mark_mistake(name, mistake, answer, reply, caller.secrets)
+
+
+def _mark_fitting(tool: str, reply: Reply, secrets: list[str]) -> Mark:
+    if reply.kind == "no_answer" and reply != _ASKS_A_PERSON:
+        return mark_error(reply, tool, [], "a call fits the schema", secrets)
+    if not failed(reply):
+        return mark_result(reply, tool)
+    message = f"No result to mark: a call that fits the schema got {quote(reply, secrets)}"
+    return Mark(LEANNESS, None, [Finding("no-result", LEANNESS, "info", message, tool)])
 
 
 def _mark_mistake(

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from tests.connect.wire_server import command
 from tests.fit.scripted import tool
 from tests.support import outside
 
@@ -85,3 +86,29 @@ def test_a_value_of_env_is_hidden_whatever_its_name_and_wherever_a_quote_is_cut(
     printed = desk.run("scan", "--probe", "--env", f"JAR={word}", **server)
     assert "<SECRET>" in printed
     assert word[:6] not in printed + (desk.folder / "compat.json").read_text()
+
+
+def test_a_tool_that_always_crashes_gets_its_wrong_calls_and_an_error(desk):
+    desk.run("scan", "--probe", tools=[tool("fatal", limit=LIMIT)], results={"fatal": "exit"})
+    assert len(desk.lines("calls.jsonl")) == 4
+    assert desk.rules().count("no-answer") == 4
+    assert desk.scores()["error-helpfulness"] == 1
+
+
+@pytest.mark.slow
+def test_a_tool_that_hangs_gets_its_wrong_calls(desk):
+    server = {"tools": [tool("slow", id={"type": "string"})], "faults": {"tools/call": "ignore"}}
+    desk.run("scan", "--probe", "--timeout", 2, **server)
+    assert desk.rules().count("no-answer") == 3
+
+
+def test_a_server_that_does_not_come_back_ends_the_probe_with_a_finding(desk):
+    server = command(desk.folder, tools=[tool("fatal", limit=LIMIT)], results={"fatal": "exit"})
+    desk.run("scan", "--probe", "--", "sh", "-c", 'mkdir started && exec "$@"', "sh", *server)
+    assert {"no-answer", "server-gone"} <= set(desk.rules())
+
+
+def test_asking_a_person_is_not_a_crash(desk):
+    asks = {"asks": {"resultType": "input_required"}}
+    desk.run("scan", "--probe", tools=[tool("asks", limit=LIMIT)], results=asks)
+    assert desk.scores()["error-helpfulness"] is None
