@@ -12,6 +12,7 @@ from forecalld.errors import ForecallError
 from forecalld.files import save
 from forecalld.fit.card import Evidence, scorecard
 from forecalld.fit.listing import Listing
+from forecalld.fit.records import Traces
 from forecalld.lint.report import lint
 
 if TYPE_CHECKING:
@@ -48,8 +49,7 @@ class Scan:
         self._evidence = Evidence()
         self._attempts: list[Attempt] = []
         self._planned = 0
-        self._lines: list[bytes] = []
-        self._traces = args.out / "evals.jsonl"
+        self._traces = Traces(args.out)
 
     def measure(self) -> None:
         if self._caller and self._args.probe:
@@ -68,15 +68,14 @@ class Scan:
         args, listing = self._args, self._listing
         card = scorecard(listing, self._evidence)
         save(args.out / "compat.json", encode(card))
-        if not self._attempts:
-            save(self._traces, b"")
+        written = [args.out / "compat.json", *self._traces.finish()]
         if args.json:
             print_json(card)
         else:
             scan_view.show_card(card, lint(listing.for_lint())["scoreAvg"], args)
             if self._model:
                 scan_view.show_eval(self._attempts, self._planned, self._model)
-            say(f"Wrote {paths.shown(args.out / 'compat.json')} and {paths.shown(self._traces)}")
+            say(f"Wrote {' and '.join(map(paths.shown, written))}")
         scan_options.report_skipped(self._caller, as_json=args.json)
 
     def _evaluate(self, model: "Model", caller: "Caller") -> None:
@@ -109,5 +108,6 @@ class Scan:
     def _save_traces(self, secrets: list[str]) -> None:
         from forecalld.fit.judging import trace_line
 
-        self._lines[len(self._attempts) - 1 :] = [trace_line(self._attempts[-1], secrets)]
-        save(self._traces, b"".join(self._lines))
+        attempt = self._attempts[-1]
+        line = trace_line(attempt, secrets)
+        self._traces.put(len(self._attempts), line, judged=attempt.verdict is not None)

@@ -44,6 +44,7 @@ def test_a_trace_holds_the_tools_the_tokens_and_redacted_provenance(desk, model)
     kinds = [event["type"] for event in trace["provenanceEvents"]]
     assert kinds == ["literal", "traced", "fabricated", "fabricated"]
     assert word not in str(trace)
+    assert not Path("evals.unjudged.jsonl").exists()
     assert "note-12" in model.asked["judge"][0]["messages"][0]["content"]
 
 
@@ -53,7 +54,7 @@ def test_both_files_fit_mcp_fits_schemas(desk, model):
     evaluate(desk, "--probe", runs=3)
     jsonschema.validate(desk.json("compat.json"), desk.json(schemas[0]))
     traces = desk.lines("evals.jsonl")
-    assert len(traces) == 3
+    assert (len(traces), len(desk.lines("evals.unjudged.jsonl"))) == (2, 1)
     for trace in traces:
         jsonschema.validate(trace, desk.json(schemas[1]))
 
@@ -143,7 +144,9 @@ def test_a_failed_judge_gives_no_score(desk, model, answer):
     model.agent, model.judge = FINDS, lambda body: answer
     assert "Judge" not in evaluate(desk)
     assert "evalScore" not in desk.json("compat.json")["aggregate"]
-    assert desk.lines("evals.jsonl")[0]["degraded"] is True
+    assert desk.lines("evals.jsonl") == []
+    (trace,) = desk.lines("evals.unjudged.jsonl")
+    assert (trace["pass"], trace["degraded"], "rubric" in trace) == (True, True, False)
 
 
 def test_turns_and_tokens_are_capped(desk, model):
