@@ -72,7 +72,8 @@ class Scan:
         if args.json:
             print_json(card)
         else:
-            scan_view.show_card(card, lint(listing.for_lint())["scoreAvg"], args)
+            average = lint(listing.for_lint())["scoreAvg"]
+            scan_view.show_card(card, average, args, all_failed=self._evidence.all_failed)
             if self._model:
                 scan_view.show_eval(self._attempts, self._planned, self._model)
             say(f"Wrote {' and '.join(map(paths.shown, written))}")
@@ -95,6 +96,7 @@ class Scan:
             self._save_traces(caller.secrets)
             if attempt.ending == "refused":
                 continue
+            self._evidence.passes.append(attempt.passed)
             try:
                 attempt.verdict = judging.judge(model, attempt)
             except ModelFailed as failure:

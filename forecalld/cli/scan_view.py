@@ -19,7 +19,7 @@ FINDINGS_PER_AXIS = 8
 _COLOURS = {"A": 32, "B": 32, "C": 33, "D": 31, "F": 31}
 
 
-def show_card(card: Json, lint_average: float, args: Namespace) -> None:
+def show_card(card: Json, lint_average: float, args: Namespace, *, all_failed: bool) -> None:
     server, aggregate = card["server"], card["aggregate"]
     name = " ".join(part for part in (server["name"], server["version"]) if part != "unknown")
     saved = "" if is_url(args.target) else args.target
@@ -33,7 +33,9 @@ def show_card(card: Json, lint_average: float, args: Namespace) -> None:
     measured = sum(row["score"] is not None for row in card["axes"].values())
     say()
     _show_score("Lint score", aggregate["lintScore"], "namespacing and param-strictness")
-    _show_score("Weighted", aggregate["weighted"], f"{measured} of 5 axes")
+    basis = "lint score and judge" if "evalScore" in aggregate else f"{measured} of 5 axes"
+    cap = "; no attempt passed, so at most the score without --eval" if all_failed else ""
+    _show_score("Weighted", aggregate["weighted"], basis + cap)
     say(f"  {'Descriptions':<26}{lint_average:>4.1f} / 100    by `forecall lint`")
     if judged := aggregate.get("evalScore"):
         spread = f"standard deviation {judged['stdev']:g} over " if judged["n"] > 1 else ""

@@ -24,6 +24,12 @@ class Evidence:
     # By run.
     runs: dict[int, list[Mark]] = field(default_factory=lambda: defaultdict(list))
     verdicts: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    # Of each attempt that the model did not refuse.
+    passes: list[bool] = field(default_factory=list)
+
+    @property
+    def all_failed(self) -> bool:
+        return bool(self.passes) and not any(self.passes)
 
 
 def scorecard(listing: Listing, evidence: Evidence) -> Json:
@@ -77,21 +83,26 @@ def _scores(axis: str, marks: list[Mark]) -> list[float]:
 
 
 def _aggregate(axes: Json, evidence: Evidence) -> Json:
-    measured = {axis: row["score"] for axis, row in axes.items() if row["score"] is not None}
-    aggregate: Json = {
-        "lintScore": _weighted({axis: measured[axis] for axis in STATIC_AXES if axis in measured}),
-        "weighted": _weighted(measured),
-    }
+    scores = {axis: row["score"] for axis, row in axes.items()}
+    static = {axis: scores[axis] for axis in STATIC_AXES}
+    aggregate: Json = {"lintScore": _weighted(static), "weighted": _weighted(scores)}
     if means := [statistics.fmean(run) for run in evidence.verdicts.values() if run]:
+        mean = statistics.fmean(means)
+        aggregate["weighted"] = rounded((aggregate["lintScore"] + rounded(mean)) / 2, 1)
         aggregate["evalScore"] = {
-            "mean": rounded(statistics.fmean(means), 2),
+            "mean": rounded(mean, 2),
             "stdev": rounded(statistics.stdev(means), 2) if len(means) > 1 else 0,
             "n": len(means),
         }
+    if evidence.all_failed:
+        # Neither a lenient judge nor lean results may make a gain of that.
+        probed = {axis: _observed(axis, Evidence(evidence.probe))["score"] for axis in axes}
+        aggregate["weighted"] = min(aggregate["weighted"], _weighted(probed | static))
     return aggregate
 
 
-def _weighted(scores: dict[str, int]) -> float:
+def _weighted(axes: dict[str, int | None]) -> float:
+    scores = {axis: score for axis, score in axes.items() if score is not None}
     if not scores:
         return 1
     total = sum(WEIGHTS[axis] * score for axis, score in scores.items())

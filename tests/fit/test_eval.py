@@ -210,3 +210,21 @@ def test_a_value_of_env_is_in_no_trace_or_finding(desk, model):
     saved = Path("compat.json").read_text() + Path("evals.jsonl").read_text()
     assert "<SECRET>" in saved
     assert "marmalade" not in printed + saved
+
+
+def test_with_verdicts_weighted_is_the_mean_of_the_lint_score_and_the_judges(desk, model):
+    model.agent = FINDS
+    model.judge = first(says({"score": 3}), then=lambda body: says({"score": 2}))
+    evaluate(desk, runs=2)
+    aggregate = desk.json("compat.json")["aggregate"]
+    assert aggregate["weighted"] == pytest.approx((aggregate["lintScore"] + 3) / 2, abs=0.051)
+
+
+@pytest.mark.parametrize("verdict", [says({"score": 1}), says({"score": 10}), says("no")])
+@pytest.mark.parametrize("options", [(), ("--probe",)])
+def test_failing_every_task_never_raises_the_grade(desk, model, verdict, options):
+    desk.run("scan", *options, **SERVER)
+    without = desk.json("compat.json")["aggregate"]["weighted"]
+    model.agent, model.judge = lambda body: uses("note_find", q="soup"), lambda body: verdict
+    assert "passed 0 of 1" in evaluate(desk, "--max-turns", 2, *options)
+    assert desk.json("compat.json")["aggregate"]["weighted"] <= without
