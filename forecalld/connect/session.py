@@ -18,11 +18,12 @@ from forecalld.connect.guard import MAX_MESSAGE_BYTES
 from forecalld.connect.reply import Reply, read_reply
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
-from forecalld.json_values import is_nested_beyond
+from forecalld.json_values import is_nested_beyond, items_of, text_of
 
 MAX_PAGES = 1000
 MAX_NESTING = 400
 DISCOVER_SECONDS = 3.0
+EMPTY_CURSOR_SECONDS = 5.0
 META = "io.modelcontextprotocol/"
 _CLIENT = {"name": "forecall", "version": __version__}
 _WRONG_TRANSPORT = (400, 404, 405, 406)
@@ -55,12 +56,13 @@ class Session:
         self._seconds = seconds
         self._deadline = 0.0
         self._channel: Channel | None = None
+        self._last_noise = ""
         self._schemas: dict[str, object] = {}
 
     @property
     def noise(self) -> str:
         """The first line on stdout that was no message."""
-        return self._channel.safe(self._channel.noise) if self._channel else ""
+        return self._channel.safe(self._channel.noise) if self._channel else self._last_noise
 
     def open(self) -> None:
         self._deadline = time.monotonic() + self._seconds
@@ -78,21 +80,25 @@ class Session:
                 raise (again if telling else lost) from None
 
     def close(self) -> None:
+        self._last_noise = self.noise
         channel, self._channel = self._channel, None
         if channel:
             channel.close()
 
     def list_tools(self) -> list[Any]:
         """Every page, with each tool as it was on the wire."""
+        if self._channel is None:
+            self.open()
         tools: list[Any] = []
         cursors: set[str] = set()
         params: dict[str, Any] = {}
         size = 0
         while True:
-            page = self._page(params)
+            page = self._page_or_end(tools) if params == {"cursor": ""} else self._page(params)
             tools += page["tools"]
             size += len(json.dumps(page))
-            if (cursor := page.get("nextCursor")) in (None, ""):
+            cursor = page.get("nextCursor")
+            if cursor is None or (cursor == "" and repr(cursor) in cursors):
                 break
             if repr(cursor) in cursors or len(cursors) >= MAX_PAGES or size > MAX_MESSAGE_BYTES:
                 why = "repeats a cursor" if repr(cursor) in cursors else "goes on and on"
@@ -176,6 +182,24 @@ class Session:
             )
         return answer.result
 
+    def _page_or_end(self, seen: list[Any]) -> dict[str, Any]:
+        """The specification makes "" a cursor like any other, but Go servers end a list with it."""
+        deadline = self._deadline
+        self._deadline = min(deadline, time.monotonic() + EMPTY_CURSOR_SECONDS)
+        try:
+            page = self._request("tools/list", {"cursor": ""}).result
+        except ForecallError:
+            # The server may be gone or stuck; a later call connects again.
+            self.close()
+            return {"tools": []}
+        finally:
+            self._deadline = deadline
+        known = set(map(_tool_key, seen))
+        offered = items_of(page, "tools")
+        new = [tool for tool in offered if _tool_key(tool) not in known]
+        # A server that has started over would only repeat its pages.
+        return page if new and len(new) == len(offered) else {"tools": new}
+
     def _request(self, method: str, params: dict[str, Any]) -> Answer:
         assert self._channel
         if self.greeting.modern:
@@ -233,6 +257,10 @@ class Session:
             f"{method} failed with error {answer.error.code}: {said}{self._channel.last_words()}",
             "check that it is an MCP server, and see its log",
         )
+
+
+def _tool_key(tool: object) -> str:
+    return text_of(tool, "name") or json.dumps(tool)
 
 
 def _routes(target: Target) -> list[tuple[Target, bool]]:

@@ -41,6 +41,11 @@ def outcome(method, params, spec):
         return {"result": {**hello, "supportedVersions": ["2026-07-28"], "_meta": meta}}
     if method == "initialize":
         return {"result": {**hello, "protocolVersion": "2025-06-18", "serverInfo": INFO}}
+    if method == "tools/list" and "pages" in spec:
+        found = spec["pages"].get(params.get("cursor", "first"))
+        if found == "exit":
+            os._exit(1)
+        return {"result": found} if found else {"error": {"code": -32602, "message": "bad cursor"}}
     if method == "tools/list":
         return {"result": page(int(params.get("cursor", 0)), spec)}
     if method == "tools/call":
