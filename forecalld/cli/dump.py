@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,11 +45,9 @@ def run_words(words: list[str]) -> int:
     return 0
 
 
-def dump_command(command: list[str], output: Path) -> None:
-    """Dumps a stdio server without printing. A failure leaves the file as it was."""
-    from forecalld.connect.target import Target
-
-    document, _ = fetch(Target("stdio", tuple(command)), dump_options.DEFAULT_SECONDS)
+def dump_quietly(target: "Target", seconds: float, output: Path) -> None:
+    """A failure leaves the file as it was."""
+    document, _ = fetch(target, seconds)
     save(output, encode(document))
 
 
@@ -56,7 +55,7 @@ def fetch(target: "Target", seconds: float) -> tuple[dict[str, Any], str]:
     """The dump, and the first line of any noise."""
     from forecalld.connect.session import connect
 
-    with connect(target, seconds) as session:
+    with connect(replace(target, shows_paths=True), seconds) as session:
         return capture(session), session.noise
 
 

@@ -1,6 +1,7 @@
 """The options that name a server, shared by `dump`, `scan` and `fix`."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,10 @@ def add_server_options(parser: ArgumentParser) -> None:
     add = group.add_argument
     add("--sse", metavar="URL", help="use the old SSE transport, without trying the new one")
     add("--header", action="append", default=[], metavar='"NAME: VALUE"', help="for a URL")
+    add_command_options(add)
+
+
+def add_command_options(add: Callable[..., object]) -> None:
     add("--env", action="append", default=[], metavar="NAME=VALUE", help="for a command")
     add("--cwd", default="", metavar="DIR", help="where the command runs")
     add(
@@ -54,8 +59,7 @@ def server_target(args: Namespace, command_name: str) -> "Target":
     if args.command:
         if args.header:
             raise ForecallError("--header is for a URL", "give a command its key with --env")
-        env = _pairs(args.env, "=", "--env NAME=value")
-        return Target("stdio", tuple(args.command), env, args.cwd)
+        return command_target(args)
     if not is_url(args.target or args.sse):
         raise ForecallError("the server is not a URL, and no `--` stands before it", usage)
     if args.env or args.cwd:
@@ -63,6 +67,13 @@ def server_target(args: Namespace, command_name: str) -> "Target":
     given = _pairs(args.header, ":", '--header "Name: value"')
     headers = {name: value.strip() for name, value in given.items()}
     return Target("sse" if args.sse else "http", url=args.sse or args.target, headers=headers)
+
+
+def command_target(args: Namespace) -> "Target":
+    from forecalld.connect.target import Target
+
+    env = _pairs(args.env, "=", "--env NAME=value")
+    return Target("stdio", tuple(args.command), env, args.cwd)
 
 
 def make_folder(folder: Path) -> None:

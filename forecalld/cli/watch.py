@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from forecalld import daemon_client, paths
-from forecalld.cli import lint_options
+from forecalld.cli import dump_options, lint_options
 from forecalld.cli.output import print_json, say
 from forecalld.errors import ForecallError
 from forecalld.text import one_line
@@ -16,7 +16,7 @@ USAGE = """forecall watch add PATH...       have the daemon lint these on each s
        forecall watch remove PATH...
        forecall watch list [--json]
        forecall watch PATH...           follow them here, until Ctrl-C
-       forecall watch --dump -o FILE SOURCE... -- COMMAND..."""
+       forecall watch --dump -o FILE [--env NAME=VALUE]... [--cwd DIR] SOURCE... -- COMMAND..."""
 PATH_HELP = "a tool list, or a folder to search for tools.json"
 
 
@@ -104,12 +104,14 @@ def _parse_live(words: list[str]) -> Namespace:
     add_option("paths", nargs="+", metavar="PATH", help=f"{PATH_HELP}; with --dump, the source")
     add_option("--dump", action="store_true", help="dump COMMAND whenever the source changes")
     add_option("-o", "--output", metavar="FILE", help="where --dump writes the tool list")
+    dump_options.add_command_options(parser.add_argument_group("with --dump").add_argument)
     lint_options.add_limits(parser)
     split = words.index("--") if "--" in words and "--dump" in words else len(words)
     args = parser.parse_intermixed_args(words[:split])
     args.command = words[split + 1 :]
     if args.dump and not (args.output and args.command):
         parser.error("--dump needs -o FILE, and the server's command after `--`")
-    if args.output is not None and not args.dump:
-        parser.error("-o goes with --dump")
+    for name in ("output", "env", "cwd", "timeout"):
+        if not args.dump and getattr(args, name) != parser.get_default(name):
+            parser.error(f"--{name} goes with --dump")
     return args

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from forecalld import paths
+from forecalld.cli.dump_options import command_target
 from forecalld.cli.output import warn
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
@@ -40,14 +41,15 @@ def run(roots: list[str], args: Namespace) -> None:
 
 
 def _dumps(roots: list[str], args: Namespace, limits: Limits) -> Iterator[Json]:
-    from forecalld.cli.dump import dump_command
+    from forecalld.cli.dump import dump_quietly
 
     output = os.path.abspath(args.output)
     if os.path.realpath(output) in map(os.path.realpath, roots) or args.output == "-":
         raise ForecallError("-o must name a file other than the source", "write -o tools.json")
-    return live.follow_source(
-        roots, output, partial(dump_command, args.command, Path(output)), limits
-    )
+    target = command_target(args)
+    target.check()
+    dump = partial(dump_quietly, target, args.timeout, Path(output))
+    return live.follow_source(roots, output, dump, limits)
 
 
 def _draw(rows: Iterator[Json], heading: str) -> None:

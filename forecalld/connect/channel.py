@@ -19,7 +19,7 @@ from mcp import types
 from mcp.shared.message import ClientMessageMetadata, SessionMessage
 
 from forecalld.connect import lenient
-from forecalld.connect.target import Target, hide
+from forecalld.connect.target import Target, hide, redact_but_paths
 from forecalld.connect.transports import ErrorOutput, open_stdio, open_web
 from forecalld.errors import ForecallError
 from forecalld.text import one_line
@@ -113,7 +113,10 @@ class Channel:
 
     def safe(self, text: str, limit: int = 300) -> str:
         """A server's words, fit for a message."""
-        return one_line(redact(hide(text, self.target.secrets())[:4000]), limit)
+        text = hide(text, self.target.secrets())[:4000]
+        if self.target.shows_paths and self.target.transport == "stdio":
+            return one_line(redact_but_paths(text, self.target.cwd), limit)
+        return one_line(redact(text), limit)
 
     def last_words(self) -> str:
         lines = self._errors.text().splitlines()[-SHOWN_STDERR_LINES:]

@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
 
+from forecalld import paths
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
-from redaction import redact
+from redaction import explain, redact
 
 Transport = Literal["stdio", "http", "sse"]
 HIDDEN = "<SECRET>"
 MIN_SECRET_LENGTH = 6
+_PATH = "<PATH>"
 _SECRET_NAME = re.compile(
     r"(?i)token|secret|passw|passphrase|credential|auth(?!or(?!iz))|bearer|cookie|header|apikey"
     r"|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])|(?-i:[a-z]Key)|connection.?string"
@@ -40,6 +42,8 @@ class Target:
     withheld: tuple[str, ...] = ()
     # In place of this shell's proxy and CA settings.
     network: Network | None = None
+    # Errors name this machine's files. Only for those that go to the user and into no report.
+    shows_paths: bool = False
 
     def check(self) -> None:
         """Refuses what a library would refuse later, quoting the secret in it."""
@@ -112,6 +116,28 @@ def holds_secret(text: str) -> bool:
     # Any random-looking word is redacted as a token, the name of a pod too.
     marks = (HIDDEN, "<TOKEN>") if re.search(r"eyJ|(?i:bearer |basic )", text) else (HIDDEN,)
     return any(redacted.count(mark) > text.count(mark) for mark in marks)
+
+
+def redact_but_paths(text: str, cwd: str) -> str:
+    """As `redact`, but a path into a folder of this machine stays, less any secret in it."""
+    redacted, removals = explain(text)
+    if not any(removal.placeholder == _PATH for removal in removals):
+        return redacted
+    pieces, position = [], 0
+    for start, end, placeholder, _ in removals:
+        path = _local_path(text[start:end], cwd) if placeholder == _PATH else ""
+        pieces += [text[position:start], path or placeholder]
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def _local_path(text: str, cwd: str) -> str:
+    """Empty unless its folder exists, since a key with slashes in it can look like a path."""
+    path = re.sub(r"^(?:file:)?//(?=/)", "", text)
+    folder = os.path.dirname(path)
+    if not folder.strip("/") or not os.path.isdir(os.path.join(cwd, os.path.expanduser(folder))):
+        return ""
+    return re.sub(r"[^/\\]+", lambda name: _public_text(name[0]), paths.shown(path))
 
 
 def _longest_first(values: list[str]) -> list[str]:

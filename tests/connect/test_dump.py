@@ -4,8 +4,9 @@ import tomllib
 
 import pytest
 
-from forecalld.cli.dump import dump_command
+from forecalld.cli.dump import dump_quietly
 from forecalld.cli.main import main
+from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
 from tests.connect.wire_server import GOOD, command, serving
 from tests.support.home import BIN
@@ -46,9 +47,10 @@ def test_a_url_is_recorded_without_headers_or_query(tmp_path):
 
 def test_a_failed_dump_leaves_the_old_file(tmp_path):
     output = tmp_path / "tools.json"
-    dump_command(command(tmp_path), output)
+    dump_quietly(Target("stdio", tuple(command(tmp_path))), 30, output)
+    broken = Target("stdio", tuple(command(tmp_path, faults={"tools/list": "exit"})))
     with pytest.raises(ForecallError):
-        dump_command(command(tmp_path, faults={"tools/list": "exit"}), output)
+        dump_quietly(broken, 30, output)
     assert json.loads(output.read_text())["tools"] == [GOOD]
 
 

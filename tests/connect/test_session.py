@@ -144,3 +144,40 @@ def test_a_call_that_kills_the_server_is_a_reply_and_the_next_one_works(tmp_path
     with connect(stdio(tmp_path, results={"bad": "exit"}), 30) as session:
         assert session.call("bad", {}).kind == "no_answer"
         assert session.call("good", {}).text == "done"
+
+
+def page_of(names, **more):
+    return {"tools": [{"name": name} for name in names], **more}
+
+
+@pytest.mark.parametrize(
+    ("after_empty", "names"),
+    [
+        (page_of("c"), "abc"),
+        (page_of("c", nextCursor=""), "abc"),
+        (page_of("c", nextCursor="last"), "abcd"),
+        (page_of("a", nextCursor="2"), "ab"),
+        (page_of("ac", nextCursor="2"), "abc"),
+        (None, "ab"),
+        ("exit", "ab"),
+    ],
+)
+def test_an_empty_cursor_is_followed_once(tmp_path, after_empty, names):
+    pages = {"first": page_of("a", nextCursor="2"), "2": page_of("b", nextCursor="")}
+    pages |= {"": after_empty, "last": page_of("d")}
+    with connect(stdio(tmp_path, pages=pages), 30) as session:
+        assert [tool["name"] for tool in session.list_tools()] == list(names)
+        assert session.call("a", {}).text == "done"
+
+
+@pytest.mark.parametrize("shows_paths", [False, True])
+def test_paths_are_shown_only_when_asked_for_and_secrets_never(tmp_path, shows_paths):
+    key = "ghp_" + "a1B2" * 9
+    said = f"at file://{tmp_path}/a.js:3 and {tmp_path}/{key} and /home/nobody-here/x/b.js"
+    script = ("sh", "-c", 'printf "%s" "$1" | tr + " " >&2', "sh", said.replace(" ", "+"))
+    with pytest.raises(ForecallError) as caught:
+        dumped(Target("stdio", script, shows_paths=shows_paths))
+    last_words = str(caught.value).partition("stderr:")[2]
+    assert ("/a.js:3" in last_words) == shows_paths
+    assert key not in last_words
+    assert "nobody-here" not in last_words
