@@ -8,7 +8,7 @@ from contextlib import closing
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.watch.lookout import Lookout
-from forecalld.watch.relint import Limits, State, is_tool_list, relint, unlinted
+from forecalld.watch.relint import Limits, State, is_tool_list, relint, unlinted, without_changes
 from forecalld.watch.tree import Stamp, Survey
 
 # A save often touches several files, and a dump is too slow to run for each.
@@ -33,8 +33,11 @@ def follow_lists(roots: list[str], limits: Limits) -> Iterator[Json]:
                     continue
                 last = states.get(file) or unlinted(file)
                 now = states[file] = relint(last, limits)
-                if (now.row, now.digest) != (last.row, last.digest):
+                if now.digest != last.digest:
                     yield now.row
+                elif now.row != last.row:
+                    # Only the error came or went; the row's changes are those of an earlier save.
+                    yield without_changes(now.row)
             read_at = stamps
             lookout.wait()
 

@@ -15,6 +15,7 @@ from forecalld.text import one_line
 
 LIST_NAME = "tools.json"
 MAX_CHANGES_KEPT = 500
+_CHANGE_LISTS = ("tools", "newIssues", "resolvedIssues", "breaking")
 
 
 class Limits(NamedTuple):
@@ -36,8 +37,12 @@ def is_tool_list(name: str) -> bool:
 
 def unlinted(path: str) -> State:
     figures = ("scoreAvg", "error", "change", "toolCount", "issueCount", "lintedAt")
-    lists: Json = {"tools": [], "newIssues": [], "resolvedIssues": [], "breaking": []}
+    lists: Json = {key: [] for key in _CHANGE_LISTS}
     return State({"path": path, **dict.fromkeys(figures), **lists})
+
+
+def without_changes(row: Json) -> Json:
+    return {**row, "change": None, **{key: [] for key in _CHANGE_LISTS}}
 
 
 def relint(last: State, limits: Limits) -> State:
@@ -61,7 +66,7 @@ def relint(last: State, limits: Limits) -> State:
     if last.snapshot:
         changes = diff.compare(last.snapshot, snapshot)
         row["change"] = changes["change"]
-        for key in ("tools", "newIssues", "resolvedIssues", "breaking"):
+        for key in _CHANGE_LISTS:
             row[key] = changes[key][:MAX_CHANGES_KEPT]
     return State(row, digest, snapshot)
 

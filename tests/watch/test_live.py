@@ -1,10 +1,13 @@
+import json
 import shlex
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import pytest
 
+from tests.connect import wire_server
 from tests.lint.lists import server_command
 from tests.support.home import BIN
 from tests.support.outside import program
@@ -42,7 +45,56 @@ def test_piped_it_prints_a_line_a_change(home):
     assert not home.state.exists()
 
 
-@pytest.mark.parametrize("words", [["typo"], [".", "--dump"], [".", "-o", "a"], ["-"]])
+def test_undoing_a_bad_save_does_not_repeat_the_change_before_it(home):
+    file = home.write("tools.json", STRONG)
+    with watching(home, "tools.json") as line:
+        line()
+        replace(file, BLANK)
+        assert "(-55.0)" in line()
+        for spoil in (lambda: replace(file, "{"), file.unlink):
+            spoil()
+            assert "error:" in line()
+            replace(file, BLANK)
+            assert line() == "~/tools.json  25.0 / 100, 1 tool, 1 issue\n"
+
+
+@pytest.mark.slow
+def test_dump_takes_the_environment_and_the_folder(home, tmp_path):
+    home.write("src/a", "")
+    server = wire_server.command(tmp_path, variable=["GIVEN"])
+    options = ["--env", "GIVEN=a=b", "--cwd", "src"]
+    with watching(home, "--dump", "-o", "out.json", "src", *options, "--", *server) as line:
+        assert "1 tool" in line()
+    tools = json.loads((home.path / "out.json").read_text())["tools"]
+    assert tools == [{"name": "a=b", "cwd": str(home.path / "src")}]
+
+
+@pytest.mark.slow
+def test_dump_takes_the_timeout(home, tmp_path):
+    home.write("src/a", "")
+    server = wire_server.command(tmp_path, faults={"tools/list": "ignore"})
+    with watching(home, "--dump", "-o", "out.json", "--timeout", "1", "src", "--", *server) as line:
+        assert "timed out after 1 s" in line()
+
+
+@pytest.mark.slow
+def test_dump_names_the_source_file_that_broke(home):
+    source = home.write("src/server.py", "def (")
+    with watching(home, "--dump", "-o", "out.json", "src", "--", sys.executable, source) as line:
+        assert 'File "~/src/server.py", line 1' in line()
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["typo"],
+        [".", "--dump"],
+        [".", "-o", "a"],
+        ["-"],
+        [".", "--env", "A=b"],
+        [".", "--dump", "-o", "a", "--cwd", "missing", "--", "true"],
+    ],
+)
 def test_a_watch_that_cannot_work_is_refused(home, words):
     assert home.run("watch", *words, status=2).stdout == ""
 
