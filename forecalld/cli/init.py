@@ -1,6 +1,8 @@
 """`forecall init`: the guided setup, which always ends with a demonstration."""
 
+import io
 from argparse import ArgumentParser, Namespace
+from contextlib import redirect_stdout
 
 from forecalld.cli import search_init, setup
 
@@ -12,9 +14,23 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    status = setup.run(args)
-    if not args.search or args.remove or args.dry_run:
-        return status
+    if not args.search or args.remove:
+        return setup.run(args)
     if args.verify_only:
-        return max(status, search_init.verify(args))
-    return status or search_init.demonstrate(args)
+        return _verify(args)
+    status = setup.run(args)
+    return status if status or args.dry_run else search_init.demonstrate(args)
+
+
+def _verify(args: Namespace) -> int:
+    """The setup's verdict is held back until the search has been checked too."""
+    with redirect_stdout(io.StringIO()) as printed:
+        status = setup.run(args)
+    findings, _, verdict = printed.getvalue().rstrip().rpartition("\n\n")
+    print(findings, flush=True)
+    if failed := search_init.verify(args):
+        verdict = (
+            f"{verdict} The search check failed too." if status else "The search check failed."
+        )
+    print(f"\n{verdict}")
+    return max(status, failed)

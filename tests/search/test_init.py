@@ -28,9 +28,14 @@ def test_a_remote_run_shows_the_packs_search_and_skips_sign_in(home, service):
 @pytest.mark.slow
 def test_verifying_asks_the_remote_server(home, service):
     home.run(*INIT, "--yes", "--remote")
-    assert f"{service.url} answers" in home.run(*INIT, "--verify-only").stdout
+    passed = home.run(*INIT, "--verify-only").stdout
+    assert f"{service.url} answers" in passed
+    assert passed.endswith("\nAll is well.\n")
     service.script = [(503, "")]
-    assert "HTTP 503" in home.run(*INIT, "--verify-only", status=1).stderr
+    failed = home.run(*INIT, "--verify-only", status=1)
+    assert "HTTP 503" in failed.stderr
+    assert "All is well" not in failed.stdout
+    assert failed.stdout.endswith("\nThe search check failed.\n")
 
 
 @pytest.mark.slow
