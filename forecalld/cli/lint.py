@@ -111,7 +111,8 @@ def _print(outcomes: Outcomes, args: Namespace, say: Wording) -> None:
     elif args.format == "sarif":
         from forecalld.lint.formats.annotations import sarif
 
-        errors = [str(e.about(path)) for path, e in outcomes.items() if isinstance(e, InputError)]
+        refused = {path: each for path, each in outcomes.items() if isinstance(each, InputError)}
+        errors = [str(error.about(path, args.lang)) for path, error in refused.items()]
         print_json(sarif(reviews, errors, say))
     elif reviews:
         print("\n\n".join(render(review, args.format, say) for review in reviews))

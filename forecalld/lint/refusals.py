@@ -70,6 +70,34 @@ _WORDING = {
         ("{path} の型が違います (期待する型: {expected})", "その値を修正してください"),
     ),
 }
+# The phrases that fill those sentences: our own, those of Python's JSON parser, and the system's.
+_PHRASE_FIELDS = ("cause", "reason", "expected")
+_JAPANESE_PHRASES = {
+    "the text ends too early": "テキストが途中で終わっています",
+    "JSON has no comments": "JSON にコメントは書けません",
+    "a Markdown fence is not JSON": "Markdown のコードフェンスは JSON ではありません",
+    "JSON allows no comma before a closing bracket": "閉じ括弧の直前にカンマは置けません",
+    **{
+        f"JSON has no {word}": f"JSON では {word} を使えません"
+        for word in ("NaN", "Infinity", "-Infinity")
+    },
+    "Expecting value": "値が必要です",
+    "Expecting property name enclosed in double quotes": "二重引用符で囲んだキーが必要です",
+    "Expecting ':' delimiter": "コロン (:) が必要です",
+    "Expecting ',' delimiter": "カンマ (,) が必要です",
+    "Extra data": "JSON の後に余分なデータがあります",
+    "Unterminated string starting": "ここで始まる文字列が閉じられていません",
+    "Invalid control character": "文字列に改行などの制御文字をそのまま書くことはできません",
+    "Invalid \\escape": "エスケープが不正です",
+    "Invalid \\uXXXX escape": "\\uXXXX エスケープが不正です",
+    "it is not a regular file": "通常のファイルではありません",
+    "Is a directory": "ディレクトリです",
+    "Not a directory": "パスの途中がディレクトリではありません",
+    "Permission denied": "権限がありません",
+    "File name too long": "ファイル名が長すぎます",
+    "Too many levels of symbolic links": "シンボリックリンクが循環しているか、深すぎます",
+    "non-empty string": "空でない string",
+}
 
 
 class InputError(ForecallError):
@@ -91,7 +119,13 @@ class InputError(ForecallError):
 
     def _worded(self, lang: str) -> tuple[str, str]:
         sentence, hint = _WORDING[self.code][lang == "ja"]
-        return sentence.format(**self._fields), hint.format()
+        fields = _in_japanese(self._fields) if lang == "ja" else self._fields
+        return sentence.format(**fields), hint.format()
+
+
+def _in_japanese(fields: dict[str, Any]) -> dict[str, Any]:
+    phrases = {key: fields[key] for key in _PHRASE_FIELDS if key in fields}
+    return fields | {key: _JAPANESE_PHRASES.get(text, text) for key, text in phrases.items()}
 
 
 def _listed(keys: list[dict[str, str]]) -> str:

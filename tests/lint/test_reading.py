@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -99,6 +100,18 @@ def test_all_snake_case_keys_are_named_before_any_wrong_type():
 )
 def test_a_syntax_error_names_its_place(text, said):
     assert said in str(refusal(text.encode()))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("[", "[// a", "```json", "[1,]", '{"a": 1,}', "[x]", "{a}", '{"a" 1}', "[1 2]", "[] 1"),
+        *('["a', '["\n"]', r'["\q"]', r'["\uZZZZ"]', "[NaN]", "[Infinity]", "[-Infinity]"),
+    ],
+)
+def test_the_cause_of_a_syntax_error_is_in_japanese_too(text):
+    said = str(refusal(text.encode()).about("a", "ja"))
+    assert set(re.findall("[A-Za-z]{2,}", said)) <= {"JSON", "Markdown", "NaN", "Infinity", "uXXXX"}
 
 
 def test_a_dump_is_never_read_as_entries():
