@@ -14,6 +14,7 @@ from forecalld.files import save
 from forecalld.fit.card import Evidence, scorecard
 from forecalld.fit.field import real_failures
 from forecalld.fit.listing import Listing
+from forecalld.fit.records import save_card
 from forecalld.fit.worklist import Needs, as_markdown, list_needs
 from forecalld.json_values import Json
 from forecalld.lint.advice.advise import advise
@@ -107,7 +108,8 @@ class Fix:
         }
 
     def save_common(self) -> None:
-        self._save("compat.json", encode(scorecard(self._after, Evidence())))
+        card = save_card(self._args.out, scorecard(self._after, Evidence()), progress)
+        self.report["files"].append(str(card))
         needs = self._needs(self._after)
         self._save("worklist.md", as_markdown(needs).encode())
         self.report["toolsInWorklist"] = len(needs)

@@ -7,12 +7,10 @@ from forecalld import paths
 from forecalld.cli import dump_options, scan_options, scan_view
 from forecalld.cli.output import print_error, print_json, say
 from forecalld.cli.scan_options import progress
-from forecalld.connect.dump import encode
 from forecalld.errors import ForecallError
-from forecalld.files import save
 from forecalld.fit.card import Evidence, scorecard
 from forecalld.fit.listing import Listing
-from forecalld.fit.records import Traces
+from forecalld.fit.records import Traces, save_card
 from forecalld.lint.report import lint
 
 if TYPE_CHECKING:
@@ -49,7 +47,7 @@ class Scan:
         self._evidence = Evidence()
         self._attempts: list[Attempt] = []
         self._planned = 0
-        self._traces = Traces(args.out)
+        self._traces = Traces(args.out, progress)
 
     def measure(self) -> None:
         if self._caller and self._args.probe:
@@ -67,8 +65,7 @@ class Scan:
     def report(self) -> None:
         args, listing = self._args, self._listing
         card = scorecard(listing, self._evidence)
-        save(args.out / "compat.json", encode(card))
-        written = [args.out / "compat.json", *self._traces.finish()]
+        written = [save_card(args.out, card, progress), *self._traces.finish()]
         if args.json:
             print_json(card)
         else:

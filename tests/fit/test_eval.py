@@ -228,3 +228,17 @@ def test_failing_every_task_never_raises_the_grade(desk, model, verdict, options
     model.agent, model.judge = lambda body: uses("note_find", q="soup"), lambda body: verdict
     assert "passed 0 of 1" in evaluate(desk, "--max-turns", 2, *options)
     assert desk.json("compat.json")["aggregate"]["weighted"] <= without
+
+
+def test_a_later_scan_loses_nothing_of_an_eval(desk, model):
+    model.agent = first(message(stop="refusal"), then=FINDS)
+    evaluate(desk, runs=2)
+    names = ("compat.json", "evals.jsonl", "evals.unjudged.jsonl")
+    paid = [Path(name).read_text() for name in names]
+    assert "evals.jsonl is an earlier eval's" in desk.run("scan", **SERVER)
+    assert Path("evals.jsonl").read_text() == paid[1]
+    evaluate(desk)
+    copies = ("compat.1.json", "evals.1.jsonl", "evals.unjudged.1.jsonl")
+    assert [Path(name).read_text() for name in copies] == paid
+    assert not Path("compat.2.json").exists()
+    assert not Path("evals.unjudged.jsonl").exists()
