@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from forecalld import config, daemon_client, health, paths
 from forecalld.cli.doctor_kb import check_kbs
@@ -25,8 +25,8 @@ def run(args: Namespace) -> int:
     return examine(None, as_json=args.json)
 
 
-def examine(names: list[str] | None, *, as_json: bool = False) -> int:
-    findings = list(dict.fromkeys(_findings(names)))
+def examine(names: list[str] | None, *, as_json: bool = False, also: Sequence[Finding] = ()) -> int:
+    findings = [*dict.fromkeys(_findings(names)), *also]
     failed = sum(bool(finding.fix) for finding in findings)
     if as_json:
         print_json([{"ok": not finding.fix, **vars(finding)} for finding in findings])

@@ -7,6 +7,7 @@ from contextlib import suppress
 from forecalld.cli.output import print_error, say
 from forecalld.errors import FAILED, ForecallError
 from forecalld.search import session, wire
+from forecalld.setup.checks import Finding, failure
 
 # Each pack's demonstration task. The first is the default.
 PACKS = {
@@ -51,14 +52,12 @@ def demonstrate(args: Namespace) -> int:
     return status
 
 
-def verify(args: Namespace) -> int:
-    task = PACKS[args.pack]
+def verify(args: Namespace) -> Finding:
     try:
-        say(_ask_remote(task) if session.is_remote(args.remote) else _ask_local())
+        remote = session.is_remote(args.remote)
+        return Finding("Search", _ask_remote(PACKS[args.pack]) if remote else _ask_local())
     except ForecallError as error:
-        print_error(ForecallError(f"the search check failed: {error}", error.hint))
-        return FAILED
-    return 0
+        return failure("Search", error)
 
 
 def _wants_sign_in(args: Namespace) -> bool:
@@ -74,7 +73,7 @@ def _ask_remote(task: str) -> str:
 
     remote_api.search(task)
     server = session.server_url()
-    return f"Search: {server} answers; you are {'' if session.bearer(server) else 'not '}signed in."
+    return f"{server} answers; you are {'' if session.bearer(server) else 'not '}signed in"
 
 
 def _ask_local() -> str:
@@ -86,4 +85,4 @@ def _ask_local() -> str:
     server = Target("stdio", (*forecall_command(), "mcp", "--search"))
     with connect(server, START_SECONDS) as started:
         names = [tool["name"] for tool in started.list_tools()]
-    return f"Search: the local server answers, with {' and '.join(names)}."
+    return f"the local server answers, with {' and '.join(names)}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from forecalld.database import Sql
 from forecalld.kb.cause import alias_key
+from forecalld.kb.store import usage
 
 # For each tool of a server that was called, whether it has failed.
 Called = dict[str, bool]
@@ -21,9 +22,8 @@ class Listed(NamedTuple):
 
 
 def called_since(db: Sql, first_day: int) -> dict[str, Called]:
-    sql = "SELECT server, tool, SUM(failures) FROM tool_days WHERE day >= ? GROUP BY tool, server"
     called: dict[str, Called] = defaultdict(dict)
-    for server, tool, failures in db.query(sql, (first_day,)):
+    for server, tool, failures in usage.failures_by_tool(db, first_day):
         tools = called[alias_key(server)]
         tools[tool] = tools.get(tool, False) or failures > 0
     return dict(called)

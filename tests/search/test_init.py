@@ -33,9 +33,9 @@ def test_verifying_asks_the_remote_server(home, service):
     assert passed.endswith("\nAll is well.\n")
     service.script = [(503, "")]
     failed = home.run(*INIT, "--verify-only", status=1)
-    assert "HTTP 503" in failed.stderr
+    assert "HTTP 503" in failed.stdout
     assert "All is well" not in failed.stdout
-    assert failed.stdout.endswith("\nThe search check failed.\n")
+    assert failed.stdout.endswith("\n1 problem found.\n")
 
 
 @pytest.mark.slow

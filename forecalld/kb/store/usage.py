@@ -129,6 +129,12 @@ def read_totals(db: Sql, tools: Sequence[str], first_day: int) -> list[ToolTotal
     return [ToolTotal(row[0], row[1], row[2], int(row[3]), int(row[4])) for row in rows]
 
 
+def failures_by_tool(db: Sql, first_day: int) -> list[tuple[str, str, int]]:
+    """Each alias and tool that was called since that day, with its failures."""
+    sql = "SELECT server, tool, SUM(failures) FROM tool_days WHERE day >= ? GROUP BY tool, server"
+    return [(server, tool, failures) for server, tool, failures in db.query(sql, (first_day,))]
+
+
 def last_days(db: Sql) -> dict[str, int]:
     """For each alias, the last day on which it was called."""
     return dict(db.query("SELECT server, MAX(day) FROM tool_days GROUP BY server"))
