@@ -60,6 +60,8 @@ class Scan:
             try:
                 self._evaluate(self._model, self._caller)
             except BudgetSpent as spent:
+                if not self._attempts:
+                    raise
                 print_error(spent)
 
     def report(self) -> None:

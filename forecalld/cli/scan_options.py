@@ -101,29 +101,49 @@ def find_model(args: Namespace) -> "Model | None":
 def choose_tasks(
     args: Namespace, model: "Model", listing: Listing, caller: "Caller"
 ) -> list["Task"]:
-    """The tasks that need only tools that may be called."""
+    """The tasks that need only tools that may be called. At least one, if there is a tool."""
     from forecalld.fit import tasks
 
+    if not listing.tools:
+        return []
+    if not caller.allowed:
+        raise ForecallError(
+            "no task can be attempted, since no tool is marked read-only",
+            "set readOnlyHint on the tools that only read, or give --allow TOOL",
+        )
     file = args.tasks or args.out / TASKS_FILE
     if args.tasks or os.path.lexists(file):
         found = tasks.read_tasks(file)
         progress(f"using {counted(len(found), 'task')} from {paths.shown(file)}")
-    elif caller.allowed:
+    else:
         progress(f"asking {model.name} at {model.origin} for tasks")
         found = tasks.generate_tasks(
             model, [t for t in listing.tools if t["name"] in caller.allowed]
         )
         save(file, encode(tasks.as_json(found)))
         progress(f"saved {counted(len(found), 'task')} in {paths.shown(file)}, for reuse")
-    else:
-        return []
+    return _runnable(found, file, caller)
+
+
+def _runnable(found: list["Task"], file: Path, caller: "Caller") -> list["Task"]:
     for task in found:
         for tool in sorted(task.expected - set(caller.allowed))[:1]:
             why = (
                 "is not marked read-only" if tool in caller.skipped else "the server does not have"
             )
             progress(f"skipped task {task.task_id}: it needs {tool}, which {why}")
-    return [task for task in found if task.expected <= set(caller.allowed)]
+    if runnable := [task for task in found if task.expected <= set(caller.allowed)]:
+        return runnable
+    if any(task.expected <= {*caller.allowed, *caller.skipped} for task in found):
+        cause, hint = "a tool that is missing or not marked read-only", "give --allow TOOL"
+    else:
+        cause = "a tool that this server does not have"
+        hint = f"give this server's tasks with --tasks FILE, or an --out DIR with no {TASKS_FILE} "
+        hint += "to generate them"
+    raise ForecallError(
+        f"every task in {paths.shown(file)} needs {cause}; none was run, and the file is unchanged",
+        hint,
+    )
 
 
 def report_skipped(caller: "Caller | None", *, as_json: bool) -> None:

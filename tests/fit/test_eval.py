@@ -190,7 +190,8 @@ def test_an_interrupted_run_keeps_its_finished_traces(desk, model, home, number)
         says("One."), says("Two."), then=lambda body: stalled.set() or (released.wait() and 500)
     )
     tasks = desk.write("own.json", [task("soup")])
-    words = [BIN / "forecall", "scan", "--eval", "--tasks", tasks, "--", *command(desk.folder)]
+    server = command(desk.folder, **SERVER)
+    words = [BIN / "forecall", "scan", "--eval", "--tasks", tasks, "--", *server]
     env = home.env | {
         name: os.environ[name] for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
     }
@@ -242,3 +243,19 @@ def test_a_later_scan_loses_nothing_of_an_eval(desk, model):
     assert [Path(name).read_text() for name in copies] == paid
     assert not Path("compat.2.json").exists()
     assert not Path("evals.unjudged.jsonl").exists()
+
+
+@pytest.mark.parametrize("word", ["scan", "fix"])
+@pytest.mark.parametrize(("needed", "hint"), [("elsewhere", "--tasks FILE"), ("drop", "--allow")])
+def test_saved_tasks_that_cannot_run_are_an_error_and_are_kept(desk, model, word, needed, hint):
+    saved = Path(desk.write("tasks.json", [task("a", needed)])).read_text()
+    printed = desk.run(word, "--eval", status=2, **SERVER)
+    assert "every task in tasks.json needs" in printed
+    assert f"give {hint}" in printed or f"with {hint}" in printed
+    assert Path("tasks.json").read_text() == saved
+    assert not model.asked
+
+
+def test_an_eval_that_can_attempt_nothing_is_an_error(desk, model):
+    assert "no tool is marked" in evaluate(desk, status=2, tools=[tool("drop", annotations={})])
+    assert "cap of 1 tokens" in evaluate(desk, "--max-tokens", 1, status=2)
