@@ -120,4 +120,4 @@ def _lack_of_facts(old: str, new: str, names: str, *, of_tool: bool) -> str:
         return "" if set(after) - _STOCK - set(_stems(names)) else "it only repeats the name"
     # At least one word in six that it adds must carry something.
     enough = max(2 if of_tool else 1, (len(after) - len(before)) / 6)
-    return "" if len(fresh) >= enough else "it only adds filler"
+    return "" if len(fresh) >= enough and fresh - _STAND_INS else "it only adds filler"

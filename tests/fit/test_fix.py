@@ -53,6 +53,7 @@ def test_only_descriptions_change_and_all_is_saved(desk, model):
         "Orders of the shop,\u200b by day.",
         "Lists orders " + " ".join(f"w{n}" for n in range(200)),
         "List orders",
+        "Orders here TODO TBD",
     ],
 )
 def test_filler_is_rejected(text):
