@@ -109,6 +109,4 @@ class Scan:
     def _save_traces(self, secrets: list[str]) -> None:
         from forecalld.fit.judging import trace_line
 
-        attempt = self._attempts[-1]
-        line = trace_line(attempt, secrets)
-        self._traces.put(len(self._attempts), line, judged=attempt.verdict is not None)
+        self._traces.put(len(self._attempts), trace_line(self._attempts[-1], secrets))

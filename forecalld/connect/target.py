@@ -19,7 +19,7 @@ MIN_SECRET_LENGTH = 6
 _PATH = "<PATH>"
 _SECRET_NAME = re.compile(
     r"(?i)token|secret|passw|passphrase|credential|auth(?!or(?!iz))|bearer|cookie|header|apikey"
-    r"|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])|(?-i:[a-z]Key)|connection.?string"
+    r"|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])|(?-i:[a-z]Key|[A-Z]KEY(?![A-Z]))|connection.?string"
 )
 # A short flag and what follows it, less `python -u FILE`, `npx -p @scope/name` and `-p PORT`.
 _SHORT_SECRET = re.compile(r"-[Hk] .*|-u .*:.*|-p (?!@[\w.-]+/|[\d:]{2,11}$).*", re.DOTALL)

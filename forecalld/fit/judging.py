@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 from forecalld.connect.target import HIDDEN, hide
 from forecalld.excerpt import safe_text
 from forecalld.fit.attempt import Attempt, Call
-from forecalld.fit.axes import SELECTION, STRICTNESS, Finding, Mark
+from forecalld.fit.axes import SELECTION, STRICTNESS, Finding, Mark, rounded
 from forecalld.fit.grading import mark_error, mark_result
 from forecalld.fit.listing import parameters
 from forecalld.fit.model import Model
@@ -75,7 +75,7 @@ def trace_line(attempt: Attempt, secrets: list[str]) -> bytes:
 
 
 def _trace(attempt: Attempt, secrets: list[str]) -> Json:
-    verdict = {"score": attempt.verdict, "round": 1}
+    """The format demands a rubric. Without a verdict it is the calls' own score, and `degraded`."""
     return {
         "taskId": attempt.task.task_id,
         "multiStep": attempt.task.multi_step,
@@ -93,7 +93,8 @@ def _trace(attempt: Attempt, secrets: list[str]) -> Json:
             for call in attempt.calls
             for name, kind in call.origins.items()
         ],
-        **({"degraded": True} if attempt.verdict is None else {"rubric": verdict}),
+        "rubric": {"score": attempt.verdict or _score_of_calls(attempt), "round": 1},
+        **({"degraded": True} if attempt.verdict is None else {}),
     }
 
 
@@ -118,6 +119,16 @@ def _guesses(call: Call, secrets: list[str]) -> Iterator[Finding]:
         if kind == "fabricated":
             shown = redact(hide(name, secrets))
             yield Finding("guessed-argument", STRICTNESS, "info", message, call.tool, shown)
+
+
+def _score_of_calls(attempt: Attempt) -> int:
+    """mcp-fit's score for a trace, from the share of the expected tools that worked."""
+    if not (expected := attempt.task.expected):
+        return 5 if attempt.passed else 2
+    share = len(expected & attempt.worked) / len(expected)
+    if share >= 0.5:
+        return 9 if attempt.passed else int(rounded(4 + 4 * share))
+    return 4 if share else 2
 
 
 def _value(call: Call, name: str, secrets: list[str]) -> str:

@@ -14,43 +14,30 @@ from forecalld.json_values import Json
 
 CARD_FILE = "compat.json"
 TRACES_FILE = "evals.jsonl"
-# mcp-fit's format demands a judge's score on every line, so a trace without one is kept apart.
-UNJUDGED_FILE = "evals.unjudged.jsonl"
 
 
 class Traces:
-    """The trace files of one scan."""
+    """The traces of one scan, a line for each attempt."""
 
     def __init__(self, folder: Path, tell: Callable[[str], None]) -> None:
-        self._tell = tell
-        self._judged, self._unjudged = folder / TRACES_FILE, folder / UNJUDGED_FILE
-        self._lines: dict[int, tuple[Path, bytes]] = {}
+        self._file, self._tell = folder / TRACES_FILE, tell
+        self._lines: dict[int, bytes] = {}
 
-    def put(self, number: int, line: bytes, *, judged: bool) -> None:
+    def put(self, number: int, line: bytes) -> None:
         """Adds or replaces the trace of an attempt. Once this returns, it survives a kill."""
         if not self._lines:
-            _keep_copy(self._judged, self._tell)
-            _keep_copy(self._unjudged, self._tell)
-        self._lines[number] = (self._judged if judged else self._unjudged, line)
-        save(self._judged, self._content(self._judged))
-        if unjudged := self._content(self._unjudged):
-            save(self._unjudged, unjudged)
-        else:
-            self._unjudged.unlink(missing_ok=True)
+            _keep_copy(self._file, self._tell)
+        self._lines[number] = line
+        save(self._file, b"".join(self._lines.values()))
 
     def finish(self) -> list[Path]:
-        """The files that this scan wrote."""
+        """The file, if this scan wrote it."""
         if not self._lines:
-            if _read(self._judged):
-                self._tell(
-                    f"{paths.shown(self._judged)} is an earlier eval's, and is left as it is"
-                )
+            if _read(self._file):
+                self._tell(f"{paths.shown(self._file)} is an earlier eval's, and is left as it is")
                 return []
-            save(self._judged, b"")
-        return [self._judged, *([self._unjudged] if self._content(self._unjudged) else [])]
-
-    def _content(self, file: Path) -> bytes:
-        return b"".join(line for place, line in self._lines.values() if place == file)
+            save(self._file, b"")
+        return [self._file]
 
 
 def save_card(folder: Path, card: Json, tell: Callable[[str], None]) -> Path:

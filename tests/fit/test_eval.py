@@ -44,7 +44,6 @@ def test_a_trace_holds_the_tools_the_tokens_and_redacted_provenance(desk, model)
     kinds = [event["type"] for event in trace["provenanceEvents"]]
     assert kinds == ["literal", "traced", "fabricated", "fabricated"]
     assert word not in str(trace)
-    assert not Path("evals.unjudged.jsonl").exists()
     assert "note-12" in model.asked["judge"][0]["messages"][0]["content"]
 
 
@@ -54,7 +53,7 @@ def test_both_files_fit_mcp_fits_schemas(desk, model):
     evaluate(desk, "--probe", runs=3)
     jsonschema.validate(desk.json("compat.json"), desk.json(schemas[0]))
     traces = desk.lines("evals.jsonl")
-    assert (len(traces), len(desk.lines("evals.unjudged.jsonl"))) == (2, 1)
+    assert len(traces) == 3
     for trace in traces:
         jsonschema.validate(trace, desk.json(schemas[1]))
 
@@ -144,9 +143,7 @@ def test_a_failed_judge_gives_no_score(desk, model, answer):
     model.agent, model.judge = FINDS, lambda body: answer
     assert "Judge" not in evaluate(desk)
     assert "evalScore" not in desk.json("compat.json")["aggregate"]
-    assert desk.lines("evals.jsonl") == []
-    (trace,) = desk.lines("evals.unjudged.jsonl")
-    assert (trace["pass"], trace["degraded"], "rubric" in trace) == (True, True, False)
+    assert desk.lines("evals.jsonl")[0]["degraded"] is True
 
 
 def test_turns_and_tokens_are_capped(desk, model):
@@ -234,15 +231,14 @@ def test_failing_every_task_never_raises_the_grade(desk, model, verdict, options
 def test_a_later_scan_loses_nothing_of_an_eval(desk, model):
     model.agent = first(message(stop="refusal"), then=FINDS)
     evaluate(desk, runs=2)
-    names = ("compat.json", "evals.jsonl", "evals.unjudged.jsonl")
+    names = ("compat.json", "evals.jsonl")
     paid = [Path(name).read_text() for name in names]
     assert "evals.jsonl is an earlier eval's" in desk.run("scan", **SERVER)
     assert Path("evals.jsonl").read_text() == paid[1]
     evaluate(desk)
-    copies = ("compat.1.json", "evals.1.jsonl", "evals.unjudged.1.jsonl")
+    copies = ("compat.1.json", "evals.1.jsonl")
     assert [Path(name).read_text() for name in copies] == paid
     assert not Path("compat.2.json").exists()
-    assert not Path("evals.unjudged.jsonl").exists()
 
 
 @pytest.mark.parametrize("word", ["scan", "fix"])
