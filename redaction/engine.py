@@ -10,7 +10,8 @@ from redaction.echoes import echo_spans
 from redaction.rule import PATH, QUERY, SECRET, Rule, spans
 from redaction.view import HIDDEN, PLACEHOLDER, Span, View
 
-MAX_PASSES = 6
+# Real texts settle in two. One that does not in these is removed whole, which bounds its time.
+MAX_PASSES = 4
 
 
 class Removal(NamedTuple):

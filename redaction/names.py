@@ -102,12 +102,8 @@ def _by_last_word(kind: str, word: str) -> Strength:
 
 
 def name_at(text: str, start: int, end: int, level: Strength) -> Name | None:
-    """The name that a word is or ends: "API key" and "api.key" are one name."""
-    if (
-        level <= Strength.WEAK
-        and end - start <= len("phrase")
-        and text[start - 1 : start] in (" ", ".")
-    ):
+    """The name that a weak word is or ends: "API key" and "api.key" are one name."""
+    if end - start <= len("phrase") and text[start - 1 : start] in (" ", "."):
         before = text[max(0, start - 16) : start - 1]
         kind = before[len(before.rstrip(ascii_letters)) :]
         if (together := strength(f"{kind} {text[start:end]}")) > level:

@@ -43,7 +43,7 @@ _BARE = (
     r"|[&;,](?![\s\"'{\[]|$|[\w.-]{1,40}(?: \w{1,20})?[=:]))*+"
 )
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "「": "」", "“": "”", "‘": "’", "«": "»", "『": "』"}
-_SENTENCE_WORD = re.compile(r"[a-z']+")
+_SENTENCE_WORD = re.compile(r"(?<![a-z0-9'])[a-z']++(?![0-9])")
 _ALL_KINDS = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*[0-9][A-Za-z])[A-Za-z0-9]{10}")
 _WORDS_ONLY = re.compile(r"[A-Za-z]+(?:[_./-][A-Za-z]+)*")
 

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from redaction import escapes
-from redaction.names import Name, foreign_names, name_at
+from redaction.names import Name, Strength, foreign_names, name_at
 from redaction.words import DIGITS_TO_ZERO, Lexicon, located, split_words
 
 Span = tuple[int, int]
@@ -47,13 +47,18 @@ class View:
         wanted = {
             w for w, traits in notable.items() if traits.unusual or traits.strength is not None
         }
+        names, weak = self.names, Strength.WEAK
         for end, word in located(words, wanted) if wanted else ():
             _, level, unusual = notable[word]
             start = end - len(word)
             if unusual:
                 self.unusual_words.append((start, end))
-            if level is not None and (name := name_at(self.text, start, end, level)):
-                self.names[end] = name
+            if level is None:
+                continue
+            if level > weak:
+                names[end] = (start, level)
+            elif name := name_at(self.text, start, end, level):
+                names[end] = name
         if not self.text.isascii() and (foreign := foreign_names(self.lower)):
             self.names = dict(sorted({**foreign, **self.names}.items()))
 

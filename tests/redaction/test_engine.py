@@ -7,7 +7,7 @@ from functools import cache
 from urllib.parse import quote
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from redaction import explain, head, redact
@@ -54,6 +54,7 @@ def test_the_shortcut_for_names_agrees_with_the_rules(name):
     st.text(string.ascii_letters + string.digits + "!#%&*+/;=?@^ ,'\"", min_size=8, max_size=30),
     st.lists(st.sampled_from([json.dumps, quote]), max_size=2),
 )
+@example("REJECTED ", [])
 def test_a_password_in_json_goes_under_any_encoding(rest, encodings):
     text, value = json.dumps({"password": f"Zq7{rest}"}), f"Zq7{rest}"
     for encode in encodings:

@@ -63,7 +63,9 @@ _UNITS = (
 
 
 def hostile(size):
-    """Each unit repeated up to the size, after every cue so that no rule is skipped."""
+    """Each unit repeated up to the size, beside every cue so that no rule is skipped."""
     cues = " ".join(cue for rule in RULES for cue in rule.cues[:1]) + " "
     for unit in _UNITS:
         yield unit, (unit * size)[: size - len(cues)] + " " + cues[:-1]
+        # Some rules treat the end of a text, which may have been cut, in a way of their own.
+        yield unit, (cues + unit * size)[:size]
