@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from redaction.cues import LEXICON, cued_rules
@@ -66,10 +67,12 @@ def _find(text: str, secrets: Sequence[str], rules: Sequence[Rule]) -> list[Remo
     view = View(text, LEXICON)
     found = [Removal(*span, SECRET, "argument") for span in echo_spans(view, secrets)]
     for rule in (*rules, *cued_rules(view)):
-        for start, end in spans(rule, view):
-            if view.escaped and rule.placeholder in (SECRET, QUERY, PATH):
-                end = _encoded_end(view.raw, start, end)
-            found.append(Removal(start, end, rule.placeholder, rule.name))
+        if not (places := spans(rule, view)):
+            continue
+        name, placeholder = rule.name, rule.placeholder
+        if view.escaped and placeholder in (SECRET, QUERY, PATH):
+            places = [(start, _encoded_end(view.raw, start, end)) for start, end in places]
+        found += [Removal(start, end, placeholder, name) for start, end in places]
     return list(_outside_placeholders(found, text, view)) if HIDDEN in view.raw else found
 
 
@@ -111,16 +114,16 @@ def _in_original(found: list[Removal], earlier: list[Removal]) -> Iterator[Remov
 def _merged(found: list[Removal]) -> list[Removal]:
     """Joins what overlaps. The longest names the whole, and of equals the one found first."""
     merged: list[Removal] = []
-    longest = 0
-    for removal in sorted(found, key=lambda removal: removal.start):
-        length = removal.end - removal.start
-        if not merged or removal.start >= merged[-1].end:
+    longest = reached = 0
+    for removal in sorted(found, key=itemgetter(0)):
+        start, end, _, _ = removal
+        if start >= reached:
             merged.append(removal)
-            longest = length
-        elif removal.end > merged[-1].end:
-            namer = removal if length > longest else merged[-1]
-            merged[-1] = Removal(merged[-1].start, removal.end, namer.placeholder, namer.rule)
-            longest = max(longest, length)
+            longest, reached = end - start, end
+        elif end > reached:
+            _, _, placeholder, rule = removal if end - start > longest else merged[-1]
+            merged[-1] = Removal(merged[-1].start, end, placeholder, rule)
+            longest, reached = max(longest, end - start), end
     return merged
 
 

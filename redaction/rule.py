@@ -63,13 +63,14 @@ def spans(rule: Rule, view: View) -> list[Span]:
 # Both loops go on after what was removed, so that no stretch of the text is read twice.
 def _searched(rule: Rule, view: View, text: str) -> list[Span]:
     search, refine = compiled(rule.pattern).search, rule.refine or _grouped
-    found, position = [], 0
-    while position < len(text) and (match := search(text, position)):
-        position = max(match.end(), position + 1)
+    found, position, size = [], 0, len(text)
+    # A text can match thousands of times, and a call to `max` costs more than many a match.
+    while position < size and (match := search(text, position)):
+        position = end if (end := match.end()) > position else position + 1
         for start, end in refine(match, view):
             if start < end:
                 found.append((start, end))
-                position = max(position, end)
+                position = end if end > position else position
     return found
 
 

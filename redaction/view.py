@@ -63,11 +63,11 @@ class View:
             self.names = dict(sorted({**foreign, **self.names}.items()))
 
     def before(self, position: int, chars: int) -> str:
-        return self.lower[max(0, position - chars) : position]
+        return self.lower[position - chars if position > chars else 0 : position]
 
     def run_start(self, position: int, alphabet: str, limit: int) -> int:
         """Where the run of `alphabet` that ends at `position` starts, at most `limit` earlier."""
-        start = max(0, position - limit)
+        start = position - limit if position > limit else 0
         return start + len(self.text[start:position].rstrip(alphabet))
 
     def to_raw(self, start: int, end: int) -> Span:

@@ -61,12 +61,15 @@ def _colon_address(match: Match, view: View) -> Span | None:
 def _ipv6(match: Match, view: View) -> Iterable[Span]:
     span = _colon_address(match, view)
     address = view.lower[slice(*span)] if span else ""
+    if not span or not address.strip("abcdef:"):
+        return []
+    if address == "::1":
+        return [span]
     groups = address.partition(".")[0].split(":")
-    longest = max(map(len, groups))
-    if not span or longest > 5 or not address.strip("abcdef:"):
+    if (longest := max(map(len, groups))) > 5:
         return []
     if "::" in address:
-        return [span] if address.count("::") == 1 and (longest > 2 or address == "::1") else []
+        return [span] if address.count("::") == 1 and longest > 2 else []
     is_hardware = len(groups) >= 6 and all(len(group) == 2 for group in groups)
     return [span] if len(groups) in (8, 9) or is_hardware else []
 
