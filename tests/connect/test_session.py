@@ -160,6 +160,7 @@ def page_of(names, **more):
         (page_of("ac", nextCursor="2"), "abc"),
         (None, "ab"),
         ("exit", "ab"),
+        pytest.param("ignore", "ab", marks=pytest.mark.slow),
     ],
 )
 def test_an_empty_cursor_is_followed_once(tmp_path, after_empty, names):

@@ -25,7 +25,7 @@ def answer(message, spec):
     if fault == "exit":
         print("fatal: no database", file=sys.stderr, flush=True)
         os._exit(3)
-    if fault == "ignore":
+    if fault == "ignore" or spec.get("pages", {}).get(params.get("cursor")) == "ignore":
         return None
     if fault:
         return fault.replace("ID", json.dumps(message["id"]))
