@@ -1,5 +1,6 @@
-"""Writing a file so that a reader, or a crash, never sees half of it."""
+"""Looking at a file, and writing one so that a reader, or a crash, never sees half of it."""
 
+import json
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,14 @@ def stamp(path: Path | str) -> Stamp:
     except (OSError, ValueError):
         return None
     return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+
+
+def json_in(file: Path) -> object:
+    """None unless it is a regular file that can be read as JSON."""
+    try:
+        return json.loads(file.read_bytes()) if file.is_file() else None
+    except (OSError, ValueError, RecursionError):
+        return None
 
 
 def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:

@@ -1,6 +1,5 @@
 """`forecall dump --all`: a file for each server that the user's clients have."""
 
-import json
 import re
 import sys
 from argparse import Namespace
@@ -16,7 +15,7 @@ from forecalld.clients.servers import Server, all_servers
 from forecalld.connect.dump import encode
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
-from forecalld.files import save
+from forecalld.files import json_in, save
 from forecalld.json_values import text_of
 from forecalld.search import last_dump
 from forecalld.text import counted, one_line
@@ -94,11 +93,7 @@ def _remember(folder: Path, jobs: list[Job], saved: list[Job]) -> None:
 
 
 def _has_earlier_list(job: Job) -> bool:
-    try:
-        earlier = json.loads(job.file.read_bytes()) if job.file.is_file() else None
-    except (OSError, ValueError, RecursionError):
-        return False
-    return text_of(earlier, "alias") == job.alias
+    return text_of(json_in(job.file), "alias") == job.alias
 
 
 def _run(jobs: list[Job], seconds: float) -> list[Job]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from forecalld.files import save
+from forecalld.files import json_in, save
 from forecalld.json_values import items_of
 
 # Hidden, and without `.json`, so that nothing takes it for a tool list.
@@ -17,11 +17,7 @@ def record(folder: Path, names: Iterable[str]) -> None:
 
 def names_in(folder: Path) -> list[str] | None:
     """None if the folder has no record, as when config.toml was edited to name it."""
-    file = folder / RECORD_NAME
-    try:
-        recorded = json.loads(file.read_bytes()) if file.is_file() else None
-    except (OSError, ValueError):
-        return None
+    recorded = json_in(folder / RECORD_NAME)
     if recorded is None:
         return None
     return [name for name in items_of(recorded, "files") if isinstance(name, str)]

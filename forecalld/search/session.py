@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from forecalld import paths, remote
 from forecalld.errors import ForecallError, reason
-from forecalld.files import write_atomically
+from forecalld.files import json_in, write_atomically
 from forecalld.json_values import table
 from forecalld.search import wire
 
@@ -71,10 +71,7 @@ def save(server: str, token: str, account: object) -> None:
 
 def is_ours() -> bool:
     """The service's own client keeps its session in the same file, without naming a server."""
-    try:
-        return wire.SESSION_SERVER_KEY in table(json.loads(session_file().read_bytes()))
-    except (OSError, ValueError, RecursionError):
-        return False
+    return wire.SESSION_SERVER_KEY in table(json_in(session_file()))
 
 
 def forget() -> bool:
