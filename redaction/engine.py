@@ -58,7 +58,7 @@ def _settle(
         if not found:
             return text, removals
         removals = _merged([*removals, *_in_original(found, removals)] if removals else found)
-        text = _replaced(original, removals)
+        text = replaced(original, removals)
     return SECRET, [Removal(0, len(original), SECRET, "unsettled")]
 
 
@@ -127,7 +127,7 @@ def _merged(found: list[Removal]) -> list[Removal]:
     return merged
 
 
-def _replaced(text: str, removals: list[Removal]) -> str:
+def replaced(text: str, removals: list[Removal]) -> str:
     pieces: list[str] = []
     position = 0
     for start, end, placeholder, _ in removals:

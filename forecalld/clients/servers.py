@@ -75,14 +75,12 @@ def all_servers(
 
 def kb_access(client: str, file: Path | str) -> KbAccess | None:
     """None when our entry is missing, local, or without a key."""
-    entry = table(read_document(Path(file)), _servers_key(client), OUR_ALIAS)
-    return access_from(client, entry)
+    return access_from(client, _our_entry(client, file))
 
 
 def kb_address(client: str, file: Path | str) -> str | None:
     """The KB that our entry names: "" for the local one, and None if there is no entry."""
-    entry = table(read_document(Path(file)), _servers_key(client), OUR_ALIAS)
-    server = server_from(client, OUR_ALIAS, entry)
+    server = server_from(client, OUR_ALIAS, _our_entry(client, file))
     if server is None:
         return None
     return "" if "--local" in server.command else _address_and_key(server)[0]
@@ -94,6 +92,10 @@ def access_from(client: str, entry: object) -> KbAccess | None:
         return None
     url, key = _address_and_key(server)
     return KbAccess(url, key.strip()) if key.strip() and not _VARIABLE.match(key) else None
+
+
+def _our_entry(client: str, file: Path | str) -> object:
+    return table(read_document(Path(file)), _servers_key(client), OUR_ALIAS)
 
 
 def _address_and_key(server: Server) -> tuple[str, str]:

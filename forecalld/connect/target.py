@@ -11,12 +11,13 @@ from urllib.parse import parse_qsl, urlsplit
 from forecalld import paths
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
-from redaction import explain, redact
+from redaction import Removal, explain, redact
+from redaction.engine import replaced
+from redaction.rule import PATH
 
 Transport = Literal["stdio", "http", "sse"]
 HIDDEN = "<SECRET>"
 MIN_SECRET_LENGTH = 6
-_PATH = "<PATH>"
 _SECRET_NAME = re.compile(
     r"(?i)token|secret|passw|passphrase|credential|auth(?!or(?!iz))|bearer|cookie|header|apikey"
     r"|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])|(?-i:[a-z]Key|[A-Z]KEY(?![A-Z]))|connection.?string"
@@ -120,15 +121,13 @@ def holds_secret(text: str) -> bool:
 
 def redact_but_paths(text: str, cwd: str) -> str:
     """As `redact`, but a path into a folder of this machine stays, less any secret in it."""
-    redacted, removals = explain(text)
-    if not any(removal.placeholder == _PATH for removal in removals):
-        return redacted
-    pieces, position = [], 0
-    for start, end, placeholder, _ in removals:
-        path = _local_path(text[start:end], cwd) if placeholder == _PATH else ""
-        pieces += [text[position:start], path or placeholder]
-        position = end
-    return "".join(pieces) + text[position:]
+
+    def shown(removal: Removal) -> Removal:
+        start, end, placeholder, _ = removal
+        path = _local_path(text[start:end], cwd) if placeholder == PATH else ""
+        return removal._replace(placeholder=path or placeholder)
+
+    return replaced(text, [shown(removal) for removal in explain(text)[1]])
 
 
 def _local_path(text: str, cwd: str) -> str:

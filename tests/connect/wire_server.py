@@ -8,7 +8,6 @@ import os
 import queue
 import subprocess
 import sys
-import threading
 import time
 from contextlib import contextmanager, suppress
 
@@ -95,7 +94,9 @@ def command(folder, **spec):
 @contextmanager
 def listening(handle):
     """Serves `handle(request)` on loopback. Gives the origin and the requests seen."""
-    from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+    from http.server import BaseHTTPRequestHandler
+
+    from tests.support import loopback
 
     seen = []
 
@@ -118,12 +119,8 @@ def listening(handle):
         def log_message(self, *args):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Request) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", seen
-        finally:
-            server.shutdown()
+    with loopback.serving(Request) as origin:
+        yield origin, seen
 
 
 def streamable(request, transport, spec):
