@@ -53,11 +53,11 @@ def check_kbs(surveys: list[Survey], settings: Config) -> Iterator[Finding]:
 def _not_sent(surveys: list[Survey], settings: Config) -> Iterator[Finding]:
     """The daemon sends to one KB, and only the calls of the clients that name it."""
     destinations = Destinations("")
+    has_kb = not settings.kb.local and destinations.current(settings).origin
     for one in surveys:
         client = one.location.client
         if not (one.access and one.parts.sensor):
             continue
-        has_kb = not settings.kb.local and destinations.current(settings).origin
         if settings.kb.local or (has_kb and not destinations.origin_for(client.name, settings)):
             message = "its calls are not sent, as another client was set up for another KB since"
             fix = "`forecall setup --url MCP_URL --key KEY` gives every client the same one"

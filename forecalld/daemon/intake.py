@@ -173,8 +173,9 @@ class Intake:
     def _answer(self, event: Event, observations: list[Observation], recorded: bool) -> bytes:
         # The event is committed by now, so trouble with its hint must not count as a drop.
         with log.border("a hint"):
-            conversation = self._digests.lasting(event.conversation)
-            project = self._digests.lasting(project_of(event.folder))
+            digest = self._digests.lasting
+            conversation = digest(event.conversation)
+            project = digest(project_of(event.folder)) if event.opens_conversation else ""
             hint = self._advice.hint(event, conversation, project, observations, recorded)
             if hint and event.answer:
                 return json.dumps(event.answer(hint)).encode() + b"\n"
