@@ -273,7 +273,7 @@ def test_a_variable_in_place_of_the_key_stays_until_a_key_is_given(home):
     assert KEY not in file.read_text()
     assert "holds the key itself" in home.run("doctor", status=1).stdout
     home.run("setup", "--key", KEY)
-    assert settings(home)["kb"].items() >= {"local": False, "key_client": "cursor"}.items()
+    assert settings(home)["kb"] == {"local": False, "key_client": "cursor", "since": mock.ANY}
 
 
 @slow
