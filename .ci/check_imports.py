@@ -5,23 +5,32 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# The modules directly in forecalld/, which every package there may import.
+# The modules directly in forecalld/, which every room there may import.
 SHARED = "shared"
 MAY_IMPORT = {
-    SHARED: "hook",
-    "clients": "",
-    "sensor": "clients",
-    "kb": "",
-    "outbox": "",
-    "lint": "",
-    "watch": "lint",
-    "daemon": "clients sensor kb outbox lint watch hook",
-    "setup": "clients",
-    "connect": "",
-    "fit": "lint connect kb sensor",
-    "search": "lint connect kb watch",
-    "report": "lint connect kb",
-    "serve": "kb search report sensor",
+    SHARED: "_compat",
+    "storage": "daemon kb outbox watch control",
+    "net": "",
+    "control": "hook",
+    "failure": "",
+    "privacy": "failure",
+    "clients": "failure net",
+    "sensor": "net clients failure privacy",
+    "kb": "storage failure privacy sharing",
+    "sharing": "storage net failure privacy kb daemon outbox",
+    "outbox": "storage net privacy clients sharing",
+    "pipeline": "storage failure privacy clients sensor kb sharing outbox hook",
+    "lint": "failure kb",
+    "watch": "storage lint",
+    "daemon": "storage failure privacy clients sensor kb sharing outbox pipeline watch hook",
+    "setup": "net control clients hook storage search connect",
+    "doctor": "storage net control clients setup outbox watch hook",
+    "connect": "net failure clients cli lint search",
+    "fit": "privacy storage net failure lint connect kb",
+    "search": "privacy storage net failure lint kb watch",
+    "report": "cli storage failure privacy clients kb",
+    "serve": "net control kb search",
+    "team": "storage failure privacy kb sharing report serve",
 }
 HOOK_MAY_IMPORT = {"hook", "_signal", "_socket", "fcntl", "posix", "sys", "time"}
 
@@ -39,7 +48,7 @@ def is_allowed(importer, module):
         return top in HOOK_MAY_IMPORT
     if importer == "redaction":
         return top == "redaction" or top in sys.stdlib_module_names
-    if importer == "cli" or top not in ("forecalld", "hook"):
+    if importer in ("cli", "_compat") or top not in ("forecalld", "hook"):
         return top != "tests"
     return target in (importer, SHARED, *MAY_IMPORT[importer].split())
 

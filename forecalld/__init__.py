@@ -1,3 +1,7 @@
 """Forecall's daemon and commands. docs/architecture.md is the map."""
 
+from forecalld._compat import finder
+
 __version__ = "0.1.0"
+
+finder.install()

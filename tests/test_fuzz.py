@@ -12,15 +12,15 @@ from unittest import mock
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecalld import config, ledger, paths
-from forecalld.daemon import storage
+from forecalld import config, paths
 from forecalld.daemon.app import App
 from forecalld.daemon.frames import Frame
 from forecalld.errors import ForecallError
 from forecalld.lint.formats import annotations, markdown
 from forecalld.lint.reading import read_tool_list
-from forecalld.lint.review import Review
+from forecalld.lint.result import Review
 from forecalld.lint.wording import Wording
+from forecalld.storage import counters, daemon_database
 from tests.support import clients, events
 from tests.support.home import Home
 
@@ -73,13 +73,16 @@ def new_home():
 def test_any_event_is_acknowledged_and_meets_no_bug(payloads):
     with new_home():
         config.update({"sensor.enabled": True})
-        with closing(storage.open_database()) as db:
+        with closing(daemon_database.open_database()) as db:
             answers = []
             frames = [Frame("event", "sh", f"{n}", payload) for n, payload in enumerate(payloads)]
             App(db).take_events([(frame, answers.append) for frame in frames])
             assert all(answer == b"" or json.loads(answer) for answer in answers)
             assert len(answers) == len(frames)
-            assert set(ledger.drops(ledger.counters(db))) <= {"unreadable", "unknown_transcript"}
+            assert set(counters.drops(counters.counters(db))) <= {
+                "unreadable",
+                "unknown_transcript",
+            }
 
 
 CLIENT_FILES = {

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecalld import jsonc
+from forecalld.clients import jsonc
 
 
 def test_comments_trailing_commas_and_a_bom_are_read_and_strings_left_alone():

@@ -1,8 +1,8 @@
 import pytest
 
-from forecalld import remote
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
+from forecalld.net import remote
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from forecalld.cli import lint_options as options
 from forecalld.cli.lint import read_other, render
+from forecalld.cli.options import lint as options
 from forecalld.cli.output import print_json, warn
 from forecalld.errors import ForecallError
 from forecalld.lint.formats import changes, markdown, text

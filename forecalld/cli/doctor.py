@@ -6,12 +6,14 @@ import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
-from forecalld import config, daemon_client, health, paths
-from forecalld.cli.doctor_kb import check_kbs
+from forecalld import config, paths
 from forecalld.cli.output import print_json, say
 from forecalld.config import Config
+from forecalld.control import daemon_client
+from forecalld.doctor import machine
+from forecalld.doctor.kb import check_kbs
 from forecalld.errors import FAILED, ForecallError
-from forecalld.setup import ledger
+from forecalld.setup import state
 from forecalld.setup.checks import GIVE_KEY, RUN_SETUP, Finding, check_client, failure
 from forecalld.setup.parts import NOTHING, Survey, known_locations, survey
 from forecalld.text import counted
@@ -44,7 +46,7 @@ def _findings(names: list[str] | None) -> Iterator[Finding]:
     surveys = [survey(location) for location in known_locations(notes, names)]
     ours = [one for one in surveys if names or _is_set_up(one, notes)]
     if not ours and not notes.kb and not notes.search and not unreadable:
-        yield from (failure("daemon", problem) for problem in health.problems())
+        yield from (failure("daemon", problem) for problem in machine.problems())
         yield from (failure(one.location.client.title, one.error) for one in surveys if one.error)
         yield Finding("setup", "Forecall is not set up", "run `forecall setup`")
         return
@@ -70,10 +72,10 @@ def _findings(names: list[str] | None) -> Iterator[Finding]:
     yield from check_kbs(ours, settings or Config())
 
 
-def _own_files() -> tuple[ledger.Ledger, Config | None, list[Finding]]:
-    notes, settings, unreadable = ledger.Ledger(), None, []
+def _own_files() -> tuple[state.Ledger, Config | None, list[Finding]]:
+    notes, settings, unreadable = state.Ledger(), None, []
     try:
-        notes = ledger.load()
+        notes = state.load()
     except ForecallError as error:
         unreadable.append(failure("setup", error))
     try:
@@ -83,7 +85,7 @@ def _own_files() -> tuple[ledger.Ledger, Config | None, list[Finding]]:
     return notes, settings, unreadable
 
 
-def _is_set_up(found: Survey, notes: ledger.Ledger) -> bool:
+def _is_set_up(found: Survey, notes: state.Ledger) -> bool:
     return found.parts != NOTHING or notes.install_at(found.location) is not None
 
 
@@ -107,11 +109,11 @@ def _check_daemon() -> Iterator[Finding]:
             problems.append(error)
     if alive:
         yield Finding("daemon", f"it answers (pid {alive['pid']}, version {alive['version']})")
-    for problem in health.problems_given(alive) or problems:
+    for problem in machine.problems_given(alive) or problems:
         yield failure("daemon", problem)
 
 
-def _check_sensor(settings: Config, ours: list[Survey], notes: ledger.Ledger) -> Finding:
+def _check_sensor(settings: Config, ours: list[Survey], notes: state.Ledger) -> Finding:
     if not settings.sensor.enabled:
         if any(one.parts.sensor for one in ours):
             message = "its hook is installed, but config.toml gives no consent to record"

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from forecalld import paths
-from forecalld.cli import dump_options
+from forecalld.cli.options import dump as dump_options
 from forecalld.cli.output import warn
 from forecalld.connect.dump import capture, encode
 from forecalld.errors import ForecallError
@@ -25,7 +25,7 @@ USAGE = """forecall dump [-o FILE] [--env NAME=VALUE]... [--cwd DIR] -- COMMAND.
 def run_words(words: list[str]) -> int:
     args = dump_options.parse(_parser(), words)
     if args.all:
-        from forecalld.cli.dump_all import dump_all
+        from forecalld.connect.dump_all import dump_all
 
         return dump_all(args)
     target = dump_options.server_target(args, "dump")

@@ -7,8 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from forecalld import config
-from forecalld.cli import kb_location
-from forecalld.cli.options import duration_seconds, whole_number
+from forecalld.cli.options import duration_seconds, kb_location, whole_number
 from forecalld.cli.output import print_json, say, warn
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json

@@ -3,11 +3,13 @@
 import time
 from argparse import ArgumentParser, Namespace
 
-from forecalld import config, daemon_client, database, ledger
+from forecalld import config
 from forecalld.cli.options import positive_number
 from forecalld.cli.output import print_error, say
+from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.outbox import queue
+from forecalld.storage import counters, database
 from forecalld.text import counted
 
 ATTEMPT_SECONDS = 30.0
@@ -59,7 +61,7 @@ def _queue_state() -> tuple[int, ForecallError | None]:
     with database.reading() as db:
         if db is None:
             return 0, None
-        note = ledger.read_note(db, ledger.DELIVERY_ERROR)
+        note = counters.read_note(db, counters.DELIVERY_ERROR)
         return queue.waiting(db), note and ForecallError(note["message"], note["hint"])
 
 

@@ -2,12 +2,13 @@
 
 from argparse import ArgumentParser, Namespace
 
-from forecalld.cli import search_init, setup
+from forecalld.cli import setup
+from forecalld.cli.search import guided
 
 
 def configure(parser: ArgumentParser) -> None:
     setup.configure(parser)
-    search_init.add_options(parser)
+    guided.add_options(parser)
     parser.set_defaults(guided=True)
 
 
@@ -17,6 +18,6 @@ def run(args: Namespace) -> int:
     if args.verify_only:
         from forecalld.cli.doctor import examine
 
-        return examine(args.client, also=[search_init.verify(args)])
+        return examine(args.client, also=[guided.verify(args)])
     status = setup.run(args)
-    return status if status or args.dry_run else search_init.demonstrate(args)
+    return status if status or args.dry_run else guided.demonstrate(args)

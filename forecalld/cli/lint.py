@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from forecalld import __version__
-from forecalld.cli import lint_options as options
+from forecalld.cli.options import lint as options
 from forecalld.cli.output import print_error, print_json, warn
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
@@ -14,7 +14,7 @@ from forecalld.lint.gates import Gates, failures
 from forecalld.lint.reading import STANDARD_INPUT, read_file
 from forecalld.lint.refusals import InputError
 from forecalld.lint.report import SEVERITIES
-from forecalld.lint.review import Review
+from forecalld.lint.result import Review
 from forecalld.lint.wording import Wording, inline
 
 Outcomes = dict[str, Review | InputError]
@@ -82,9 +82,9 @@ def _review(path: str, args: Namespace) -> Review:
 
 
 def _field(server: str, review: Review) -> Json:
-    from forecalld.database import reading
     from forecalld.kb.queries import failure_groups
-    from forecalld.lint.field import field_report
+    from forecalld.lint.known_failures import field_report
+    from forecalld.storage.database import reading
 
     with reading() as db:
         groups = failure_groups(db, server=server) if db else []

@@ -6,8 +6,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from forecalld import daemon_client, paths
+from forecalld import paths
 from forecalld.cli.output import print_json, warn
+from forecalld.control import daemon_client
 from forecalld.json_values import json_for_terminal
 
 FOLLOW_SECONDS = 0.25

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from forecalld import paths
 from forecalld.cli.options import positive_number
 from forecalld.cli.output import say, warn
-from forecalld.search import session, wire
+from forecalld.search.service import credentials, wire
 
 DEFAULT_SECONDS = 300
 
@@ -27,7 +27,7 @@ def run(args: Namespace) -> int:
 
 
 def log_in(wait: float = DEFAULT_SECONDS, connect_url: str = "", *, browser: bool = True) -> None:
-    from forecalld.search.sign_in import open_browser, sign_in
+    from forecalld.search.service.sign_in import open_browser, sign_in
 
     def show(url: str) -> None:
         warn("to sign in, open this address in a browser on this machine:")
@@ -36,9 +36,9 @@ def log_in(wait: float = DEFAULT_SECONDS, connect_url: str = "", *, browser: boo
         if browser:
             open_browser(url)
 
-    server = session.server_url()
+    server = credentials.server_url()
     sign_in(server, connect_url or server + wire.CONNECT_PATH, wait, show)
-    say(f"Signed in to {server}. The token is in {paths.shown(session.session_file())}.")
+    say(f"Signed in to {server}. The token is in {paths.shown(credentials.session_file())}.")
     warn_of_variable()
 
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from forecalld.cli.login import warn_of_variable
 from forecalld.cli.output import say
-from forecalld.search import session
+from forecalld.search.service import credentials
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -12,6 +12,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    say("Signed out." if session.forget() else "You were not signed in.")
+    say("Signed out." if credentials.forget() else "You were not signed in.")
     warn_of_variable()
     return 0

@@ -3,9 +3,9 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from forecalld import remote
 from forecalld.errors import ForecallError
-from forecalld.remote import KEY_VARIABLE, URL_VARIABLE
+from forecalld.net import remote
+from forecalld.net.remote import KEY_VARIABLE, URL_VARIABLE
 
 
 def configure(parser: ArgumentParser) -> None:

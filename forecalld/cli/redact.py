@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from forecalld import config
 from forecalld.cli.output import say
 from forecalld.errors import ForecallError
-from forecalld.excerpt import own_rules
+from forecalld.privacy.excerpt import own_rules
 from redaction import Removal, Rule, explain
 
 MAX_TEXT_BYTES = 64 * 1024 * 1024

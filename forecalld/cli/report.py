@@ -6,12 +6,13 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from forecalld import config, database, paths
+from forecalld import config, paths
 from forecalld.cli.output import print_json, say, warn
-from forecalld.cli.report_unused import unused_servers
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
-from forecalld.report.health import DEFAULT_DAYS, MAX_DAYS, health
+from forecalld.report.figures import DEFAULT_DAYS, MAX_DAYS, health
+from forecalld.report.unused import unused_servers
+from forecalld.storage import database
 from forecalld.text import one_line
 
 MIN_WIDTH = 40

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from forecalld import daemon_client, paths
+from forecalld import paths
 from forecalld.cli.output import print_json, say
+from forecalld.control import daemon_client
 from forecalld.setup import service
 
 

@@ -6,11 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 
-from forecalld import config, daemon_client, database, health, ledger
+from forecalld import config
 from forecalld.cli.output import print_json, say
+from forecalld.control import daemon_client
+from forecalld.doctor import machine
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.outbox import queue
+from forecalld.storage import counters as ledger
+from forecalld.storage import database
 from forecalld.text import one_line
 
 LABEL_WIDTH = 13
@@ -32,7 +36,7 @@ def run(args: Namespace) -> int:
 
 def _gather() -> Json:
     alive = daemon_client.probe()
-    problems = health.problems_given(alive)
+    problems = machine.problems_given(alive)
     try:
         settings = config.load()
     except config.ConfigError as error:
@@ -94,7 +98,7 @@ def _destination(settings: config.Config | None, stored: Json, alive: Json | Non
     # The daemon has read the client's file already, which spares loading that code.
     if alive and "destination" in alive:
         return alive["destination"] or None
-    from forecalld.daemon.destination import Destinations
+    from forecalld.outbox.destination import Destinations
 
     return Destinations(stored.get(ledger.DESTINATION) or "").current(settings).origin or None
 

@@ -6,7 +6,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from forecalld import jsonc, paths
+from forecalld import paths
+from forecalld.clients import jsonc
 from forecalld.errors import ForecallError, reason
 
 MAX_FILE_BYTES = 128 * 1024 * 1024

@@ -12,7 +12,7 @@ from forecalld.clients.documents import read_document
 from forecalld.clients.locations import locate_all
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
-from forecalld.remote import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
+from forecalld.net.remote import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
 
 # What the npm package's `mcp-remote` entry kept its header in.
 OLD_HEADER_VARIABLE = "FORECALL_AUTH"

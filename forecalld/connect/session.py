@@ -14,8 +14,8 @@ from mcp_types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
 from forecalld import __version__
 from forecalld.connect.channel import Answer, Channel, Lost, Silence, refused
-from forecalld.connect.guard import MAX_MESSAGE_BYTES
 from forecalld.connect.reply import Reply, read_reply
+from forecalld.connect.supervisor import MAX_MESSAGE_BYTES
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
 from forecalld.json_values import is_nested_beyond, items_of, text_of

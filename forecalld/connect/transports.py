@@ -13,8 +13,8 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from forecalld import __version__
-from forecalld.connect import guard
-from forecalld.connect.guard import MAX_MESSAGE_BYTES
+from forecalld.connect import supervisor
+from forecalld.connect.supervisor import MAX_MESSAGE_BYTES
 from forecalld.connect.target import Target
 from forecalld.connect.web import connection_options
 
@@ -38,12 +38,12 @@ class ErrorOutput:
         """How the server ended, in the guard's words. Only for a transport that is closed."""
         if self._reader:
             self._reader.join(1)
-        _, mark, ending = self._tail.decode(errors="replace").rpartition(guard.MARK)
+        _, mark, ending = self._tail.decode(errors="replace").rpartition(supervisor.MARK)
         return ending.partition("\n")[0] if mark else ""
 
     def text(self) -> str:
         tail = self._tail if len(self._tail) < KEPT_STDERR_BYTES else self._tail.partition(b"\n")[2]
-        return tail.decode(errors="replace").partition(guard.MARK)[0].strip()
+        return tail.decode(errors="replace").partition(supervisor.MARK)[0].strip()
 
     def _read(self, outlet: int) -> None:
         with open(outlet, "rb", buffering=0) as pipe:
@@ -56,7 +56,7 @@ async def open_stdio(target: Target, errors: ErrorOutput) -> AsyncIterator[Any]:
     command = list(target.command)
     # On Windows the SDK's job object does the guard's work.
     if sys.platform != "win32":
-        command = [sys.executable, "-I", "-S", guard.__file__, str(os.getpid()), *command]
+        command = [sys.executable, "-I", "-S", supervisor.__file__, str(os.getpid()), *command]
     server = StdioServerParameters.model_construct(
         command=command[0], args=command[1:], env=target.environment(), cwd=target.cwd or None
     )

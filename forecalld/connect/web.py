@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from forecalld import remote
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
+from forecalld.net import remote
 
 
 def connection_options(url: str, network: Network | None = None) -> dict[str, Any]:

@@ -7,20 +7,21 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from forecalld import __version__, ledger, paths
-from forecalld.daemon import memory, storage
+from forecalld import __version__, paths
+from forecalld.daemon import memory
 from forecalld.daemon.frames import Frame
 from forecalld.daemon.intake import Intake
 from forecalld.daemon.learning import Learning
 from forecalld.daemon.requests import answer_request
-from forecalld.daemon.sending import Sending
 from forecalld.daemon.server import Delivery, Reply
-from forecalld.daemon.settings import Settings
 from forecalld.daemon.watching import Watching
-from forecalld.database import Database
 from forecalld.json_values import Json
 from forecalld.log import border
 from forecalld.outbox import queue
+from forecalld.outbox.sending import Sending
+from forecalld.settings import Settings
+from forecalld.storage import counters, daemon_database
+from forecalld.storage.database import Database
 
 TIDY_SECONDS = 3600.0
 TIDY_EVENTS = 5000
@@ -124,7 +125,7 @@ class App:
 
     def _tidy(self) -> None:
         with border("tidying"), suppress(sqlite3.Error):
-            ledger.forget_old(self._db, time.time())
+            counters.forget_old(self._db, time.time())
             self._learning.tidy()
             self._db.scrub()
 
@@ -145,5 +146,5 @@ class App:
         }
 
     def _check(self, _: Json) -> Json:
-        storage.check(self._db)
+        daemon_database.check(self._db)
         return {"damaged": self._db.damaged}

@@ -8,23 +8,24 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from forecalld import ledger, log
+from forecalld import log
 from forecalld.clients.events import codex, reader
 from forecalld.clients.events.model import Call, Event
 from forecalld.config import Config
 from forecalld.daemon.advice import Advice
 from forecalld.daemon.frames import Frame
 from forecalld.daemon.learning import Learning
-from forecalld.daemon.sending import Sending
-from forecalld.daemon.settings import Settings
-from forecalld.daemon.twins import Twins
-from forecalld.database import Database
 from forecalld.observation import Observation
-from forecalld.sensor import policy
+from forecalld.outbox.sending import Sending
+from forecalld.privacy import ignore
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Directory
 from forecalld.sensor.observe import Arrival, observe
 from forecalld.sensor.project import project_of
+from forecalld.sensor.twins import Twins
+from forecalld.settings import Settings
+from forecalld.storage import counters
+from forecalld.storage.database import Database
 from hook.frame import HINT, SENSOR, TEST_MARK, TOO_LARGE
 
 KEY_NOTE = "digest_key"
@@ -42,7 +43,7 @@ class Intake:
         self._advice = Advice(learning)
         self.recorded = 0
         # Drops are counted here first, since a full disk is one of the reasons for them.
-        self.unsaved_drops: Counter[ledger.DropReason] = Counter()
+        self.unsaved_drops: Counter[counters.DropReason] = Counter()
 
     def take(self, frames: list[Frame]) -> list[bytes | None]:
         """The answers, which acknowledge the events. None asks a hook to send its own again."""
@@ -55,7 +56,7 @@ class Intake:
     def save_drops(self) -> None:
         try:
             for reason, number in list(self.unsaved_drops.items()):
-                ledger.count_drop(self._db, reason, number)
+                counters.count_drop(self._db, reason, number)
                 del self.unsaved_drops[reason]
         except sqlite3.Error:
             return
@@ -84,7 +85,7 @@ class Intake:
             self._drop("bug", frame, config)
         return _no_words
 
-    def _drop(self, reason: ledger.DropReason, frame: Frame, config: Config | None) -> None:
+    def _drop(self, reason: counters.DropReason, frame: Frame, config: Config | None) -> None:
         """An event that would not have been recorded anyway is no loss."""
         if SENSOR in frame.flags and (config is None or config.recording(time.time())):
             self.unsaved_drops[reason] += 1
@@ -104,7 +105,7 @@ class Intake:
             return _no_words
         if event.opens_conversation:
             self._sending.shipper.sync_soon()
-        ignored = policy.ignores_folder(config.ignore, event.folder)
+        ignored = ignore.ignores_folder(config.ignore, event.folder)
         sensing = SENSOR in frame.flags and event.client not in config.sensor.without
         recording = sensing and config.recording(time.time()) and not ignored
         hinting = HINT in frame.flags and not ignored
@@ -131,13 +132,13 @@ class Intake:
         """Read while paused too: the bookmark must pass what may never be recorded."""
         digest = self._digests.lasting
         file = digest(event.transcript)
-        position = ledger.read_bookmark(self._db, file)
+        position = counters.read_bookmark(self._db, file)
         # What an unknown conversation holds when it is resumed is from before the user's consent.
         is_old = not position and event.opens_conversation and event.opened_by == "resume"
         start = codex.end_of(event.transcript) if is_old else position
         reading = codex.read_transcript(event.transcript, start)
         if reading.position != position:
-            ledger.write_bookmark(self._db, file, reading.position, time.time())
+            counters.write_bookmark(self._db, file, reading.position, time.time())
         for _ in range(reading.unknown):
             self._drop("unknown_transcript", frame, config)
         return [
@@ -153,19 +154,21 @@ class Intake:
         for event_id, call in calls:
             target = self._directory.target(event, call, config.clients)
             event_id = self._twins.first_id(event, call, target.tool, event_id)
-            if not target.ours and not policy.ignores_tool(config.ignore, *target):
+            if not target.ours and not ignore.ignores_tool(config.ignore, *target):
                 destination = self._sending.destination_of(event.client, call.made_at, config)
                 arrival = Arrival(event_id, time.time(), target, destination)
                 observations.append(observe(event, call, arrival, config, self._digests))
         return observations
 
     def _record(self, observation: Observation, config: Config) -> None:
-        if not ledger.is_new(self._db, observation.id, observation.at):
+        if not counters.is_new(self._db, observation.id, observation.at):
             return
-        ledger.count(self._db, "seen")
-        ledger.count(self._db, "failed", observation.failed)
+        counters.count(self._db, "seen")
+        counters.count(self._db, "failed", observation.failed)
         names = ("at", "client", "server", "tool", "outcome")
-        ledger.write_note(self._db, ledger.LAST_EVENT, {n: getattr(observation, n) for n in names})
+        counters.write_note(
+            self._db, counters.LAST_EVENT, {n: getattr(observation, n) for n in names}
+        )
         self._sending.put(observation, config)
         self._learning.record(observation)
         self.recorded += 1
@@ -194,7 +197,7 @@ def _no_words() -> bytes:
 
 
 def _lasting_key(db: Database) -> bytes:
-    if not (key := ledger.read_note(db, KEY_NOTE)):
+    if not (key := counters.read_note(db, KEY_NOTE)):
         key = os.urandom(32).hex()
-        ledger.write_note(db, KEY_NOTE, key)
+        counters.write_note(db, KEY_NOTE, key)
     return bytes.fromhex(key)

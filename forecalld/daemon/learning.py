@@ -5,22 +5,23 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from forecalld.checked_json import Fields
 from forecalld.config_schema import Config
-from forecalld.database import Database
 from forecalld.errors import ForecallError
-from forecalld.excerpt import own_rules
+from forecalld.failure import fingerprint
+from forecalld.failure.cause import cause_of
 from forecalld.json_values import Json
 from forecalld.kb import editing, hints, learner, retention, tools
-from forecalld.kb.cause import cause_of
+from forecalld.kb.cleaning import Intake
 from forecalld.kb.conversation import Conversations
-from forecalld.kb.fields import Fields
 from forecalld.kb.hints import Hint
-from forecalld.kb.intake import Intake
 from forecalld.kb.store import groups, history, outgoing, records, revisions
 from forecalld.kb.store.schema import MIGRATIONS
 from forecalld.observation import Observation
 from forecalld.outbox import queue
-from forecalld.sensor import fingerprint, policy
+from forecalld.privacy import ignore
+from forecalld.privacy.excerpt import own_rules
+from forecalld.storage.database import Database
 
 __all__ = ["MIGRATIONS", "Learning"]
 
@@ -68,7 +69,7 @@ class Learning:
         found = {
             group.id: group
             for group in groups.helped_in_project(self._db, project)
-            if not policy.ignores_tool(config.ignore, group.server, group.identity, group.tool)
+            if not ignore.ignores_tool(config.ignore, group.server, group.identity, group.tool)
         }
         pitfalls = [(found[r.group_id], r) for r in records.of_groups(self._db, list(found))]
         hint = hints.opening_brief(pitfalls, now)

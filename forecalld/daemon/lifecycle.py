@@ -12,10 +12,11 @@ from itertools import cycle, islice
 
 from forecalld import log, paths
 from forecalld.config import Config
-from forecalld.daemon import memory, storage
+from forecalld.daemon import memory
 from forecalld.daemon.app import App
 from forecalld.daemon.server import Delivery, Server
 from forecalld.files import stamp
+from forecalld.storage import daemon_database
 from hook import frame, spawn
 
 FIRST_TICK_SECONDS = 0.5
@@ -36,7 +37,7 @@ class Leaving(Enum):
 
 class Daemon:
     def __init__(self, listener_descriptor: int) -> None:
-        self._db = db = storage.open_database()
+        self._db = db = daemon_database.open_database()
         self._app = App(db)
         self._server = Server(socket.socket(fileno=listener_descriptor), self._handle)
         self._state = str(paths.state_folder())
@@ -131,7 +132,7 @@ class Daemon:
     def _close_database(self) -> None:
         with suppress(sqlite3.Error, OSError):
             if self._db.damaged:
-                storage.set_aside()
+                daemon_database.set_aside()
             else:
                 self._db.scrub()
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from forecalld import log
 from forecalld.config_schema import Config
-from forecalld.database import Sql
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
+from forecalld.storage.database import Sql
 from forecalld.watch import store
 from forecalld.watch.store import MIGRATIONS
 
 if TYPE_CHECKING:
-    from forecalld.watch.keeper import Keeper
+    from forecalld.watch.watcher import Keeper
 
 __all__ = ["MIGRATIONS", "Watching"]
 
@@ -72,7 +72,7 @@ class Watching:
         if self._stopping:
             raise ForecallError("the daemon is stopping", "run the command again")
         if self._keeper is None:
-            from forecalld.watch.keeper import Keeper
+            from forecalld.watch.watcher import Keeper
 
             self._keeper = Keeper(self._db)
             self._thread = threading.Thread(

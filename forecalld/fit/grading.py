@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from forecalld.connect.reply import Reply
 from forecalld.connect.target import HIDDEN, hide, holds_secret
-from forecalld.excerpt import opening
+from forecalld.failure.suspect import error_line
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark, Severity
 from forecalld.lint.advice.advise import estimate_tokens
-from forecalld.sensor.suspect import error_line
+from forecalld.privacy.excerpt import opening
 from forecalld.text import one_line
 from redaction import redact
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pydantic import BaseModel, Field, TypeAdapter
 
 from forecalld.connect.target import HIDDEN, hide
-from forecalld.excerpt import safe_text
 from forecalld.fit.attempt import Attempt, Call
 from forecalld.fit.axes import SELECTION, STRICTNESS, Finding, Mark, rounded
 from forecalld.fit.grading import mark_error, mark_result
 from forecalld.fit.listing import parameters
 from forecalld.fit.model import Model
 from forecalld.json_values import Json
+from forecalld.privacy.excerpt import safe_text
 from forecalld.text import one_line
 from redaction import redact, secret_values
 

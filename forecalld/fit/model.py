@@ -8,13 +8,13 @@ from typing import Any, TypeVar
 import httpx2
 from pydantic import BaseModel, NonNegativeInt, TypeAdapter
 
-from forecalld import remote
 from forecalld.connect.web import connection_options
 from forecalld.errors import ForecallError
 from forecalld.fit.access import KEY_VARIABLE, URL_VARIABLE, Access
 from forecalld.fit.caller import sendable
 from forecalld.json_values import Json
 from forecalld.lint.advice.advise import estimate_tokens
+from forecalld.net import remote
 from forecalld.text import one_line
 from redaction import redact
 

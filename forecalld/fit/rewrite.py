@@ -10,7 +10,13 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 
 from forecalld.fit.listing import Listing, has_name
 from forecalld.fit.model import Model, ModelFailed
-from forecalld.fit.review import MAX_ARGUMENT_TEXT, MAX_DESCRIPTION, boilerplate, objection, wording
+from forecalld.fit.objections import (
+    MAX_ARGUMENT_TEXT,
+    MAX_DESCRIPTION,
+    boilerplate,
+    objection,
+    wording,
+)
 from forecalld.fit.worklist import Needs
 from forecalld.json_values import Json
 from forecalld.lint.advice.advise import advise

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from forecalld.kb.trail import Trail
+from forecalld.kb.attempts import Trail
 from forecalld.observation import Observation
 from forecalld.recent import Recent
 

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
-from forecalld.database import Sql
+from forecalld.checked_json import Fields
 from forecalld.errors import ForecallError
+from forecalld.failure.cause import Cause
 from forecalld.json_values import Json
-from forecalld.kb import exchange, member, queries
-from forecalld.kb.cause import Cause
-from forecalld.kb.fields import Fields
-from forecalld.kb.intake import MAX_WORKAROUND_CHARS, Intake
+from forecalld.kb import exchange, queries
+from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS, Intake
 from forecalld.kb.record import Workaround
 from forecalld.kb.store import groups, outgoing, records, servers
+from forecalld.sharing import member
+from forecalld.storage.database import Sql
 
 AUTHOR = "a person"
 IMPORT_GROUPS = 20

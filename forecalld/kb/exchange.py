@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from forecalld.database import Sql
+from forecalld.checked_json import Fields
+from forecalld.failure.cause import Cause
 from forecalld.json_values import Json
-from forecalld.kb.cause import Cause
-from forecalld.kb.fields import Fields
-from forecalld.kb.intake import Intake, read_evidence
+from forecalld.kb.cleaning import Intake, read_evidence
 from forecalld.kb.record import Evidence, Record, Workaround, steps_as_json
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
 from forecalld.kb.store.records import MAX_RECORDS_A_GROUP, Witness
+from forecalld.storage.database import Sql
 
 FORMAT = "forecall-kb"
 VERSION = 1

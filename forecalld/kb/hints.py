@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-from forecalld.database import Sql
+from forecalld.failure.cause import Cause
+from forecalld.failure.steps import WAITED, could_help, is_plain_name, quoted, shown_name, types_in
 from forecalld.kb import lookup
-from forecalld.kb.cause import Cause
 from forecalld.kb.conversation import ToolTalk
 from forecalld.kb.record import Record, ranked, tally
-from forecalld.kb.steps import WAITED, could_help, is_plain_name, quoted, shown_name, types_in
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
 from forecalld.observation import Observation
+from forecalld.storage.database import Sql
 
 MAX_HINT_CHARS = 600
 MAX_QUOTE_CHARS = 280

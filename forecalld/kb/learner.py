@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from forecalld.config_schema import SendLevel
-from forecalld.database import Sql
-from forecalld.kb import member
-from forecalld.kb.cause import Cause, Masking, cause_of
+from forecalld.failure.cause import Cause, Masking, cause_of
+from forecalld.failure.steps import WAITED, Steps, types_in
+from forecalld.kb.attempts import Lesson
 from forecalld.kb.conversation import Conversation
 from forecalld.kb.record import Record, Workaround
-from forecalld.kb.steps import WAITED, Steps, types_in
 from forecalld.kb.store import groups, history, records, servers, usage
-from forecalld.kb.trail import Lesson
 from forecalld.observation import Observation
+from forecalld.sharing import member
+from forecalld.storage.database import Sql
 
 
 def count_call(db: Sql, observation: Observation, cause: Cause | None, *, own: bool) -> str:

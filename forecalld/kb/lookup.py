@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from forecalld.database import Sql
-from forecalld.kb.cause import Cause, Target
+from forecalld.failure.cause import Cause, Target
+from forecalld.failure.steps import Types, could_help
 from forecalld.kb.record import Record, ranked
 from forecalld.kb.similarity import NEAR, similarity, words_in
-from forecalld.kb.steps import Types, could_help
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
+from forecalld.storage.database import Sql
 
 MAX_GROUPS = 8
 MAX_PREFLIGHT_GROUPS = 30

@@ -5,13 +5,13 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 
-from forecalld.database import Sql
 from forecalld.errors import ForecallError
+from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
-from forecalld.kb.cause import alias_key
 from forecalld.kb.record import Record, ranked, summary
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.groups import Group
+from forecalld.storage.database import Sql
 from forecalld.text import one_line, storable
 
 MIN_ID_CHARS = 4

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from forecalld.failure.cause import digest
+from forecalld.failure.steps import Step, Steps, describe
 from forecalld.json_values import Json
-from forecalld.kb.cause import digest
-from forecalld.kb.steps import Step, Steps, describe
 
 # Seen by the sensor, told by an agent, or written by a person.
 SOURCES = ("learned", "reported", "added")

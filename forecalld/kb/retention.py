@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from forecalld.database import Sql
 from forecalld.kb.store import groups, history, records, usage
+from forecalld.storage.database import Sql
 
 DAY_SECONDS = usage.DAY_SECONDS
 HISTORY_DAYS = 90

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from forecalld.database import Sql
+from forecalld.checked_json import BadField, Fields
+from forecalld.failure.cause import Cause, Target, alias_key
+from forecalld.failure.steps import types_in
 from forecalld.json_values import Json
 from forecalld.kb import lookup
-from forecalld.kb.cause import Cause, Target, alias_key
-from forecalld.kb.fields import BadField, Fields
-from forecalld.kb.intake import MAX_WORKAROUND_CHARS, Intake, removals
+from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS, Intake, removals
 from forecalld.kb.lookup import Match
 from forecalld.kb.record import Evidence, Record, Workaround, tally
-from forecalld.kb.steps import types_in
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.records import Witness
+from forecalld.storage.database import Sql
 from forecalld.text import one_line
 
 MAX_RESULTS = 5

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from forecalld.json_values import Json
 from forecalld.lint.report import SEVERITIES, plain
-from forecalld.lint.review import Review
+from forecalld.lint.result import Review
 from forecalld.lint.wording import Wording
 
 MAX_LISTED = 10

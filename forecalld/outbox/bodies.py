@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable
 
 from forecalld.config_schema import SendLevel
-from forecalld.excerpt import sendable_text
 from forecalld.observation import Observation
 from forecalld.outbox.queue import Queued, encode
+from forecalld.privacy.excerpt import sendable_text
 
 
 def to_queued(observation: Observation, level: SendLevel) -> Queued:

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from forecalld.errors import ForecallError
-from forecalld.fetch import Answer, Unreachable
 from forecalld.log import border
+from forecalld.net.fetch import Answer, Unreachable
+from forecalld.net.link import Link
 from forecalld.outbox.backoff import retry_after
-from forecalld.outbox.link import Link
 from forecalld.outbox.queue import Queued
 
 BATCH_FEATURE = "batch"

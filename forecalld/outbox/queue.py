@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from forecalld import ledger
-from forecalld.database import Migrations, Sql
+from forecalld.storage import counters
+from forecalld.storage.database import Migrations, Sql
 
 MIGRATIONS: Migrations = {
     1: (
@@ -88,14 +88,14 @@ def replace_body(db: Sql, event: Queued, body: bytes) -> None:
 
 def mark_sent(db: Sql, events: Sequence[Queued]) -> None:
     with db.transaction():
-        ledger.count(db, "sent", db.execute(f"DELETE FROM queue WHERE {_among(events)}"))
+        counters.count(db, "sent", db.execute(f"DELETE FROM queue WHERE {_among(events)}"))
 
 
 def mark_tried(db: Sql, events: Sequence[Queued]) -> None:
     db.execute(f"UPDATE queue SET attempts = attempts + 1 WHERE {_among(events)}")
 
 
-def drop(db: Sql, events: Sequence[Queued], reason: ledger.DropReason) -> None:
+def drop(db: Sql, events: Sequence[Queued], reason: counters.DropReason) -> None:
     _drop_where(db, reason, _among(events))
 
 
@@ -118,10 +118,10 @@ def drop_beyond(db: Sql, max_bytes: float) -> None:
             return
 
 
-def _drop_where(db: Sql, reason: ledger.DropReason, condition: str, *params: object) -> int:
+def _drop_where(db: Sql, reason: counters.DropReason, condition: str, *params: object) -> int:
     with db.transaction():
         dropped = db.execute(f"DELETE FROM queue WHERE {condition}", params)
-        ledger.count_drop(db, reason, dropped)
+        counters.count_drop(db, reason, dropped)
     return dropped
 
 

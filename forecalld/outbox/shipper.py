@@ -7,15 +7,16 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
-from forecalld import ledger, remote
 from forecalld.config_schema import Network
-from forecalld.database import Database
 from forecalld.errors import ForecallError
 from forecalld.log import border
+from forecalld.net import remote
+from forecalld.net.link import Link
 from forecalld.outbox import queue
 from forecalld.outbox.backoff import Backoff
 from forecalld.outbox.delivery import BATCH_FEATURE, Result, deliver
-from forecalld.outbox.link import Link
+from forecalld.storage import counters
+from forecalld.storage.database import Database
 
 BATCH_EVENTS = 100
 BATCH_SECONDS = 1.0
@@ -206,5 +207,5 @@ class Shipper:
     def _report(self, problem: ForecallError | None) -> None:
         self.failing = problem is not None
         note = problem and {"message": str(problem), "hint": problem.hint, "at": time.time()}
-        if note or ledger.read_note(self._db, ledger.DELIVERY_ERROR):
-            ledger.write_note(self._db, ledger.DELIVERY_ERROR, note)
+        if note or counters.read_note(self._db, counters.DELIVERY_ERROR):
+            counters.write_note(self._db, counters.DELIVERY_ERROR, note)

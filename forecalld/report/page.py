@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from forecalld.database import Sql
 from forecalld.json_values import Json
 from forecalld.kb import queries
 from forecalld.report import charts, wording
-from forecalld.report.health import DEFAULT_DAYS, health
+from forecalld.report.figures import DEFAULT_DAYS, health
 from forecalld.report.markup import Markup, tag
+from forecalld.storage.database import Sql
 from forecalld.text import counted, one_line
 
 MAX_NAME_CHARS = 120

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json, items_of, table, text_of
+from forecalld.kb.matching import Listed
 from forecalld.lint import decoding, reading
 from forecalld.lint.report import lint
-from forecalld.search.aliases import Listed
 from forecalld.search.sources import fallback_alias
 from forecalld.search.terms import STOP_WORDS, stems, words
 from forecalld.search.thesaurus import actions_in

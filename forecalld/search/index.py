@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from forecalld import __version__, paths
-from forecalld.database import Database
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
+from forecalld.kb.matching import Listed
 from forecalld.search import storage
-from forecalld.search.aliases import Listed
+from forecalld.storage.database import Database
 from forecalld.text import storable
 
 if TYPE_CHECKING:

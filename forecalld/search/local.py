@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-from forecalld import config, database
-from forecalld.database import Sql
+from forecalld import config
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
+from forecalld.kb.matching import Listed
 from forecalld.search import index, outcomes, relevance, reliability, sources
-from forecalld.search.aliases import Listed
 from forecalld.search.outcomes import ToolKey
 from forecalld.search.relevance import Match
+from forecalld.storage import database
+from forecalld.storage.database import Sql
 from forecalld.text import one_line
 
 DEFAULT_RESULTS = 5
@@ -66,7 +67,7 @@ class Searcher:
             return Found(results, tools.size, tools.problems)
 
     def report_outcome(self, call_id: str, outcome: str, notes: str) -> None:
-        from forecalld.excerpt import own_rules, safe_text
+        from forecalld.privacy.excerpt import own_rules, safe_text
 
         safe = safe_text(notes, own_rules(config.load().redact))
         with self._lock, self._outcomes.use() as store:

@@ -5,10 +5,10 @@ import uuid
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forecalld.database import Database
 from forecalld.errors import ForecallError
 from forecalld.kb.store.usage import DAY_SECONDS
 from forecalld.search import storage
+from forecalld.storage.database import Database
 from forecalld.text import one_line
 
 KEPT_DAYS = 90

@@ -4,14 +4,15 @@ import time
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from forecalld.database import Sql
+from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
-from forecalld.kb.cause import alias_key
+from forecalld.kb import matching
 from forecalld.kb.queries import failure_groups, remedy
 from forecalld.kb.store import usage
-from forecalld.search import aliases, outcomes
+from forecalld.search import outcomes
 from forecalld.search.outcomes import Tally, ToolKey
 from forecalld.search.storage import Store
+from forecalld.storage.database import Sql
 from forecalld.text import one_line
 
 OBSERVED_DAYS = 30
@@ -21,7 +22,7 @@ PITFALL_CHARS = 200
 PRIOR_RATE, PRIOR_CALLS = 0.9, 4
 # The most that either failed calls or bad reports can take from a tool's relevance.
 MAX_PENALTY = 0.35
-ReadLists = Callable[[], list[aliases.Listed]]
+ReadLists = Callable[[], list[matching.Listed]]
 
 
 class Evidence(NamedTuple):
@@ -93,11 +94,11 @@ def _maybe_called_otherwise(tools: Collection[ToolKey], observed: Collection[Too
     return {s for s, tool in tools if tool in names and (alias_key(s), tool) not in observed}
 
 
-def _recorded_aliases(db: Sql, servers: set[str], lists: list[aliases.Listed]) -> dict[str, str]:
+def _recorded_aliases(db: Sql, servers: set[str], lists: list[matching.Listed]) -> dict[str, str]:
     unnamed = servers - {listed.server for listed in lists if listed.has_alias}
-    called = aliases.called_since(db, _first_day()) if unnamed else {}
+    called = matching.called_since(db, _first_day()) if unnamed else {}
     wanted = (listed for listed in lists if listed.server in unnamed)
-    return {listed.server: aliases.recorded_as(listed, lists, called) for listed in wanted}
+    return {listed.server: matching.recorded_as(listed, lists, called) for listed in wanted}
 
 
 def _first_day() -> int:

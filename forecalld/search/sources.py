@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from forecalld import paths
-from forecalld.database import Sql
 from forecalld.errors import ForecallError, reason
 from forecalld.files import Stamp
 from forecalld.search import last_dump
+from forecalld.storage.database import Sql
 from forecalld.watch.store import read_watches
 
 WATCHED_NAME = "tools.json"

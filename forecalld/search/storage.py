@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from forecalld import paths
-from forecalld.database import Database, is_corrupt
 from forecalld.errors import ForecallError
 from forecalld.files import stamp
+from forecalld.storage.database import Database, is_corrupt
 
 
 class Store:

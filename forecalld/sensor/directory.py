@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from forecalld.clients import servers
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
-from forecalld.clients.events.fields import without_prefix
 from forecalld.clients.events.model import Call, Event
+from forecalld.clients.events.payloads import without_prefix
 from forecalld.errors import ForecallError
 from forecalld.files import Stamp, stamp
 from forecalld.recent import Recent

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import redaction
 from forecalld.clients.events.model import Call, Event
 from forecalld.config_schema import Config
-from forecalld.excerpt import Rules, opening, own_rules, safe_name, safe_text
+from forecalld.failure import fingerprint, suspect
 from forecalld.observation import Observation, Outcome
-from forecalld.sensor import fingerprint, suspect
+from forecalld.privacy.excerpt import Rules, opening, own_rules, safe_name, safe_text
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Target
 from forecalld.sensor.project import project_of

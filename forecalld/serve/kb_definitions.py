@@ -1,8 +1,8 @@
 """The four `kb_*` tools as agents see them. Every conversation pays for these words."""
 
+from forecalld.checked_json import MAX_NAME_CHARS
 from forecalld.json_values import Json
-from forecalld.kb.fields import MAX_NAME_CHARS
-from forecalld.kb.intake import MAX_WORKAROUND_CHARS
+from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS
 
 INSTRUCTIONS = (
     "Forecall remembers how MCP tools failed and what fixed them. Call kb_lookup after a tool "

@@ -5,7 +5,8 @@ from typing import Any
 
 from mcp.server import Server
 
-from forecalld import daemon_client, paths
+from forecalld import paths
+from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.serve.kb_definitions import INSTRUCTIONS, TOOLS

@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from forecalld import __version__, config, log, remote
+from forecalld import __version__, config, log
+from forecalld.net import remote
 from forecalld.serve import relay_wire as wire
 from forecalld.serve.relay_wire import Message, Undelivered
 

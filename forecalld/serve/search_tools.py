@@ -6,7 +6,8 @@ from functools import partial
 
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
-from forecalld.search import local, outcomes, remote_api, session
+from forecalld.search import local, outcomes
+from forecalld.search.service import credentials, remote_api
 from forecalld.serve.tool_server import Context, serve_stdio, tool_server
 from forecalld.text import one_line
 
@@ -53,7 +54,7 @@ def tool_list(remote: bool) -> list[Json]:
 
 
 def run(remote: bool) -> int:
-    remote = session.is_remote(remote)
+    remote = credentials.is_remote(remote)
     with closing(local.Searcher()) as searcher:
         run_tool = _run_remotely if remote else partial(_run_locally, searcher)
         serve_stdio(tool_server(NAME, INSTRUCTIONS, tool_list(remote), run_tool))

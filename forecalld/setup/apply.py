@@ -12,9 +12,9 @@ from forecalld.clients.documents import encoded, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError, reason
 from forecalld.files import write_atomically
-from forecalld.setup.ledger import Install, Ledger, Original
 from forecalld.setup.parts import NOTHING, Parts
 from forecalld.setup.plan import OTHERS_MAY_USE, Change, has_ours, plan_file
+from forecalld.setup.state import Install, Ledger, Original
 
 LOCK_WAIT_SECONDS = 10
 # Claude Code touches its lock while it holds it, so an older one was left by a crash.

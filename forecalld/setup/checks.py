@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from forecalld import launcher, paths, remote
+from forecalld import paths
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.documents import read_document
 from forecalld.clients.locations import Location
 from forecalld.clients.servers import server_from
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
-from forecalld.setup import entries, hooks
+from forecalld.net import remote
+from forecalld.setup import entries, hooks, launcher
 from forecalld.setup.entries import Entry
-from forecalld.setup.ledger import Install
 from forecalld.setup.parts import Survey
 from forecalld.setup.plan import OTHERS_MAY_USE, within_limit
 from forecalld.setup.quirks import syntax_problems
+from forecalld.setup.state import Install
 
 RUN_SETUP = "run `forecall setup`"
 GIVE_KEY = "run `forecall setup --key KEY`"

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from forecalld.clients.servers import KbAccess
 from forecalld.config import Config
-from forecalld.remote import HOSTED_MCP_URL
+from forecalld.net.remote import HOSTED_MCP_URL
 from forecalld.setup import entries, hooks
 from forecalld.setup.entries import Entry
-from forecalld.setup.ledger import Ledger
 from forecalld.setup.parts import Parts, Survey
 from forecalld.setup.plan import within_limit
+from forecalld.setup.state import Ledger
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from forecalld import jsonc
+from forecalld.clients import jsonc
 from forecalld.clients.catalog import Client, HookEvent
 from forecalld.json_values import table
-from forecalld.launcher import hook_command
 from forecalld.setup import json_edit
 from forecalld.setup.json_edit import Keys
+from forecalld.setup.launcher import hook_command
 
 _OURS = re.compile(r"'.*/forecall-hook'(?: --sensor| --hint)* 2>/dev/null \|\| true", re.DOTALL)
 # As the npm package wrote it, or as someone would by hand.

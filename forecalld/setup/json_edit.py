@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from forecalld import jsonc
+from forecalld.clients import jsonc
 from forecalld.setup.lines import CannotEdit, newline_of
 
 Keys = tuple[str | int, ...]

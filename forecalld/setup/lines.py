@@ -2,7 +2,7 @@
 
 import re
 
-from forecalld.jsonc import BOM
+from forecalld.clients.jsonc import BOM
 
 _NEWLINE = re.compile(r"\r\n|\n")
 

@@ -10,7 +10,7 @@ from forecalld.errors import ForecallError
 from forecalld.json_values import table
 from forecalld.setup import entries, hooks, instructions
 from forecalld.setup.entries import Entry
-from forecalld.setup.ledger import Ledger
+from forecalld.setup.state import Ledger
 
 
 @dataclass(frozen=True)

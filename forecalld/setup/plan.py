@@ -4,16 +4,17 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from forecalld import jsonc, paths
+from forecalld import paths
+from forecalld.clients import jsonc
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.documents import parse_document, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
 from forecalld.setup import entries, hooks, instructions
-from forecalld.setup.ledger import Ledger
 from forecalld.setup.lines import CannotEdit, newline_of
 from forecalld.setup.parts import NOTHING, Parts
+from forecalld.setup.state import Ledger
 from forecalld.text import utf16_length
 
 OTHERS_MAY_USE = 0o077

@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from forecalld import paths
-from forecalld.setup.ledger import BACKUPS, LEDGER
+from forecalld.setup.state import BACKUPS, LEDGER
 
 # FORECALL_HOME may name a folder that holds other things too, so there only these go.
 OURS = (

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from forecalld import jsonc, paths
+from forecalld import paths
+from forecalld.clients import jsonc
 from forecalld.clients.catalog import Syntax
 from forecalld.clients.documents import read_text
 from forecalld.clients.locations import Location

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from forecalld.clients.locations import Location
-from forecalld.setup.ledger import Install, Ledger
 from forecalld.setup.parts import NOTHING, Parts, known_locations
 from forecalld.setup.plan import files_of, same_file
+from forecalld.setup.state import Install, Ledger
 
 
 @dataclass(frozen=True)

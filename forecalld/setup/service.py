@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
-from forecalld import daemon_client, paths
+from forecalld import paths
 from forecalld.clients.documents import encoded, read_text
 from forecalld.clients.locations import Machine
+from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.files import write_atomically
-from forecalld.setup import ledger
+from forecalld.setup import state as ledger
 from forecalld.setup.program import forecall_command
 from forecalld.text import one_line
 

@@ -3,13 +3,13 @@
 import os
 from datetime import datetime
 
-from forecalld import remote
 from forecalld.clients.catalog import CLIENTS
 from forecalld.clients.servers import KbAccess
 from forecalld.config_schema import Config, Network
+from forecalld.net import remote
 from forecalld.setup import entries
-from forecalld.setup.ledger import Ledger
 from forecalld.setup.parts import Survey, survey
+from forecalld.setup.state import Ledger
 
 
 def client_settings(ledger: Ledger, config: Config, preferred: list[Survey]) -> dict[str, object]:

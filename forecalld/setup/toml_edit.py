@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from forecalld.jsonc import BOM
+from forecalld.clients.jsonc import BOM
 from forecalld.setup import lines
 from forecalld.setup.lines import CannotEdit
 

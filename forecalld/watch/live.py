@@ -7,7 +7,7 @@ from contextlib import closing
 
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
-from forecalld.watch.lookout import Lookout
+from forecalld.watch.changes import Lookout
 from forecalld.watch.relint import Limits, State, is_tool_list, relint, unlinted, without_changes
 from forecalld.watch.tree import Stamp, Survey
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from forecalld.json_values import Json
 
 if TYPE_CHECKING:
-    from forecalld.database import Sql
+    from forecalld.storage.database import Sql
 
 MIGRATIONS = {
     1: (

@@ -9,9 +9,9 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from forecalld import ledger
-from forecalld.database import Database
 from forecalld.kb.store import usage
+from forecalld.storage import counters
+from forecalld.storage.database import Database
 from tests.bench.kb_faults import error_text
 from tests.bench.measure import BARE_START, Figure, duration, interleaved, ratio, seconds
 from tests.support import events
@@ -49,7 +49,7 @@ def fill(db):
     db.execute(
         """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
         INSERT INTO event_ids SELECT randomblob(16), ? FROM n""",
-        (ledger.MAX_IDS * 4 // 5, int(time.time())),
+        (counters.MAX_IDS * 4 // 5, int(time.time())),
     )
     db.scrub()
     return machine

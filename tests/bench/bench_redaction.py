@@ -6,8 +6,8 @@ import subprocess
 import sys
 from functools import partial
 
-from forecalld.sensor.fingerprint import template
-from forecalld.sensor.suspect import error_line
+from forecalld.failure.fingerprint import template
+from forecalld.failure.suspect import error_line
 from redaction import args_shape, redact
 from tests.bench.measure import duration, seconds
 from tests.redaction.texts import ORDINARY, hostile

@@ -7,12 +7,13 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from forecalld.config_schema import Network
-from forecalld.kb.cause import Cause
+from forecalld.failure import fingerprint
+from forecalld.failure.cause import Cause
 from forecalld.kb.record import Workaround
-from forecalld.kb.store import groups, records, servers, team_database
+from forecalld.kb.store import groups, records, servers
+from forecalld.net.link import Link
 from forecalld.outbox import bodies, delivery, queue, shipper
-from forecalld.outbox.link import Link
-from forecalld.sensor import fingerprint
+from forecalld.team import team_database
 from tests.bench.kb_faults import ADVICE, error_text, word
 from tests.bench.measure import Figure, duration, percentile, seconds
 from tests.support import postgres

@@ -6,7 +6,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from forecalld.database import Database
+from forecalld.storage.database import Database
 from forecalld.watch.store import read_watches
 from tests.bench.measure import Figure, duration
 from tests.bench.tool_lists import tool_list

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from forecalld import launcher
 from forecalld.daemon.frames import BadFrame, parse_frame
+from forecalld.setup import launcher
 from forecalld.text import utf16_length
 from hook import frame
 from tests.support import events

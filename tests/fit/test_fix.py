@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from forecalld.fit.review import boilerplate, objection
+from forecalld.fit.objections import boilerplate, objection
 from tests.fit.scripted import message, says, steps, task, tool, uses
 
 ORDERS = tool("list_orders", "Orders", since={"type": "string"}) | {"_meta": {"own": 1}}

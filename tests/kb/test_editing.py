@@ -3,11 +3,11 @@ from contextlib import closing
 
 import pytest
 
+from forecalld.checked_json import Fields
 from forecalld.errors import ForecallError
+from forecalld.failure import fingerprint
 from forecalld.kb import editing, exchange
-from forecalld.kb.fields import Fields
-from forecalld.kb.intake import Intake
-from forecalld.sensor import fingerprint
+from forecalld.kb.cleaning import Intake
 from tests.support.kb_machine import SINCE, Machine, daemon_database, look_up, report, use_tool
 
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forecalld.config_schema import Ignore, Kb
+from forecalld.failure.steps import quoted
 from forecalld.kb import queries
-from forecalld.kb.steps import quoted
 from tests.support.kb_machine import DATE, SINCE, Machine, report, use_tool
 
 DAY = 86_400

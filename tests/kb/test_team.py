@@ -6,14 +6,15 @@ from contextlib import ExitStack, closing
 
 import pytest
 
+from forecalld.checked_json import Fields
 from forecalld.config_schema import Ignore, Redact, Sensor
-from forecalld.daemon.sharing import Sharing, discard_unsent
 from forecalld.errors import ForecallError
-from forecalld.fetch import Answer
-from forecalld.kb import editing, queries, team, tools
-from forecalld.kb.fields import Fields
-from forecalld.kb.intake import Intake
-from forecalld.sensor import fingerprint
+from forecalld.failure import fingerprint
+from forecalld.kb import editing, queries, tools
+from forecalld.kb.cleaning import Intake
+from forecalld.net.fetch import Answer
+from forecalld.sharing import server
+from forecalld.sharing.sync import Sharing, discard_unsent
 from tests.support.kb_machine import (
     DATE,
     SINCE,
@@ -40,7 +41,7 @@ class Member(Machine):
     def post(self, path, body):
         self.sent += json.loads(body)["records"]
         call = tools.Call(self.server_db, Intake(fingerprint), self.key, time.time())
-        answer = team.sync(call, Fields(json.loads(body), "body"))
+        answer = server.sync(call, Fields(json.loads(body), "body"))
         return self.instead or Answer(200, {}, json.dumps(answer).encode())
 
     def sync(self):

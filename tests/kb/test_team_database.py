@@ -4,8 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from forecalld.errors import ForecallError
-from forecalld.kb.store import keys, revisions
-from forecalld.kb.store.team_database import opened
+from forecalld.kb.store import revisions
+from forecalld.team import keys
+from forecalld.team.team_database import opened
 from tests.support.kb_machine import daemon_database, look_up, report
 from tests.support.postgres import free_port
 

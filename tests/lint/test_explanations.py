@@ -6,7 +6,7 @@ import pytest
 from forecalld.lint.advice.advise import SEVERITY_OF
 from forecalld.lint.explanations import RULES
 from forecalld.lint.reading import read_file
-from forecalld.lint.review import Review
+from forecalld.lint.result import Review
 from forecalld.lint.scoring import GAPS
 from forecalld.lint.wording import en, ja
 from tests.lint.lists import SAMPLES, codes, parsed

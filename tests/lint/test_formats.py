@@ -9,7 +9,7 @@ from forecalld.lint.formats.terminal import Terminal
 from forecalld.lint.gains import best_gains
 from forecalld.lint.reading import read_tool_list
 from forecalld.lint.refusals import InputError
-from forecalld.lint.review import Review
+from forecalld.lint.result import Review
 from forecalld.lint.wording import Wording
 from tests.lint.lists import line_of, parsed, saved, tool
 

@@ -17,10 +17,10 @@ from forecalld import paths
 from forecalld.config import Config
 from forecalld.daemon import watching
 from forecalld.daemon.learning import MIGRATIONS, Learning
-from forecalld.database import Database
+from forecalld.failure.fingerprint import fingerprint, template
 from forecalld.kb.store.usage import DAY_SECONDS
 from forecalld.observation import Observation
-from forecalld.sensor.fingerprint import fingerprint, template
+from forecalld.storage.database import Database
 from tests.report import browser
 from tests.support.home import Home
 

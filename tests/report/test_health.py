@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecalld import database
 from forecalld.kb.store import usage
 from forecalld.kb.store.usage import DAY_SECONDS, ToolDay
 from forecalld.report import wording
 from forecalld.report.durations import median_and_p95, runs_of
-from forecalld.report.health import health
+from forecalld.report.figures import health
+from forecalld.storage import database
 from tests.report.sample import observation, recording
 
 

@@ -2,8 +2,8 @@ from html.parser import HTMLParser
 
 import pytest
 
-from forecalld import database
 from forecalld.report import page
+from forecalld.storage import database
 from tests.report import browser
 from tests.report.sample import observation, recording
 

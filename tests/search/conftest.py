@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from forecalld.cli.main import main
-from forecalld.search import paid, wire
+from forecalld.search.service import paid, wire
 from tests.search.service import Service
 
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from forecalld.cli.search_init import PACKS
+from forecalld.cli.search.guided import PACKS
 from tests.search.service import query_of
 from tests.search.test_sign_in import visit
 from tests.support.home import BIN

@@ -3,13 +3,13 @@ from contextlib import closing
 
 import pytest
 
-from forecalld.search import session, wire
+from forecalld.search.service import credentials, wire
 from tests.search.service import LOSE_ANSWER, SEARCH_ANSWER, Service
 
 
 @pytest.fixture
 def signed_in(service):
-    session.save(service.url, service.token, None)
+    credentials.save(service.url, service.token, None)
     return service
 
 
@@ -32,7 +32,7 @@ def test_the_variable_beats_the_saved_token(signed_in, forecall, monkeypatch):
 
 
 def test_a_token_goes_only_to_the_server_that_gave_it(service, forecall):
-    session.save("https://elsewhere.example", "theirs", None)
+    credentials.save("https://elsewhere.example", "theirs", None)
     forecall("search", "weather")
     assert "authorization" not in service.seen[0].headers
 

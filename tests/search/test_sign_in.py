@@ -9,7 +9,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from forecalld.errors import ForecallError
-from forecalld.search import callback, session, sign_in, wire
+from forecalld.search.service import callback, credentials, sign_in, wire
 from tests.report import browser
 from tests.search.service import query_of
 from tests.support.home import BIN
@@ -73,7 +73,7 @@ def test_a_refused_sign_in_saves_nothing(service, change, said):
         waiting = pool.submit(sign_in.sign_in, service.url, service.url, 20, shown.append)
         assert visit(change(service.approve(query_of(wait_until(lambda: shown)[0])))) == 400
         assert said in str(waiting.exception())
-    assert not session.session_file().exists()
+    assert not credentials.session_file().exists()
 
 
 def test_only_one_code_is_taken(service):
@@ -130,4 +130,4 @@ def test_chromium_completes_the_sign_in(home, service):
     with logging_in(home) as (process, url):
         assert "<h1>Signed in</h1>" in browser.dom(url)
         assert process.wait() == 0
-    assert session.bearer(service.url) == service.token
+    assert credentials.bearer(service.url) == service.token

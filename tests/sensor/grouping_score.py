@@ -5,8 +5,8 @@ import sys
 from itertools import combinations
 from pathlib import Path
 
-from forecalld.sensor.fingerprint import template
-from forecalld.sensor.suspect import error_line
+from forecalld.failure.fingerprint import template
+from forecalld.failure.suspect import error_line
 from redaction import redact, secret_values
 
 

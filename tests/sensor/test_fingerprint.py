@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecalld.sensor.fingerprint import fingerprint, template
+from forecalld.failure.fingerprint import fingerprint, template
 from tests.sensor.grouping_score import cause_template, precision_and_recall, read
 from tests.support import outside
 

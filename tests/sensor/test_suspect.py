@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecalld.sensor.suspect import MAX_LINE_CHARS, error_line
+from forecalld.failure.suspect import MAX_LINE_CHARS, error_line
 from redaction import redact
 from tests.sensor import grouping_score
 from tests.support import outside

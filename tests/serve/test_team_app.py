@@ -6,9 +6,9 @@ import uuid
 
 import pytest
 
+from forecalld.failure import fingerprint
 from forecalld.kb import queries
 from forecalld.kb.store import usage
-from forecalld.sensor import fingerprint
 from tests.support import events
 from tests.support.home import Home
 from tests.support.kb_fixtures import ENGINES

@@ -1,4 +1,4 @@
-from forecalld.serve.team.limits import RateLimiter
+from forecalld.team.limits import RateLimiter
 
 
 def test_a_key_is_admitted_again_after_the_wait_that_it_was_told():

@@ -3,7 +3,7 @@ import stat
 
 import pytest
 
-from forecalld import jsonc
+from forecalld.clients import jsonc
 from forecalld.clients.catalog import CLIENTS
 from forecalld.errors import ForecallError
 from forecalld.setup import instructions

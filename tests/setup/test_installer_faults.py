@@ -12,10 +12,9 @@ from pathlib import Path
 
 import pytest
 
-from forecalld import launcher
 from forecalld.clients.locations import Machine, locate
 from forecalld.errors import ForecallError
-from forecalld.setup import apply, instructions
+from forecalld.setup import apply, instructions, launcher
 from tests.support import clients, events
 from tests.support.clients import (
     CLAUDE_SERVERS,

@@ -6,7 +6,7 @@ import tomllib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from forecalld import jsonc
+from forecalld.clients import jsonc
 from forecalld.clients.catalog import CLIENTS
 from forecalld.setup import hooks, instructions, json_edit, toml_edit
 

@@ -6,10 +6,11 @@ import os
 import socket
 from pathlib import Path
 
-from forecalld import jsonc, paths
+from forecalld import paths
+from forecalld.clients import jsonc
 from forecalld.clients.locations import locate
 from forecalld.clients.servers import KbAccess
-from forecalld.setup import entries, ledger
+from forecalld.setup import entries, state
 from forecalld.setup.apply import apply, record
 from forecalld.setup.parts import NOTHING, Parts, survey
 from forecalld.setup.plan import plan_client
@@ -90,7 +91,7 @@ def take_out(name):
 def _reach(location, parts):
     assert "pytest" in str(Path.home())
     paths.make_state_folder()
-    with ledger.editing() as notes:
+    with state.editing() as notes:
         for change in plan_client(location, parts, notes):
             apply(change, notes)
         record(location, parts, notes)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from forecalld.kb.store import team_database
+from forecalld.team import team_database
 from tests.support.postgres import Cluster
 
 ENGINES = ["sqlite", pytest.param("postgres", marks=[pytest.mark.slow, pytest.mark.real])]

@@ -4,15 +4,15 @@ import json
 import time
 import uuid
 
-from forecalld import ledger
 from forecalld.config_schema import Config, Kb, Sensor
 from forecalld.daemon import learning
-from forecalld.database import Database
+from forecalld.failure import fingerprint
 from forecalld.kb import queries, tools
-from forecalld.kb.intake import Intake
+from forecalld.kb.cleaning import Intake
 from forecalld.observation import Observation
 from forecalld.outbox import queue
-from forecalld.sensor import fingerprint
+from forecalld.storage import counters
+from forecalld.storage.database import Database
 from redaction import args_shape
 
 SINCE = "400 Bad Request: `since` is required, as an ISO 8601 date"
@@ -22,7 +22,7 @@ DATE = {"since": "2026-01-01"}
 def daemon_database(file):
     db = Database(file)
     db.query("PRAGMA synchronous = OFF")
-    db.migrate(ledger.MIGRATIONS, queue.MIGRATIONS, learning.MIGRATIONS)
+    db.migrate(counters.MIGRATIONS, queue.MIGRATIONS, learning.MIGRATIONS)
     return db
 
 

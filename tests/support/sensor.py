@@ -7,8 +7,9 @@ import uuid
 from contextlib import ExitStack
 from unittest import mock
 
-from forecalld import config, launcher
-from forecalld.sockets import at_socket
+from forecalld import config
+from forecalld.control.sockets import at_socket
+from forecalld.setup import launcher
 from hook import frame
 from tests.support import events
 from tests.support.waiting import wait_until

@@ -6,7 +6,7 @@ import time
 
 import httpx
 
-from forecalld.kb.store import keys, team_database
+from forecalld.team import keys, team_database
 from tests.support.home import BIN
 
 

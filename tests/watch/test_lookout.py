@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from forecalld.watch import lookout as module
+from forecalld.watch import changes as module
 from forecalld.watch import notify
 from forecalld.watch.relint import is_tool_list
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from forecalld.database import reading
+from forecalld.storage.database import reading
 from forecalld.watch.store import read_watches
 from tests.lint.lists import THOROUGH, codes, saved, tool
 from tests.support.waiting import wait_until

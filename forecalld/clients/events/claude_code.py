@@ -1,6 +1,6 @@
 """Claude Code's events. Devin Local raises the same ones, with a result of its own shape."""
 
-from forecalld.clients.events import fields
+from forecalld.clients.events import payloads
 from forecalld.clients.events.model import Call, Event, additional_context
 from forecalld.json_values import Json, text_of
 
@@ -38,28 +38,28 @@ def read_call(payload: Json) -> Call | None:
         return None
     text, failed = _outcome(payload)
     return Call(
-        text_of(fields.object_of(payload, "mcp_server"), "name"),
+        text_of(payloads.object_of(payload, "mcp_server"), "name"),
         "",
-        fields.object_of(payload, "tool_input"),
+        payloads.object_of(payload, "tool_input"),
         text,
         failed,
         joined_name=name.removeprefix(MCP_PREFIX),
         call_id=text_of(payload, "tool_use_id"),
-        duration_ms=fields.milliseconds(payload.get("duration_ms")),
+        duration_ms=payloads.milliseconds(payload.get("duration_ms")),
     )
 
 
 def _outcome(payload: Json) -> tuple[str, bool]:
     if payload["hook_event_name"] == "PostToolUseFailure":
-        return fields.error_text(payload.get("error")), True
+        return payloads.error_text(payload.get("error")), True
     result = payload.get("tool_response")
     if isinstance(result, dict) and _is_devin_result(result):
         failed = result["success"] is False
-        text = fields.error_text(result.get("error")) if failed else ""
-        return text or fields.result_text(result.get("output")), failed
-    text = fields.result_text(result)
+        text = payloads.error_text(result.get("error")) if failed else ""
+        return text or payloads.result_text(result.get("output")), failed
+    text = payloads.result_text(result)
     too_much = isinstance(result, str) and text.startswith(TOO_MUCH) and "exceeds" in text[:200]
-    return text, too_much or fields.is_error(result)
+    return text, too_much or payloads.is_error(result)
 
 
 def _is_devin_result(result: object) -> bool:

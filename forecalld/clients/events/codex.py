@@ -6,7 +6,7 @@ import stat
 from datetime import datetime
 from typing import NamedTuple
 
-from forecalld.clients.events import claude_code, fields
+from forecalld.clients.events import claude_code, payloads
 from forecalld.clients.events.model import Call, Event, additional_context
 from forecalld.json_values import Json, text_of
 
@@ -88,17 +88,17 @@ def _failed_call(line: Json) -> Call | None:
     server, tool = text_of(item, "server"), text_of(item, "tool")
     if not server or not tool:
         raise ValueError("a call without its names")
-    text = fields.result_text(item.get("result")) or fields.error_text(item.get("error"))
+    text = payloads.result_text(item.get("result")) or payloads.error_text(item.get("error"))
     if text.startswith(("user cancelled", "user rejected")):
         return None
     return Call(
         server,
         tool,
-        fields.object_of(item, "arguments"),
+        payloads.object_of(item, "arguments"),
         _cause(text),
         failed=True,
         call_id=text_of(item, "id"),
-        duration_ms=_duration_ms(fields.object_of(item, "duration")),
+        duration_ms=_duration_ms(payloads.object_of(item, "duration")),
         made_at=_time(text_of(line, "timestamp")),
     )
 
@@ -119,6 +119,6 @@ def _cause(text: str) -> str:
 
 def _duration_ms(duration: Json) -> int | None:
     try:
-        return fields.milliseconds(duration["secs"] * 1000.0 + duration["nanos"] / 1e6)
+        return payloads.milliseconds(duration["secs"] * 1000.0 + duration["nanos"] / 1e6)
     except (KeyError, TypeError, OverflowError):
         return None

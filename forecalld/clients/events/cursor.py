@@ -4,7 +4,7 @@ The event that names the server takes no answer, and those that take one name no
 call may raise both kinds.
 """
 
-from forecalld.clients.events import claude_code, fields
+from forecalld.clients.events import claude_code, payloads
 from forecalld.clients.events.model import Call, Event
 from forecalld.json_values import Json, text_of
 
@@ -38,8 +38,8 @@ def read(payload: Json) -> Event:
 def _call(name: str, payload: Json) -> Call | None:
     tool = text_of(payload, "tool_name")
     if name == "afterMCPExecution":
-        result = fields.decoded(payload.get("result_json"))
-        text, failed = fields.result_text(result), fields.is_error(result)
+        result = payloads.decoded(payload.get("result_json"))
+        text, failed = payloads.result_text(result), payloads.is_error(result)
     elif name == "postToolUseFailure" and tool.startswith((MCP_PREFIX, claude_code.MCP_PREFIX)):
         text, failed = text_of(payload, "error_message", "error"), True
     else:
@@ -50,11 +50,11 @@ def _call(name: str, payload: Json) -> Call | None:
     return Call(
         text_of(payload, "mcp_server_name"),
         "" if joined else tool.removeprefix(MCP_PREFIX),
-        fields.object_of(payload, "tool_input"),
+        payloads.object_of(payload, "tool_input"),
         text,
         failed,
         joined_name=tool.removeprefix(claude_code.MCP_PREFIX) if joined else "",
         call_id=text_of(payload, "tool_use_id"),
-        duration_ms=fields.milliseconds(payload.get("duration")),
+        duration_ms=payloads.milliseconds(payload.get("duration")),
         url=text_of(payload, "mcp_server_url"),
     )

@@ -7,7 +7,7 @@ each turn's text parts and drops their thought signatures. So it is not used.
 import json
 from typing import Any
 
-from forecalld.clients.events import fields
+from forecalld.clients.events import payloads
 from forecalld.clients.events.model import Call, Event, additional_context
 from forecalld.json_values import Json, text_of
 
@@ -22,7 +22,7 @@ def matches(payload: Json) -> bool:
 
 def read(payload: Json) -> Event:
     name = text_of(payload, "hook_event_name")
-    result = fields.object_of(payload, "tool_response")
+    result = payloads.object_of(payload, "tool_response")
     answerable = name in ("SessionStart", "BeforeAgent") or (
         name == "AfterTool" and not result.get("error")
     )
@@ -39,7 +39,7 @@ def read(payload: Json) -> Event:
 
 
 def _call(payload: Json, result: Json) -> Call | None:
-    context = fields.object_of(payload, "mcp_context")
+    context = payloads.object_of(payload, "mcp_context")
     server, tool = text_of(context, "server_name"), text_of(context, "tool_name")
     if not server or not tool:
         return None
@@ -49,8 +49,8 @@ def _call(payload: Json, result: Json) -> Call | None:
     return Call(
         server,
         tool,
-        fields.object_of(payload, "tool_input"),
-        _error_text(fields.error_text(error)) if error else _success_text(result),
+        payloads.object_of(payload, "tool_input"),
+        _error_text(payloads.error_text(error)) if error else _success_text(result),
         failed=bool(error),
         command=(program, *map(str, words)) if program else (),
         url=text_of(context, "url"),
@@ -58,7 +58,7 @@ def _call(payload: Json, result: Json) -> Call | None:
 
 
 def _success_text(result: Json) -> str:
-    return text_of(result, "returnDisplay") or fields.result_text(result.get("llmContent"))
+    return text_of(result, "returnDisplay") or payloads.result_text(result.get("llmContent"))
 
 
 def _error_text(message: str) -> str:
@@ -71,6 +71,6 @@ def _error_text(message: str) -> str:
         end = json.JSONDecoder().raw_decode(rest)[1]
         parts: Any = json.loads(rest[end:].removeprefix(_RESPONSE_MARK))
         response = parts[0]["functionResponse"]["response"]
-        return fields.error_text(response.get("error") or response)
+        return payloads.error_text(response.get("error") or response)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return f"{preamble} reported an error"

@@ -1,6 +1,6 @@
 """Windsurf Cascade's one event, from its documentation. It takes no answer."""
 
-from forecalld.clients.events import fields
+from forecalld.clients.events import payloads
 from forecalld.clients.events.model import Call, Event
 from forecalld.json_values import Json, text_of
 
@@ -11,7 +11,7 @@ def matches(payload: Json) -> bool:
 
 def read(payload: Json) -> Event:
     name = text_of(payload, "agent_action_name")
-    call = _call(fields.object_of(payload, "tool_info")) if name == "post_mcp_tool_use" else None
+    call = _call(payloads.object_of(payload, "tool_info")) if name == "post_mcp_tool_use" else None
     return Event("windsurf", name, text_of(payload, "trajectory_id"), "", call)
 
 
@@ -19,6 +19,6 @@ def _call(about: Json) -> Call | None:
     server, tool = text_of(about, "mcp_server_name"), text_of(about, "mcp_tool_name")
     if not server or not tool:
         return None
-    result = fields.decoded(about.get("mcp_result"))
-    arguments = fields.object_of(about, "mcp_tool_arguments")
-    return Call(server, tool, arguments, fields.result_text(result), fields.is_error(result))
+    result = payloads.decoded(about.get("mcp_result"))
+    arguments = payloads.object_of(about, "mcp_tool_arguments")
+    return Call(server, tool, arguments, payloads.result_text(result), payloads.is_error(result))

@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forecalld.database import Sql
-from forecalld.kb.cause import Cause, Target, alias_key, digest
+from forecalld.failure.cause import Cause, Target, alias_key, digest
+from forecalld.failure.steps import Types
 from forecalld.kb.similarity import words_in
-from forecalld.kb.steps import Types
 from forecalld.kb.store import revisions
 from forecalld.kb.store.schema import marks
+from forecalld.storage.database import Sql
 
 # A tool with more helped groups than this is searched by word instead of being read whole.
 SCANNED_GROUPS = 100

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from forecalld.database import Sql
 from forecalld.kb.store.schema import marks
+from forecalld.storage.database import Sql
 
 GROUPS_A_QUERY = 500
 FAILED = "failed"

@@ -2,7 +2,7 @@
 
 import os
 
-from forecalld.database import Sql
+from forecalld.storage.database import Sql
 
 
 def read(db: Sql, name: str) -> str:

@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple
 
-from forecalld.database import Sql
 from forecalld.json_values import Json
+from forecalld.storage.database import Sql
 
 
 class Outgoing(NamedTuple):

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forecalld.database import Row, Sql
 from forecalld.errors import ForecallError
-from forecalld.kb.cause import digest
+from forecalld.failure.cause import digest
 from forecalld.kb.record import (
     Evidence,
     Record,
@@ -17,6 +16,7 @@ from forecalld.kb.record import (
 )
 from forecalld.kb.store import groups, revisions
 from forecalld.kb.store.schema import marks
+from forecalld.storage.database import Row, Sql
 
 MAX_RECORDS_A_GROUP = 20
 _EVIDENCE = ", ".join(Evidence._fields)

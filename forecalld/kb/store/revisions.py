@@ -3,7 +3,7 @@
 Writers take turns on both databases, so no change can appear behind one already read.
 """
 
-from forecalld.database import Sql
+from forecalld.storage.database import Sql
 
 
 def latest(db: Sql) -> int:

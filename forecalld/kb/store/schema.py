@@ -1,7 +1,7 @@
 """The KB's tables. A person's daemon and a team's server have the same ones."""
 
-from forecalld.database import Migrations
 from forecalld.kb.store import usage
+from forecalld.storage.database import Migrations
 
 _EVIDENCE = """held BIGINT NOT NULL DEFAULT 0,
             failed BIGINT NOT NULL DEFAULT 0,

@@ -1,7 +1,7 @@
 """Which server each alias has stood for, and in which projects a failure was seen."""
 
-from forecalld.database import Sql
-from forecalld.kb.cause import alias_key
+from forecalld.failure.cause import alias_key
+from forecalld.storage.database import Sql
 
 MAX_IDENTITIES = 8
 

@@ -9,8 +9,8 @@ import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forecalld.database import Migrations, Sql
 from forecalld.observation import Observation
+from forecalld.storage.database import Migrations, Sql
 
 DAY_SECONDS = 86_400
 SAMPLE_SIZE = 400

@@ -11,7 +11,7 @@ from forecalld.lint.explanations import RULES
 from forecalld.lint.formats.terminal import sentence
 from forecalld.lint.reading import STANDARD_INPUT
 from forecalld.lint.report import SEVERITIES
-from forecalld.lint.review import Finding, Review
+from forecalld.lint.result import Finding, Review
 from forecalld.lint.wording import Wording, inline
 
 _SARIF_LEVELS = {"critical": "error", "major": "warning", "minor": "note"}

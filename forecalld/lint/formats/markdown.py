@@ -7,7 +7,7 @@ from forecalld.lint import LINT_VERSION
 from forecalld.lint.formats import changes, text
 from forecalld.lint.formats.terminal import sentence
 from forecalld.lint.report import SEVERITIES
-from forecalld.lint.review import Review
+from forecalld.lint.result import Review
 from forecalld.lint.wording import Wording, inline
 
 # GitHub drops a job summary that is over 1 MiB.

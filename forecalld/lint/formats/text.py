@@ -6,7 +6,7 @@ from forecalld.lint.formats import changes
 from forecalld.lint.formats.terminal import Terminal, table
 from forecalld.lint.gains import Gain, Spot, arguments_to_edit, best_gains, place_to_edit
 from forecalld.lint.reading import STANDARD_INPUT
-from forecalld.lint.review import Review
+from forecalld.lint.result import Review
 from forecalld.lint.scoring import COMPONENTS
 from forecalld.lint.wording import Wording, inline
 from forecalld.text import one_line

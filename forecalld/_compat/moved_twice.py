@@ -1,0 +1,3 @@
+"""More rows of the table in `moved.py`."""
+
+MOVED: dict[str, str] = {}

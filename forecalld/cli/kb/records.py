@@ -1,0 +1,186 @@
+"""`forecall kb add`, `forget`, `export` and `import`.
+
+This machine's KB is changed through the daemon, its only writer; a team's directly.
+"""
+
+import json
+import sys
+import time
+from argparse import ArgumentParser, Namespace
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from forecalld import config, files, paths
+from forecalld.checked_json import BadField, Fields
+from forecalld.cli.options import kb_location
+from forecalld.cli.output import print_json, say
+from forecalld.control import daemon_client
+from forecalld.errors import ForecallError
+from forecalld.failure import fingerprint
+from forecalld.json_values import Json, json_for_terminal
+from forecalld.kb import editing, exchange
+from forecalld.kb.cleaning import Intake
+from forecalld.team import team_database
+from forecalld.text import counted, one_line
+
+MAX_IMPORT_BYTES = 256 * 1024 * 1024
+MAX_IMPORT_GROUPS = 1_000_000
+EXPORT_HINT = "give a file that `forecall kb export` wrote"
+
+
+def _add_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("failure", nargs="?", metavar="ID", help="a failure that `forecall failures` lists")
+    add("--server", metavar="NAME", help="with --tool and --error, instead of ID")
+    add("--tool", metavar="NAME")
+    add("--error", "--error-text", dest="text", metavar="TEXT", help="the error, verbatim")
+    add("--workaround", metavar="TEXT", required=True, help="what an agent should do")
+    add("--notes", metavar="TEXT", help="shown by kb_lookup, and not in hints")
+    add("--here", action="store_true", help="do not share it with the team")
+    add("--json", action="store_true", help="print JSON")
+    kb_location.add_options(parser)
+
+
+def _add(args: Namespace) -> None:
+    described = (args.server, args.tool, args.text)
+    if any(described) if args.failure else not all(described):
+        raise ForecallError(
+            "name the failure by its ID, or by all of --server, --tool and --error",
+            "`forecall failures` lists the ids",
+        )
+    names = ("failure", "server", "tool", "text", "workaround", "notes")
+    params = {name: getattr(args, name) for name in names}
+    origin = ""
+    if kb_location.is_team(args):
+        with team_database.opened(kb_location.address(args), create=False) as db:
+            added = editing.add(db, Intake(fingerprint), Fields(params, "options"), time.time())
+    else:
+        origin = "" if args.here else _team_origin()
+        added = daemon_client.request("kb.add", **params, share_with=origin)
+    if args.json:
+        print_json(added)
+        return
+    verb = "Already there as" if added["duplicate"] else "Added"
+    say(f"{verb} record {added['id']} of failure {added['failure']}: {one_line(added['text'])}")
+    if origin:
+        say(f"If {origin} is a team's KB, it is shared there at the next sync.")
+
+
+def _team_origin() -> str:
+    """Where a text written now may be sent, if anywhere."""
+    settings = config.load()
+    if not settings.sending(time.time()) or settings.sensor.send == "shapes":
+        return ""
+    from forecalld.outbox.destination import Destinations
+
+    return Destinations("").current(settings).origin
+
+
+def _forget_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("ids", nargs="+", metavar="ID", help="a record, or a failure with all of its records")
+    add("--here", action="store_true", help="leave the team's copy alone")
+    kb_location.add_options(parser)
+
+
+def _forget(args: Namespace) -> None:
+    if kb_location.is_team(args) or _is_only_a_server():
+        with team_database.opened(kb_location.address(args), create=False) as db:
+            gone = editing.forget(db, args.ids, tell_team=False)
+    else:
+        gone = daemon_client.request("kb.forget", ids=args.ids, here=args.here)
+    failures = f"{counted(gone['failures'], 'failure')} and " if gone["failures"] else ""
+    say(f"Forgot {failures}{counted(gone['records'], 'record')}.")
+    for origin in gone["teams"]:
+        say(f"The next sync deletes what was shared at {origin}, for everyone.")
+
+
+def _is_only_a_server() -> bool:
+    return team_database.default_file().exists() and not paths.database_file().exists()
+
+
+def _export_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="default: standard output")
+    parser.add_argument("-o", "--output", metavar="FILE", help="the same as FILE")
+    parser.add_argument("--json", action="store_true", help="an export is always JSON")
+    kb_location.add_options(parser)
+
+
+def _export(args: Namespace) -> None:
+    with kb_location.reading(args) as db:
+        found = list(exchange.exported(db)) if db else []
+    lines = ",\n".join(json.dumps(group, ensure_ascii=False) for group in found)
+    heading = f'"format": "{exchange.FORMAT}", "version": {exchange.VERSION}'
+    text = json_for_terminal(f'{{{heading}, "groups": [\n{lines}\n]}}\n')
+    name = args.output or args.file or "-"
+    if name in ("-", "/dev/stdout"):
+        sys.stdout.write(text)
+        return
+    file = Path(name)
+    files.save(file, text.encode(), 0o600)
+    say(f"Wrote {_amount(found)} to {paths.shown(file)}.")
+
+
+def _import_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="an export, or - for standard input")
+    kb_location.add_options(parser)
+
+
+def _import(args: Namespace) -> None:
+    intake, now = Intake(fingerprint), time.time()
+    found = _checked(_read_json(args.file), intake, now)
+    size = editing.IMPORT_GROUPS
+    parts = [{"groups": found[start : start + size]} for start in range(0, len(found), size)]
+    if kb_location.is_team(args):
+        with team_database.opened(kb_location.address(args)) as db:
+            new = sum(editing.take(db, intake, Fields(part, "groups"), now) for part in parts)
+    else:
+        new = sum(daemon_client.request("kb.import", **part) for part in parts)
+    say(f"Imported {_amount(found)}; {counted(new, 'record')} new.")
+
+
+def _read_json(name: str) -> object:
+    with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
+        content = file.read(MAX_IMPORT_BYTES + 1)
+    if len(content) > MAX_IMPORT_BYTES:
+        raise ForecallError("the file is larger than 256 MiB; nothing was imported", EXPORT_HINT)
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        where = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
+        raise ForecallError(
+            f"the file is not JSON{where}; nothing was imported", EXPORT_HINT
+        ) from None
+
+
+def _checked(document: Any, intake: Intake, now: float) -> list[Json]:
+    """Every group is read before any is taken, so that a bad file changes nothing."""
+    if not isinstance(document, dict) or document.get("format") != exchange.FORMAT:
+        raise ForecallError("the file is not a KB export; nothing was imported", EXPORT_HINT)
+    if document.get("version") != exchange.VERSION:
+        raise ForecallError(
+            "the export is of another version; nothing was imported", "upgrade Forecall"
+        )
+    found: list[Json] = []
+    try:
+        for group in Fields(document, "the file").items("groups", MAX_IMPORT_GROUPS):
+            found.append(exchange.arriving_as_json(exchange.read_group(group, intake, now)))
+    except BadField as error:
+        raise ForecallError(
+            f"in group {len(found) + 1} of the file, {error}; nothing was imported", EXPORT_HINT
+        ) from None
+    return found
+
+
+def _amount(found: list[Json]) -> str:
+    known = sum(len(group["records"]) for group in found)
+    return f"{counted(len(found), 'failure')} with {counted(known, 'record')}"
+
+
+ACTIONS = (
+    ("add", "write down a workaround", _add_options, _add),
+    ("forget", "delete records or failures", _forget_options, _forget),
+    ("export", "write all failures and records as JSON", _export_options, _export),
+    ("import", "merge an export into this KB", _import_options, _import),
+)

@@ -1,0 +1,101 @@
+"""Shows planned changes to clients' files, and makes them, one client at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from forecalld import paths
+from forecalld.cli.output import print_error, say
+from forecalld.clients.locations import Location
+from forecalld.errors import ForecallError
+from forecalld.setup.apply import apply, masked, record
+from forecalld.setup.parts import Parts
+from forecalld.setup.plan import Change
+from forecalld.setup.state import Ledger
+
+
+@dataclass(frozen=True)
+class ClientPlan:
+    location: Location
+    parts: Parts
+    changes: list[Change]
+    # False when a file had to be left out, so that the client is not recorded as done.
+    whole: bool = True
+
+
+def show(plans: list[ClientPlan], *, diff: bool, removing: bool = False) -> None:
+    for plan in plans:
+        say(f"{plan.location.client.title}{'' if plan.changes else ': nothing to change'}")
+        for change in plan.changes:
+            say(f"  {_verb(change):<7}{paths.shown(change.file)}: {_contents(change, removing)}")
+            for line in _diff(change) if diff else ():
+                say(line)
+
+
+def carry_out(plans: list[ClientPlan], ledger: Ledger) -> list[ClientPlan]:
+    """Gives those that were made in full. One client's failure does not stop the next."""
+    done = []
+    for plan in plans:
+        try:
+            for change in plan.changes:
+                apply(change, ledger)
+        except ForecallError as error:
+            complain(plan.location, error)
+            continue
+        if plan.whole:
+            record(plan.location, plan.parts, ledger)
+            done.append(plan)
+    return done
+
+
+def complain(location: Location, error: ForecallError) -> None:
+    print_error(ForecallError(f"{location.client.title}: {error}", error.hint))
+
+
+def _verb(change: Change) -> str:
+    return "create" if change.old is None else "delete" if change.new is None else "edit"
+
+
+def _contents(change: Change, removing: bool) -> str:
+    """What of ours the file will hold."""
+    location, parts = change.location, change.parts
+    held = {
+        "the forecall server": (location.servers, parts.kb),
+        "the search server": (location.servers, parts.search),
+        "the sensor hook": (location.hooks, parts.sensor),
+        "the hint hook": (location.hooks, parts.hint),
+        "instructions for the agent": (location.instructions, parts.instructions),
+    }
+    names = [name for name, (file, wanted) in held.items() if wanted and file == change.file]
+    private = "; only you can read it, as it holds your key" if change.exposes_key else ""
+    if not names:
+        return "take Forecall out"
+    return f"{'keep only ' if removing else ''}{', '.join(names)}{private}"
+
+
+def _diff(change: Change) -> Iterator[str]:
+    """A unified diff with no context, since the lines around ours may hold other secrets."""
+    old, new = ((text or "").splitlines() for text in (change.old, change.new))
+    keys, name = change.keys(), paths.shown(change.file)
+    yield f"--- {'/dev/null' if change.old is None else name}"
+    yield f"+++ {'/dev/null' if change.new is None else name}"
+    # Matching is quadratic at worst, and Claude Code's file can have a million lines.
+    same = _common_length(old, new)
+    old, new = old[same:], new[same:]
+    tail = _common_length(old[::-1], new[::-1])
+    matcher = SequenceMatcher(None, old[: len(old) - tail], new[: len(new) - tail])
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind != "equal":
+            was, now = _range(same + old_start, old_end - old_start), new_end - new_start
+            yield f"@@ -{was} +{_range(same + new_start, now)} @@"
+            yield from (f"-{masked(line, keys)}" for line in old[old_start:old_end])
+            yield from (f"+{masked(line, keys)}" for line in new[new_start:new_end])
+
+
+def _common_length(one: list[str], other: list[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))
+
+
+def _range(start: int, length: int) -> str:
+    return f"{start + bool(length)},{length}"

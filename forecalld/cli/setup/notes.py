@@ -1,0 +1,133 @@
+"""What setup tells the user around its changes."""
+
+import os
+import re
+import shlex
+
+from forecalld import paths
+from forecalld.cli.output import say, warn
+from forecalld.cli.setup.changes import ClientPlan
+from forecalld.cli.setup.questions import KEYS_PAGE, SEND_CHOICES
+from forecalld.clients.locations import has_openclaw
+from forecalld.clients.servers import KbAccess
+from forecalld.net import remote
+from forecalld.setup import instructions, launcher
+from forecalld.setup.choices import Options
+from forecalld.setup.parts import Survey
+from forecalld.setup.program import forecall_command
+from forecalld.setup.quirks import syntax_problems
+
+_AGENT_KEY = re.compile(r"fc_agent_[A-Za-z0-9]{32}")
+
+
+def say_found(chosen: list[Survey], names: list[str] | None, left_out: list[str]) -> None:
+    if chosen:
+        titles = ", ".join(dict.fromkeys(one.location.client.title for one in chosen))
+        say(f"Clients{'' if names else ' found'}: {titles}")
+    elif not names:
+        say("No AI client was found.")
+    for name in left_out:
+        say(f"You took {name} out, so it is left alone; `--client {name}` brings it back.")
+
+
+def say_how_to_choose(url: str) -> None:
+    say("The Failure KB is not set up, as there is no key. Run one of:")
+    say("  forecall setup --local --sensor --hook    no account, and nothing is sent")
+    if url:
+        say(f"  forecall setup --url {shlex.quote(url)} --key KEY    with a key from your team")
+    else:
+        say(f"  forecall setup --key KEY                  with a key from {KEYS_PAGE}")
+
+
+def say_if_odd_key(access: KbAccess | None, options: Options) -> None:
+    if access and options.key and not _AGENT_KEY.fullmatch(options.key):
+        warn("that does not look like an agent key (fc_agent_ and 32 letters or digits)")
+
+
+def say_what_is_sent(access: KbAccess | None, send: str) -> None:
+    say()
+    if access is None:
+        say(f"The sensor keeps redacted failures in {paths.shown(paths.state_folder())}.")
+        say("Nothing leaves this machine.")
+        return
+    say(f"For each MCP call, the sensor will send to {remote.origin(access.url)}/sensor:")
+    say("  - the names of the client, server and tool, and whether the call failed")
+    say("  - the names, types and lengths of the arguments, never their values")
+    say(f"  - {SEND_CHOICES[send]}{'' if send == 'shapes' else ', cut to 2,000 characters'}")
+    say("`--send results|failures|shapes` changes that, and `forecall log` shows what goes.")
+
+
+def say_client_notes(
+    done: list[ClientPlan], names: list[str] | None, access: KbAccess | None, *, local: bool
+) -> None:
+    say()
+    for plan in done:
+        for problem in syntax_problems(plan.location):
+            warn(f"{problem}; {problem.hint}")
+        if plan.changes:
+            _say_notes_of(plan)
+    if "openclaw" in names if names else has_openclaw():
+        say("OpenClaw: add the server yourself with")
+        say(f"  {_openclaw_line(access, local=local)}")
+
+
+def show_sample() -> None:
+    """Through the command that clients run, and the daemon behind it."""
+    secret = "sk-" + os.urandom(16).hex()
+    error = f"401 Unauthorized: key {secret} of ann@example.com cannot read /home/ann/plans.txt"
+    command = launcher.hook_command(sensor=True, hint=False)
+    result = launcher.run_sample(command, error, {"path": "/home/ann/plans.txt"})
+    say()
+    say("A sample failure went through the hook and the daemon. It was not kept, counted or sent.")
+    say(f"  before: {error}")
+    say(f"  after:  {result['text']}")
+    if not result["recording"]:
+        say("The sensor is paused; `forecall resume` starts it again.")
+
+
+def say_next_steps(done: list[ClientPlan], *, named: bool, sensor: bool, local: bool) -> None:
+    say()
+    changed = dict.fromkeys(plan.location.client.title for plan in done if plan.changes)
+    if changed:
+        say(f"Restart {', '.join(changed)} to load the changes.")
+    elif not done and not named:
+        say(
+            "Once a client is installed, run `forecall setup` again, or name it with --client NAME."
+        )
+        if not local:
+            say("Give the key again then: it is stored only in a client's own config.")
+    if sensor:
+        say("See what failed:      forecall failures")
+    else:
+        say("Learn from failures:  forecall setup --sensor")
+    say("Lint on each save:    forecall watch add tools.json")
+    say("Check it all:         forecall doctor")
+
+
+def _say_notes_of(plan: ClientPlan) -> None:
+    location, parts = plan.location, plan.parts
+    client = location.client
+    new_hooks = any(change.file == location.hooks for change in plan.changes)
+    if client.hook_note and new_hooks and (parts.sensor or parts.hint):
+        say(f"{client.title}: {client.hook_note}")
+    if client.note:
+        say(f"{client.title}: {client.note}")
+    if client.instructions_limit and location.instructions and parts.kb and not parts.instructions:
+        say(
+            f"{client.title}: our instructions were left out, as they would take "
+            f"{paths.shown(location.instructions)} past its limit of "
+            f"{client.instructions_limit:,} characters. Shorten it, and run setup again."
+        )
+    if client.paste_into and parts.kb:
+        say(f"{client.title} has no file of instructions. Paste this into {client.paste_into}:")
+        say("\n".join(["", *instructions.BLOCK, ""]))
+
+
+def _openclaw_line(access: KbAccess | None, *, local: bool) -> str:
+    if local:
+        program, *words = forecall_command()
+        how = ["--command", program, *(f"--arg={word}" for word in (*words, "mcp", "--local"))]
+    else:
+        how = ["--url", access.url if access else remote.HOSTED_MCP_URL]
+        how += ["--transport", "streamable-http", "--header", "Authorization=Bearer YOUR_KEY"]
+    return shlex.join(["openclaw", "mcp", "add", "forecall", *how])

@@ -1,0 +1,173 @@
+"""How commands reach the daemon: requests over its socket, and starting and stopping it."""
+
+import json
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from forecalld import __version__, paths
+from forecalld.control.sockets import at_socket
+from forecalld.errors import ForecallError
+
+if sys.platform != "win32":
+    from hook import frame, spawn
+
+START_SECONDS = 10.0
+STOP_SECONDS = 8.0
+REQUEST_SECONDS = 60.0
+PROBE_SECONDS = 2.0
+POLL_SECONDS = 0.01
+
+
+def request(op: str, /, **params: object) -> Any:
+    """The result of one operation, starting the daemon if need be."""
+    start()
+    return _ask(op, params, REQUEST_SECONDS)
+
+
+def probe() -> dict[str, Any] | None:
+    """The daemon's `pid`, `version` and `problems`, or None if none answers. Starts none."""
+    try:
+        return dict(_ask("ping", {}, PROBE_SECONDS))
+    except _NotAnswering:
+        return None
+
+
+def start() -> int:
+    """Returns the daemon's process id once it answers."""
+    require_daemon_platform()
+    state = paths.make_state_folder()
+    deadline = time.monotonic() + START_SECONDS
+    spawned = False
+    while (alive := _current_daemon()) is None:
+        free = not _lock_is_held()
+        if spawned and free and (problem := start_error()):
+            raise problem
+        if time.monotonic() > deadline:
+            raise unresponsive()
+        if not os.access(state, os.W_OK):
+            raise ForecallError(
+                f"cannot start the daemon: {paths.shown(state)} is read-only",
+                "make it writable, or set FORECALL_HOME to another folder",
+            )
+        spawned |= free and spawn.start_daemon(str(state))
+        time.sleep(POLL_SECONDS)
+    return int(alive["pid"])
+
+
+def stop() -> bool:
+    """Returns once the daemon is gone; False if there was none."""
+    pid = holder_pid()
+    if pid is None:
+        return False
+    for signals in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
+        with suppress(ProcessLookupError):
+            for number in signals:
+                os.kill(pid, number)
+        if _wait_for(lambda: holder_pid() != pid, STOP_SECONDS):
+            return True
+    raise ForecallError(f"the daemon (pid {pid}) does not stop", "check the disk that it writes to")
+
+
+def holder_pid() -> int | None:
+    """The process that holds the daemon's lock, whether or not it answers."""
+    deadline = time.monotonic() + PROBE_SECONDS
+    while _lock_is_held() and time.monotonic() < deadline:
+        # A daemon that is only starting has not written its id yet.
+        with suppress(OSError, ValueError):
+            return int((paths.state_folder() / frame.LOCK).read_text())
+        time.sleep(POLL_SECONDS)
+    return None
+
+
+def start_error() -> ForecallError | None:
+    """Why the last daemon could not start."""
+    try:
+        message, _, hint = paths.start_error_file().read_text("utf-8").partition("\n")
+    except (OSError, ValueError):
+        return None
+    return ForecallError(f"the daemon cannot start: {message}", hint) if message else None
+
+
+def hook_last_gave_up() -> float | None:
+    if sys.platform == "win32":
+        return None
+    for name in (frame.GAVE_UP, frame.LAST_GAVE_UP):
+        with suppress(OSError):
+            return (paths.state_folder() / name).stat().st_mtime
+    return None
+
+
+def require_daemon_platform() -> None:
+    if sys.platform == "win32":
+        raise ForecallError("the daemon does not run on Windows", "install Forecall inside WSL")
+
+
+class _NotAnswering(ForecallError):
+    def __init__(self) -> None:
+        super().__init__("the daemon did not answer", "run `forecall doctor`")
+
+
+def _current_daemon() -> dict[str, Any] | None:
+    """Stops a daemon of another version or installation, which may not know our requests."""
+    alive = probe()
+    if alive and (alive["version"], alive["root"]) != (__version__, paths.package_root()):
+        stop()
+        return None
+    return alive
+
+
+def _ask(op: str, params: dict[str, object], seconds: float) -> Any:
+    answer = _exchange(json.dumps({"op": op, "params": params}).encode(), seconds)
+    if answer is None:
+        raise _NotAnswering
+    reply = json.loads(answer)
+    if "error" in reply:
+        raise ForecallError(reply["error"], reply["hint"])
+    return reply["result"]
+
+
+def _exchange(payload: bytes, seconds: float) -> bytes | None:
+    if sys.platform == "win32":
+        return None
+    if len(payload) > frame.MAX_PAYLOAD_BYTES:
+        raise ForecallError("the request is larger than 16 MiB", "send it in smaller parts")
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(seconds)
+        at_socket(str(paths.state_folder()), connection.connect)
+        connection.sendall(frame.header(frame.REQUEST, "", "", len(payload)) + payload)
+        return frame.unpack_answer(b"".join(iter(lambda: connection.recv(1 << 16), b"")))
+    return None
+
+
+def _lock_is_held() -> bool:
+    if sys.platform == "win32":
+        return False
+    import fcntl
+
+    try:
+        with (paths.state_folder() / frame.LOCK).open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _wait_for(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not (met := condition()) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+    return met
+
+
+def unresponsive() -> ForecallError:
+    if pid := holder_pid():
+        return ForecallError(
+            f"the daemon (pid {pid}) is stopped or hung", "run `forecall daemon restart`"
+        )
+    return ForecallError("the daemon does not start", "`forecall daemon run` shows why")

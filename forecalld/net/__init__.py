@@ -1,0 +1,1 @@
+"""Reaching other machines over HTTP."""

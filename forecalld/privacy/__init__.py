@@ -1,0 +1,1 @@
+"""What may be kept, and the one gate for whatever leaves the machine."""

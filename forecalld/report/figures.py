@@ -1,0 +1,143 @@
+"""The figures of the report, in the shape that `--json` prints."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from forecalld.json_values import Json
+from forecalld.kb.queries import failure_groups
+from forecalld.kb.store import usage
+from forecalld.kb.store.usage import ToolDay
+from forecalld.report.durations import Run, median_and_p95, runs_of, stride_for
+from forecalld.storage.database import Sql
+
+DEFAULT_DAYS = 30
+MAX_DAYS = 366
+TOP_CAUSES = 3
+# Below this many calls, a rate or a percentile says too little to complain of.
+MIN_CALLS_TO_JUDGE = 10
+HIGH_FAILURE_RATE = 0.2
+SLOW_P95_MS = 10_000
+LARGE_RESULT_CHARS = 20_000
+Causes = dict[tuple[str, str], list[Json]]
+
+
+def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) -> Json:
+    """The last `days` UTC days, today included. Servers and tools come busiest first."""
+    today = usage.day_of(time.time())
+    span = range(today - days + 1, today + 1)
+    chosen = [
+        (name, rows)
+        for name, rows in _by_server(usage.read_days(db, span[0], span[-1]) if db else []).items()
+        if server in (None, name) or any(row.server == server for row in rows)
+    ]
+    causes = _causes(db, span[0] * usage.DAY_SECONDS) if db and chosen else {}
+    all_rows = [row for _, rows in chosen for row in rows]
+    stride = stride_for(all_rows)
+    servers = [_server(rows, span, causes, stride) for _, rows in chosen]
+    calls, failures = (sum(one[key] for one in servers) for key in ("calls", "failures"))
+    return {
+        "days": days,
+        "from": date_of(span[0]),
+        "to": date_of(span[-1]),
+        "calls": calls,
+        "failures": failures,
+        "failure_rate": _rate(failures, calls),
+        "result_chars": sum(one["result_chars"] for one in servers),
+        "daily": _daily(all_rows, span),
+        "servers": sorted(servers, key=lambda one: (-one["calls"], one["server"])),
+        "unused": [],
+    }
+
+
+def date_of(day: int) -> str:
+    return time.strftime("%Y-%m-%d", time.gmtime(day * usage.DAY_SECONDS))
+
+
+def _by_server(rows: Sequence[ToolDay]) -> dict[str, list[ToolDay]]:
+    """By package or host, else by alias. An alias that has only ever meant one package is it."""
+    by_names: dict[tuple[str, str], list[ToolDay]] = defaultdict(list)
+    for row in rows:
+        by_names[row.server, row.identity].append(row)
+    meanings = defaultdict(list)
+    for alias, identity in by_names:
+        if identity:
+            meanings[alias].append(identity)
+    servers: dict[str, list[ToolDay]] = defaultdict(list)
+    for (alias, identity), own in by_names.items():
+        servers[identity or (meanings[alias][0] if len(meanings[alias]) == 1 else alias)] += own
+    return servers
+
+
+def _causes(db: Sql, since: float) -> Causes:
+    """By tool and by package or host, else alias. A record that nobody here has met is no cause."""
+    causes = defaultdict(list)
+    for group in failure_groups(db, since=since):
+        if group["count"]:
+            causes[group["identity"] or group["server"], group["tool"]].append(group)
+    return causes
+
+
+def _server(rows: list[ToolDay], span: range, causes: Causes, stride: int) -> Json:
+    by_tool = defaultdict(list)
+    calls_by_alias: Counter[str] = Counter()
+    for row in rows:
+        by_tool[row.tool].append(row)
+        calls_by_alias[row.server] += row.calls
+    aliases = sorted(calls_by_alias, key=lambda alias: (-calls_by_alias[alias], alias))
+    identity = max(row.identity for row in rows)
+    tools, all_runs = [], []
+    for tool, own in by_tool.items():
+        runs = runs_of(own, stride)
+        all_runs += runs
+        found = [cause for name in {identity, *aliases} for cause in causes.get((name, tool), ())]
+        tools.append({"tool": tool, **_figures(own, runs), "top_causes": _top(found)})
+    return {
+        "server": aliases[0],
+        "identity": identity,
+        "aliases": aliases,
+        **_figures(rows, all_runs),
+        "top_causes": _top([cause for tool in tools for cause in tool["top_causes"]]),
+        "tools": sorted(tools, key=lambda tool: (-tool["calls"], tool["tool"])),
+        "daily": _daily(rows, span),
+    }
+
+
+def _figures(rows: Sequence[ToolDay], runs: Sequence[Run]) -> Json:
+    _, _, _, days, *columns, _, _ = zip(*rows, strict=True)
+    calls, failures, suspected, result_chars = map(sum, columns)
+    median, p95 = median_and_p95(runs)
+    concerns = {
+        "fails often": failures >= calls * HIGH_FAILURE_RATE,
+        "slow": (p95 or 0) >= SLOW_P95_MS,
+        "large results": result_chars >= calls * LARGE_RESULT_CHARS,
+    }
+    return {
+        "calls": calls,
+        "failures": failures,
+        "suspected": suspected,
+        "failure_rate": _rate(failures, calls),
+        "median_ms": median,
+        "p95_ms": p95,
+        "result_chars": result_chars,
+        "mean_result_chars": round(result_chars / calls),
+        "last_called": date_of(max(days)),
+        "concerns": [name for name, met in concerns.items() if met and calls >= MIN_CALLS_TO_JUDGE],
+    }
+
+
+def _top(causes: list[Json]) -> list[Json]:
+    return sorted(causes, key=lambda cause: (-cause["count"], cause["id"]))[:TOP_CAUSES]
+
+
+def _daily(rows: Sequence[ToolDay], span: range) -> Json:
+    """A count for each day of the span, oldest first."""
+    calls, failures = [0] * len(span), [0] * len(span)
+    for row in rows:
+        calls[row.day - span.start] += row.calls
+        failures[row.day - span.start] += row.failures
+    return {"calls": calls, "failures": failures}
+
+
+def _rate(failures: int, calls: int) -> float:
+    return round(failures / calls, 4) if calls else 0.0

@@ -1,0 +1,1 @@
+"""The client of the hosted Tool Search service."""

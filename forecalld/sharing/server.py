@@ -1,0 +1,121 @@
+"""The server's side of sharing: it takes a member's evidence, and answers with what changed."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from forecalld.checked_json import BadField, Fields
+from forecalld.failure.cause import Cause, digest
+from forecalld.json_values import Json
+from forecalld.kb import exchange
+from forecalld.kb.exchange import Arrival
+from forecalld.kb.record import combined
+from forecalld.kb.store import groups, notes, records, revisions, servers
+from forecalld.kb.store.records import Witness
+from forecalld.kb.tools import Call
+from forecalld.sharing.member import PAGE_RECORDS
+from forecalld.storage.database import Sql
+
+
+class Offer(NamedTuple):
+    members_id: str
+    # How far the member had synced when it learned this.
+    cursor: str
+    cause: Cause
+    arrival: Arrival
+
+
+def sync(call: Call, given: Fields) -> Json:
+    """Safe to repeat: a member sends its totals, which replace those that it sent before."""
+    witness = Witness(f"member {digest(given.required('member'))}", call.caller)
+    cursor = given.text("cursor", 100)
+    offers, withdrawn = _offers(call, given), _withdrawn(given.inner("withdrawn"))
+    known_up_to = _revision(call.db, cursor)
+    ids: dict[str, str] = {}
+    if offers or withdrawn:
+        with call.db.transaction():
+            for record_id, action in withdrawn.items():
+                _withdraw(call.db, record_id, action)
+            ids = {_take(call, offer, witness): offer.members_id for offer in offers}
+    changed = revisions.changed_since(call.db, known_up_to or 0, PAGE_RECORDS)
+    reached = changed[-1][0] if changed else known_up_to or 0
+    concerned = dict.fromkeys([*(record_id for _, record_id in changed), *ids])
+    return {
+        "reset": bool(cursor) and known_up_to is None,
+        "ids": ids,
+        "changes": [_change(call.db, record_id, witness) for record_id in concerned],
+        "cursor": f"{notes.database_id(call.db)}:{reached}",
+        "more": len(changed) == PAGE_RECORDS,
+    }
+
+
+def _revision(db: Sql, cursor: str) -> int | None:
+    """None for a cursor that this database never gave out."""
+    database, _, number = cursor.partition(":")
+    ours = database == notes.database_id(db) and number.isascii() and number.isdigit()
+    return int(number) if ours and int(number) <= revisions.latest(db) else None
+
+
+def _offers(call: Call, given: Fields) -> list[Offer]:
+    """One that cannot be read is passed over, or it would hold up the member's others for ever."""
+    offers = []
+    for item in given.items("records", PAGE_RECORDS):
+        with suppress(BadField):
+            one = Fields(item, "records")
+            cause = call.intake.cause(one.inner("failure"))
+            arrival = exchange.read_arrival(one.inner("record"), call.intake, call.now)
+            offers.append(Offer(one.required("id"), one.text("cursor", 100), cause, arrival))
+    return offers
+
+
+def _withdrawn(given: Fields) -> dict[str, str]:
+    if len(given.values) > PAGE_RECORDS or not all(
+        name.isascii() and name.isalnum() and action in ("delete", "dispute")
+        for name, action in given.values.items()
+    ):
+        raise BadField("withdrawn", f"at most {PAGE_RECORDS} ids, each with delete or dispute")
+    return given.values
+
+
+def _withdraw(db: Sql, record_id: str, action: str) -> None:
+    if action == "dispute":
+        records.dispute(db, record_id, "")
+    elif record := records.read(db, record_id):
+        records.delete(db, record)
+
+
+def _take(call: Call, offer: Offer, witness: Witness) -> str:
+    db, cause, workaround = call.db, offer.cause, offer.arrival.workaround
+    servers.note(db, call.caller, cause.server, cause.identity)
+    group_id = groups.ensure(db, cause, call.now)
+    record_id = records.id_for(group_id, workaround)
+    # Only a member that has heard of a deletion, and then learned the fix anew, brings it back.
+    if revisions.buried_at(db, record_id) > (_revision(db, offer.cursor) or 0):
+        records.drop_if_empty(db, group_id)
+        return record_id
+    records.ensure(db, group_id, workaround, call.caller, call.now)
+    # A machine that has been given a new key is still the same voter.
+    before = (one for one in records.evidence_by_witness(db, record_id) if one.name == witness.name)
+    evidence = offer.arrival.evidence._replace(confirmations=0)
+    records.set_evidence(db, record_id, next(before, witness), evidence)
+    return record_id
+
+
+def _change(db: Sql, record_id: str, member: Witness) -> Json:
+    """The evidence in it leaves out the member's own, which the member adds itself."""
+    record = records.read(db, record_id)
+    group = groups.read(db, record.group_id) if record else None
+    if record is None or group is None:
+        return {"id": record_id, "state": "deleted"}
+    if record.disputed:
+        return {"id": record_id, "state": "disputed"}
+    given = records.evidence_by_witness(db, record_id)
+    others = combined(
+        evidence for witness, evidence in given.items() if witness.name != member.name
+    )
+    others = others._replace(confirmations=record.evidence.confirmations)
+    return {
+        "id": record_id,
+        "state": "standing",
+        "failure": exchange.group_as_json(group),
+        "record": exchange.record_as_json(record._replace(evidence=others)),
+    }

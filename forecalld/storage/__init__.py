@@ -1,0 +1,1 @@
+"""The databases: connections, migrations and the daemon's counters."""
