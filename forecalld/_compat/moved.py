@@ -73,6 +73,7 @@ MOVED = {
     "sensor.echoed": "failure.echoed",
     "sensor.fingerprint": "failure.fingerprint",
     "sensor.policy": "privacy.ignore",
+    "sensor.project": "clients.project",
     "sensor.suspect": "failure.suspect",
     "sensor.suspect_json": "failure.suspect_json",
     "sensor.suspect_prose": "failure.suspect_prose",

@@ -11,6 +11,7 @@ from functools import partial
 from forecalld import log
 from forecalld.clients.events import codex, reader
 from forecalld.clients.events.model import Call, Event
+from forecalld.clients.project import project_of
 from forecalld.config import Config
 from forecalld.daemon.advice import Advice
 from forecalld.daemon.frames import Frame
@@ -21,7 +22,6 @@ from forecalld.privacy import ignore
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Directory
 from forecalld.sensor.observe import Arrival, observe
-from forecalld.sensor.project import project_of
 from forecalld.sensor.twins import Twins
 from forecalld.settings import Settings
 from forecalld.storage import counters

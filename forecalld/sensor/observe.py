@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import redaction
 from forecalld.clients.events.model import Call, Event
+from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
 from forecalld.failure import fingerprint, suspect
 from forecalld.observation import Observation, Outcome
 from forecalld.privacy.excerpt import Rules, opening, own_rules, safe_name, safe_text
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Target
-from forecalld.sensor.project import project_of
 from forecalld.text import storable
 
 # Media that a server put inside its text, as a data URL or as a content block's JSON.
