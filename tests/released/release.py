@@ -1,7 +1,9 @@
 """The released commit, taken from the repository's history."""
 
 import io
+import os
 import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -25,3 +27,17 @@ def unpack(folder, *paths):
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder, filter="data")
     return Path(folder)
+
+
+def install(source, environment, *requirement):
+    """Installs a checkout into a Python environment, new or not, as its own installer would."""
+    script = (
+        'root=$PWD && . packaging/environment.sh && make_environment "$0" && install_into "$0" "$@"'
+    )
+    subprocess.run(
+        ["sh", "-ec", script, environment, *(requirement or ["."])],
+        cwd=source,
+        env={**os.environ, "PYTHON": sys.executable},
+        check=True,
+    )
+    return Path(environment) / "bin"
