@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from forecalld.connect.reply import Reply
 from forecalld.connect.target import HIDDEN, hide, holds_secret
+from forecalld.failure.naming import is_named_in
 from forecalld.failure.suspect import error_line
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark, Severity
 from forecalld.lint.advice.advise import estimate_tokens
@@ -72,7 +73,7 @@ def grade_error(reply: Reply, tool: str, arguments: Sequence[str]) -> ErrorGrade
         message = re.sub(rf"(?<![\w-]){re.escape(tool)}(?![\w-])", " ", message)
     return ErrorGrade(
         flagged=reply.kind == "error",
-        names_argument=any(_names(message, argument) for argument in arguments),
+        names_argument=any(is_named_in(argument, message) for argument in arguments),
         says_expected=bool(_SAYS_EXPECTED.search(message)) and not _RUNTIME_ERROR.search(message),
         leaks_stack=bool(stack),
         leaks_secret=HIDDEN in text or holds_secret(text),
@@ -152,14 +153,3 @@ def quote(reply: Reply, secrets: Sequence[str]) -> str:
     # A Python stack trace ends with its message.
     gist = text.rpartition("\n")[2] if "Traceback (" in text else text
     return f'"{one_line(gist, 120)}"'
-
-
-def _names(message: str, argument: str) -> bool:
-    name = re.escape(argument)
-    if len(argument) <= 2 and argument.lower() != "id":
-        # So short a name is also an ordinary word.
-        marked = rf"""['"`]{name}\\?['"`]|\b(?:at|argument|parameter) {name}\b|^{name}$|\b{name}:"""
-        return bool(re.search(rf"{marked}|^(?:\w+: )?{name} (?:must|is|should)\b", message, re.M))
-    parts = re.split(r"[_\s-]+|(?<=[a-z])(?=[A-Z])", argument)
-    spelled = "[_ -]?".join(map(re.escape, parts))
-    return bool(re.search(rf"(?<!\w){spelled}(?!\w)", message, re.IGNORECASE))
