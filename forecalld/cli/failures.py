@@ -12,6 +12,8 @@ from forecalld.cli.output import print_json, say, warn
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.kb import queries
+from forecalld.kb.pitfall import Pitfall, RatedWorkaround
+from forecalld.kb.store.groups import Group
 from forecalld.text import counted, one_line
 
 SHOWN_GROUPS = 30
@@ -61,18 +63,22 @@ def _list(args: Namespace) -> None:
     filters = {name: getattr(args, name) for name in FILTERS}
     limit = args.limit or (None if args.json else SHOWN_GROUPS + 1)
     with kb_location.reading(args) as db:
-        rows = queries.failure_groups(db, **filters, limit=limit) if db else []
+        pitfalls = queries.pitfalls(db, **filters, limit=limit) if db else []
     if args.json:
-        print_json(rows)
-    elif rows:
-        say("\n".join(line for row in rows[: args.limit or SHOWN_GROUPS] for line in _listed(row)))
-        more = "; --limit N lists more" if not args.limit and len(rows) > SHOWN_GROUPS else ""
+        print_json([pitfall.as_json() for pitfall in pitfalls])
+    elif pitfalls:
+        shown = pitfalls[: args.limit or SHOWN_GROUPS]
+        say("\n".join(line for pitfall in shown for line in _listed(pitfall)))
+        more = "; --limit N lists more" if len(pitfalls) > len(shown) else ""
         say(f"`forecall failures show ID` gives the history{more}.")
     else:
         narrowed = any(value is not None for value in filters.values())
         say("No failure matches." if narrowed else "No failures so far.")
     if not kb_location.is_team(args) and (notice := _sensor_notice()):
-        (warn if args.json else say)(notice)
+        if args.json:
+            warn(notice)
+        else:
+            say(notice)
 
 
 def _sensor_notice() -> str:
@@ -81,37 +87,40 @@ def _sensor_notice() -> str:
     except config.ConfigError as error:
         return f"Nothing is being learned: {error}"
     if not settings.sensor.enabled:
-        command = f"forecall setup {'--local ' * settings.kb.local}--sensor"
-        return f"The sensor is off, so nothing is learned; `{command}` turns it on."
+        options = "--local --sensor" if settings.kb.local else "--sensor"
+        return f"The sensor is off, so nothing is learned; `forecall setup {options}` turns it on."
     paused = settings.paused(time.time())
     return "Forecall is paused; `forecall resume` ends that." if paused else ""
 
 
-def _listed(row: Json) -> Iterator[str]:
-    yield f"{row['id'][:SHORT_ID]}  {_subject(row)}  {_frequency(row)}"
-    yield f"    {one_line(row['text'], LINE_CHARS) or '(no text)'}"
-    for workaround in row["workarounds"][:SHOWN_WORKAROUNDS]:
-        yield f"    fix: {one_line(workaround['text'], LINE_CHARS)} ({_evidence(workaround)})"
+def _listed(pitfall: Pitfall) -> Iterator[str]:
+    group = pitfall.group
+    yield f"{group.id[:SHORT_ID]}  {_subject(group)}  {_frequency(pitfall)}"
+    yield f"    {one_line(group.text, LINE_CHARS) or '(no text)'}"
+    for workaround in pitfall.workarounds[:SHOWN_WORKAROUNDS]:
+        yield f"    fix: {one_line(workaround.text, LINE_CHARS)} ({_evidence(workaround)})"
     yield ""
 
 
-def _subject(row: Json) -> str:
-    suspected = " (suspected)" if row["suspected"] else ""
-    return f"{one_line(row['server'], 60)} / {one_line(row['tool'], 60)}{suspected}"
+def _subject(group: Group) -> str:
+    suspected = " (suspected)" if group.suspected else ""
+    return f"{one_line(group.server, 60)} / {one_line(group.tool, 60)}{suspected}"
 
 
-def _frequency(row: Json) -> str:
-    if not row["count"]:
+def _frequency(pitfall: Pitfall) -> str:
+    if not pitfall.count:
         return "not seen here"
-    return f"{counted(row['count'], 'time')}, last {_when(row['last_at'])}"
+    return f"{counted(pitfall.count, 'time')}, last {_when(pitfall.group.last_at)}"
 
 
-def _evidence(workaround: Json) -> str:
-    tries = workaround["held"] + workaround["failed"]
-    parts = [f"held {workaround['held']} of {tries} times" if tries else "not yet tried"]
-    if workaround["state"] != "learned":
-        parts.append(workaround["state"])
-    return ", ".join([*parts, "faded"] if workaround["faded"] else parts)
+def _evidence(workaround: RatedWorkaround) -> str:
+    tries = workaround.held + workaround.failed
+    parts = [f"held {workaround.held} of {tries} times" if tries else "not yet tried"]
+    if workaround.state != "learned":
+        parts.append(workaround.state)
+    if workaround.faded:
+        parts.append("faded")
+    return ", ".join(parts)
 
 
 def _show(args: Namespace) -> None:
@@ -127,36 +136,46 @@ def _show(args: Namespace) -> None:
         say("\n".join(_detailed(details)))
 
 
-def _detailed(row: Json) -> Iterator[str]:
-    yield f"Failure    {row['id']}"
-    yield f"Tool       {_subject(row)}"
-    if row["identity"]:
-        yield f"Identity   {one_line(row['identity'])}"
-    yield f"Seen       {_frequency(row)}" + (
-        f", first {_when(row['first_at'])}" * bool(row["count"])
-    )
-    if row["arguments"]:
-        passed = ", ".join(f"{name} ({kind})" for name, kind in row["arguments"].items())
+def _detailed(details: Json) -> Iterator[str]:
+    pitfall = Pitfall.from_json(details)
+    group = pitfall.group
+    yield f"Failure    {group.id}"
+    yield f"Tool       {_subject(group)}"
+    if group.identity:
+        yield f"Identity   {one_line(group.identity)}"
+    first = f", first {_when(group.first_at)}" if pitfall.count else ""
+    yield f"Seen       {_frequency(pitfall)}{first}"
+    if details["arguments"]:
+        passed = ", ".join(f"{name} ({kind})" for name, kind in details["arguments"].items())
         yield f"Arguments  {one_line(passed, 600)}"
     yield "\nError"
-    yield from (f"  {line}" for line in row["text"].split("\n"))
+    yield from (f"  {line}" for line in group.text.split("\n"))
     yield "\nWorkarounds"
-    for workaround in row["workarounds"]:
+    for workaround in details["workarounds"]:
         yield from _detailed_workaround(workaround)
-    if not row["workarounds"]:
-        yield f"  none yet; `forecall kb add {row['id'][:SHORT_ID]} --workaround TEXT` adds one"
-    for title, part in (("History", "history"), ("Handed to an agent", "handed_over")):
-        full = len(row[part]) == queries.HISTORY_ENTRIES
-        yield f"\n{title}" + f" (the last {queries.HISTORY_ENTRIES})" * full
-        yield from map(_event, row[part]) if row[part] else ["  nothing recorded"]
+    if not pitfall.workarounds:
+        yield f"  none yet; `forecall kb add {group.id[:SHORT_ID]} --workaround TEXT` adds one"
+    yield from _events("History", details["history"])
+    yield from _events("Handed to an agent", details["handed_over"])
 
 
-def _detailed_workaround(workaround: Json) -> Iterator[str]:
-    yield f"  {workaround['id']}  {one_line(workaround['text'])}"
-    yield f"      {_evidence(workaround)}; {workaround['source']} {_when(workaround['created_at'])}"
-    for label, part in (("notes", "notes"), ("disputed", "dispute_reason")):
-        if workaround[part]:
-            yield f"      {label}: {one_line(workaround[part])}"
+def _detailed_workaround(details: Json) -> Iterator[str]:
+    workaround = RatedWorkaround.from_json(details)
+    yield f"  {workaround.id}  {one_line(workaround.text)}"
+    yield f"      {_evidence(workaround)}; {workaround.source} {_when(details['created_at'])}"
+    if workaround.notes:
+        yield f"      notes: {one_line(workaround.notes)}"
+    if details["dispute_reason"]:
+        yield f"      disputed: {one_line(details['dispute_reason'])}"
+
+
+def _events(title: str, entries: list[Json]) -> Iterator[str]:
+    if len(entries) == queries.HISTORY_ENTRIES:
+        title += f" (the last {len(entries)})"
+    yield f"\n{title}"
+    yield from map(_event, entries)
+    if not entries:
+        yield "  nothing recorded"
 
 
 def _event(entry: Json) -> str:

@@ -82,15 +82,15 @@ def _review(path: str, args: Namespace) -> Review:
 
 
 def _field(server: str, review: Review) -> Json:
-    from forecalld.kb.queries import failure_groups
-    from forecalld.lint.known_failures import field_report
+    from forecalld.kb import queries
+    from forecalld.lint.known_failures import beside_tools
     from forecalld.storage.database import reading
 
     with reading() as db:
-        groups = failure_groups(db, server=server) if db else []
-    if not groups:
+        pitfalls = queries.pitfalls(db, server=server) if db else []
+    if not pitfalls:
         warn(f"no failure of {inline(server)} is recorded; `forecall failures` shows the servers")
-    return field_report(server, review.cards, groups)
+    return beside_tools(server, review.cards, pitfalls)
 
 
 def read_other(path: str, args: Namespace) -> Review:

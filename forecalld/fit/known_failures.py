@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from forecalld.fit.listing import Listing
-from forecalld.json_values import Json
-from forecalld.kb.queries import failure_groups
+from forecalld.json_values import Json, text_of
+from forecalld.kb import matching, queries
+from forecalld.kb.pitfall import Pitfall
 from forecalld.storage import database
 from forecalld.text import one_line
 
@@ -16,29 +17,25 @@ def real_failures(listing: Listing, server: str | None) -> tuple[str, dict[str, 
     with database.reading() as db:
         if db is None:
             return "", {}
-        server = server or _same_server(listing, failure_groups(db))
-        groups = failure_groups(db, server=server) if server else []
+        server = server or _recorded_as(listing, db)
+        pitfalls = queries.pitfalls(db, server=server) if server else []
     names = {tool["name"] for tool in listing.tools}
     found: dict[str, list[Json]] = defaultdict(list)
-    for group in groups:
-        if group["tool"] in names and len(found[group["tool"]]) < FAILURES_PER_TOOL:
-            found[group["tool"]].append(_brief(group))
+    for pitfall in pitfalls:
+        tool = pitfall.group.tool
+        if tool in names and len(found[tool]) < FAILURES_PER_TOOL:
+            found[tool].append(_brief(pitfall))
     return server, dict(found)
 
 
-def _same_server(listing: Listing, groups: list[Json]) -> str:
-    """The one with this alias or name, else the only one whose failing tools are all here."""
-    failing: dict[str, set[str]] = defaultdict(set)
-    for group in groups:
-        failing[group["server"]].add(group["tool"])
-    for name in (listing.document.get("alias"), listing.about("name")):
-        if isinstance(name, str) and name in failing:
-            return name
-    names = {tool["name"] for tool in listing.tools}
-    fitting = [server for server, tools in failing.items() if tools <= names]
-    return fitting[0] if len(fitting) == 1 else ""
+def _recorded_as(listing: Listing, db: database.Sql) -> str:
+    alias, own_name = text_of(listing.document, "alias"), listing.about("name")
+    tools = frozenset(tool["name"] for tool in listing.tools)
+    listed = matching.Listed(alias or own_name, own_name, bool(alias), tools)
+    matched = matching.recorded_as(listed, [listed], matching.recorded_servers(db))
+    return matching.name_in_kb(listed.server, matched)
 
 
-def _brief(group: Json) -> Json:
-    fixes = [one_line(workaround["text"], 200) for workaround in group["workarounds"][:2]]
-    return {"times": group["count"], "error": one_line(group["text"], 300), "fixed_by": fixes}
+def _brief(pitfall: Pitfall) -> Json:
+    fixes = [one_line(workaround.text, 200) for workaround in pitfall.standing[:2]]
+    return {"times": pitfall.count, "error": one_line(pitfall.group.text, 300), "fixed_by": fixes}

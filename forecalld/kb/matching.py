@@ -1,5 +1,6 @@
-"""Which recorded server a tool list stands for, when the list does not give its alias."""
+"""Which recorded server a tool list stands for. `fix` and `search` both ask here."""
 
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -8,7 +9,9 @@ from forecalld.failure.cause import alias_key
 from forecalld.kb.store import usage
 from forecalld.storage.database import Sql
 
-# For each tool of a server that was called, whether it has failed.
+# Older calls say little about which tools a server has today.
+RECENT_DAYS = 30
+# For each tool that is known of a server, whether it has failed.
 Called = dict[str, bool]
 
 
@@ -21,6 +24,18 @@ class Listed(NamedTuple):
     tools: frozenset[str]
 
 
+def first_recent_day() -> int:
+    return usage.day_of(time.time()) - RECENT_DAYS + 1
+
+
+def recorded_servers(db: Sql) -> dict[str, Called]:
+    """By alias: the tools called lately, and those with a failure in the KB, however it came."""
+    servers = called_since(db, first_recent_day())
+    for alias, tool in db.query("SELECT DISTINCT alias, tool FROM kb_groups"):
+        servers.setdefault(alias, {})[tool] = True
+    return servers
+
+
 def called_since(db: Sql, first_day: int) -> dict[str, Called]:
     called: dict[str, Called] = defaultdict(dict)
     for server, tool, failures in usage.failures_by_tool(db, first_day):
@@ -30,10 +45,10 @@ def called_since(db: Sql, first_day: int) -> dict[str, Called]:
 
 
 def recorded_as(listed: Listed, lists: Sequence[Listed], called: Mapping[str, Called]) -> str:
-    """The server with the list's name, else the only one whose failing tools are all in it.
+    """The list's alias, if it has one. Otherwise, the recorded server with the list's name.
 
-    This is how `fix` matches a list. Search sees many lists, so it also passes over a server
-    that another of them could be.
+    Failing both, it is the only server whose failing tools, and at least half of all its known
+    tools, are in the list. A server that another of `lists` could be is passed over.
     """
     if name := _named(listed, called):
         return name
@@ -41,6 +56,14 @@ def recorded_as(listed: Listed, lists: Sequence[Listed], called: Mapping[str, Ca
     others = [other for other in lists if not _is_same_server(listed, other)]
     free = [alias for alias in fitting if not any(_claims(o, alias, called) for o in others)]
     return free[0] if len(free) == 1 else alias_key(listed.server)
+
+
+def name_in_kb(server: str, matched: str) -> str:
+    """What to ask the KB for, given a list's name and what `recorded_as` made of it.
+
+    The name is kept as written where it can be, since it may be a package or a host.
+    """
+    return server if matched == alias_key(server) else matched
 
 
 def _named(listed: Listed, called: Mapping[str, Called]) -> str:

@@ -1,4 +1,4 @@
-"""What the KB holds, as the JSON that commands print."""
+"""What the KB holds, as commands read and print it."""
 
 import json
 import time
@@ -8,6 +8,7 @@ from collections.abc import Callable
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
+from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.record import Record, ranked, summary
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.groups import Group
@@ -29,6 +30,30 @@ class UnknownId(ForecallError):
         )
 
 
+def pitfalls(
+    db: Sql,
+    *,
+    server: str | None = None,
+    tool: str | None = None,
+    since: float | None = None,
+    until: float | None = None,
+    text: str | None = None,
+    limit: int | None = None,
+) -> list[Pitfall]:
+    """The most frequent in the period first. Disputed workarounds are left out."""
+    period = (since or 0.0, END_OF_TIME if until is None else until)
+    found = groups.between(db, *period, storable(tool or ""))
+    found = list(filter(_filter(db, server, text), found))
+    straddling = [g.id for g in found if g.first_at < period[0] or g.last_at > period[1]]
+    within = history.failures_between(db, straddling, *period)
+    counts = {group.id: _count(group, within.get(group.id), *period) for group in found}
+    found = [group for group in found if counts[group.id] or not group.failures]
+    found = sorted(found, key=lambda g: (-counts[g.id], -g.last_at, g.id))[:limit]
+    known = _undisputed_records(db, found)
+    now = time.time()
+    return [_pitfall(group, counts[group.id], known[group.id], now) for group in found]
+
+
 def failure_groups(
     db: Sql,
     *,
@@ -39,18 +64,9 @@ def failure_groups(
     text: str | None = None,
     limit: int | None = None,
 ) -> list[Json]:
-    """Most frequent first. `count` is for the period asked for, and `total` for all time."""
-    period = (since or 0.0, END_OF_TIME if until is None else until)
-    found = groups.between(db, *period, storable(tool or ""))
-    found = list(filter(_filter(db, server, text), found))
-    straddling = [g.id for g in found if g.first_at < period[0] or g.last_at > period[1]]
-    within = history.failures_between(db, straddling, *period)
-    counts = {group.id: _count(group, within.get(group.id), *period) for group in found}
-    found = [group for group in found if counts[group.id] or not group.failures]
-    found = sorted(found, key=lambda g: (-counts[g.id], -g.last_at, g.id))[:limit]
-    known = _standing_records(db, found)
-    now = time.time()
-    return [_row(group, counts[group.id], known[group.id], now) for group in found]
+    """`pitfalls` as JSON."""
+    found = pitfalls(db, server=server, tool=tool, since=since, until=until, text=text, limit=limit)
+    return [pitfall.as_json() for pitfall in found]
 
 
 def _count(group: Group, in_history: int | None, since: float, until: float) -> int:
@@ -70,7 +86,7 @@ def _filter(db: Sql, server: str | None, text: str | None) -> Callable[[Group], 
     )
 
 
-def _standing_records(db: Sql, found: list[Group]) -> dict[str, list[Record]]:
+def _undisputed_records(db: Sql, found: list[Group]) -> dict[str, list[Record]]:
     few = len(found) <= FEW_GROUPS
     known = defaultdict(list)
     for record in records.of_groups(db, [g.id for g in found]) if few else records.undisputed(db):
@@ -79,32 +95,21 @@ def _standing_records(db: Sql, found: list[Group]) -> dict[str, list[Record]]:
     return known
 
 
-def _row(group: Group, count: int, known: list[Record], now: float) -> Json:
-    return {
-        "id": group.id,
-        "server": group.server,
-        "identity": group.identity,
-        "tool": group.tool,
-        "count": count,
-        "total": group.failures,
-        "suspected": bool(group.suspected),
-        "first_at": group.first_at,
-        "last_at": group.last_at,
-        "text": group.text,
-        "workarounds": [summary(record, now) for record in ranked(known, now)],
-    }
+def _pitfall(group: Group, count: int, known: list[Record], now: float) -> Pitfall:
+    rated = (RatedWorkaround.from_json(summary(record, now)) for record in ranked(known, now))
+    return Pitfall(group, count, tuple(rated))
 
 
 def remedy(row: Json) -> str:
     """The best workaround in a row of `failure_groups`, or ""."""
-    return next((str(known["text"]) for known in row["workarounds"] if not known["faded"]), "")
+    return Pitfall.from_json(row).remedy
 
 
 def failure_details(db: Sql, name: str) -> Json:
     """A group's row, with its disputed records too, its history, and when agents were told."""
     group, _ = find(db, name)
     known = {record.id: record for record in records.of_groups(db, [group.id])}
-    row = _row(group, group.failures, list(known.values()), time.time())
+    row = _pitfall(group, group.failures, list(known.values()), time.time()).as_json()
     for shown in row["workarounds"]:
         record = known[shown["id"]]
         shown["created_at"] = record.created_at

@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from forecalld.json_values import Json
-from forecalld.kb.queries import failure_groups
+from forecalld.kb import queries
+from forecalld.kb.pitfall import Pitfall
 from forecalld.kb.store import usage
 from forecalld.kb.store.usage import ToolDay
 from forecalld.report.durations import Run, median_and_p95, runs_of, stride_for
@@ -19,7 +20,7 @@ MIN_CALLS_TO_JUDGE = 10
 HIGH_FAILURE_RATE = 0.2
 SLOW_P95_MS = 10_000
 LARGE_RESULT_CHARS = 20_000
-Causes = dict[tuple[str, str], list[Json]]
+Causes = dict[tuple[str, str], list[Pitfall]]
 
 
 def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) -> Json:
@@ -72,9 +73,10 @@ def _by_server(rows: Sequence[ToolDay]) -> dict[str, list[ToolDay]]:
 def _causes(db: Sql, since: float) -> Causes:
     """By tool and by package or host, else alias. A record that nobody here has met is no cause."""
     causes = defaultdict(list)
-    for group in failure_groups(db, since=since):
-        if group["count"]:
-            causes[group["identity"] or group["server"], group["tool"]].append(group)
+    for pitfall in queries.pitfalls(db, since=since):
+        if pitfall.count:
+            group = pitfall.group
+            causes[group.identity or group.server, group.tool].append(pitfall)
     return causes
 
 
@@ -86,26 +88,28 @@ def _server(rows: list[ToolDay], span: range, causes: Causes, stride: int) -> Js
         calls_by_alias[row.server] += row.calls
     aliases = sorted(calls_by_alias, key=lambda alias: (-calls_by_alias[alias], alias))
     identity = max(row.identity for row in rows)
-    tools, all_runs = [], []
+    tools, all_runs, all_causes = [], [], []
     for tool, own in by_tool.items():
         runs = runs_of(own, stride)
         all_runs += runs
         found = [cause for name in {identity, *aliases} for cause in causes.get((name, tool), ())]
+        all_causes += found
         tools.append({"tool": tool, **_figures(own, runs), "top_causes": _top(found)})
     return {
         "server": aliases[0],
         "identity": identity,
         "aliases": aliases,
         **_figures(rows, all_runs),
-        "top_causes": _top([cause for tool in tools for cause in tool["top_causes"]]),
+        "top_causes": _top(all_causes),
         "tools": sorted(tools, key=lambda tool: (-tool["calls"], tool["tool"])),
         "daily": _daily(rows, span),
     }
 
 
 def _figures(rows: Sequence[ToolDay], runs: Sequence[Run]) -> Json:
-    _, _, _, days, *columns, _, _ = zip(*rows, strict=True)
-    calls, failures, suspected, result_chars = map(sum, columns)
+    calls = sum(row.calls for row in rows)
+    failures = sum(row.failures for row in rows)
+    result_chars = sum(row.result_chars for row in rows)
     median, p95 = median_and_p95(runs)
     concerns = {
         "fails often": failures >= calls * HIGH_FAILURE_RATE,
@@ -115,19 +119,20 @@ def _figures(rows: Sequence[ToolDay], runs: Sequence[Run]) -> Json:
     return {
         "calls": calls,
         "failures": failures,
-        "suspected": suspected,
+        "suspected": sum(row.suspected for row in rows),
         "failure_rate": _rate(failures, calls),
         "median_ms": median,
         "p95_ms": p95,
         "result_chars": result_chars,
         "mean_result_chars": round(result_chars / calls),
-        "last_called": date_of(max(days)),
+        "last_called": date_of(max(row.day for row in rows)),
         "concerns": [name for name, met in concerns.items() if met and calls >= MIN_CALLS_TO_JUDGE],
     }
 
 
-def _top(causes: list[Json]) -> list[Json]:
-    return sorted(causes, key=lambda cause: (-cause["count"], cause["id"]))[:TOP_CAUSES]
+def _top(causes: list[Pitfall]) -> list[Json]:
+    ranked = sorted(causes, key=lambda cause: (-cause.count, cause.group.id))
+    return [cause.as_json() for cause in ranked[:TOP_CAUSES]]
 
 
 def _daily(rows: Sequence[ToolDay], span: range) -> Json:

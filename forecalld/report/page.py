@@ -5,7 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from forecalld.json_values import Json
-from forecalld.kb import queries
+from forecalld.kb.pitfall import Pitfall
 from forecalld.report import charts, wording
 from forecalld.report.figures import DEFAULT_DAYS, health
 from forecalld.report.markup import Markup, tag
@@ -99,14 +99,16 @@ def _tool(tool: Json) -> Iterator[Markup]:
     name = tag("code", _name(tool["tool"])), *_concerns(tool)
     yield tag("div", *_cells(tool, name, ""), class_="row tool")
     if tool["top_causes"]:
-        yield tag("ul", *map(_cause, tool["top_causes"]), class_="causes")
+        pitfalls = map(Pitfall.from_json, tool["top_causes"])
+        yield tag("ul", *map(_cause, pitfalls), class_="causes")
 
 
-def _cause(cause: Json) -> Markup:
-    text = tag("samp", one_line(cause["text"], MAX_CAUSE_CHARS), title=f"Failure {cause['id']}")
-    remedy = one_line(queries.remedy(cause), MAX_CAUSE_CHARS)
+def _cause(pitfall: Pitfall) -> Markup:
+    group = pitfall.group
+    text = tag("samp", one_line(group.text, MAX_CAUSE_CHARS), title=f"Failure {group.id}")
+    remedy = one_line(pitfall.remedy, MAX_CAUSE_CHARS)
     fix = tag("p", remedy, class_="fix") if remedy else ""
-    return tag("li", tag("b", f"{cause['count']:,}×"), tag("div", text, fix))
+    return tag("li", tag("b", f"{pitfall.count:,}×"), tag("div", text, fix))
 
 
 def _cells(figures: Json, name: tuple[Markup, ...], trend: str) -> Iterator[Markup]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len, set_cell_size
 
 from forecalld.json_values import Json
-from forecalld.kb import queries
+from forecalld.kb.pitfall import Pitfall
 from forecalld.report import wording
 from forecalld.text import counted, one_line
 
@@ -60,16 +60,16 @@ def _aligned(rows: Sequence[tuple[str, ...]]) -> Iterator[str]:
 
 def _causes(servers: Sequence[Json], width: int) -> Iterator[str]:
     causes = [
-        (server["server"], cause)
+        (server["server"], Pitfall.from_json(cause))
         for server in servers
         for tool in server["tools"]
         for cause in tool["top_causes"]
     ]
     if causes:
         yield "\nTop causes (`forecall failures show ID` has the history)"
-    for server, cause in sorted(causes, key=lambda pair: -pair[1]["count"])[:TOP_CAUSES]:
-        where = one_line(f"{server} {cause['tool']}", 2 * MAX_NAME_CHARS)
-        yield f"  {cause['count']:,}x {where}  [{cause['id']}]"
-        yield f"      {one_line(cause['text'], width - 6)}"
-        if remedy := queries.remedy(cause):
+    for server, pitfall in sorted(causes, key=lambda pair: -pair[1].count)[:TOP_CAUSES]:
+        where = one_line(f"{server} {pitfall.group.tool}", 2 * MAX_NAME_CHARS)
+        yield f"  {pitfall.count:,}x {where}  [{pitfall.group.id}]"
+        yield f"      {one_line(pitfall.group.text, width - 6)}"
+        if remedy := pitfall.remedy:
             yield f"      {one_line(f'fix: {remedy}', width - 6)}"

@@ -1,13 +1,11 @@
 """How often a tool has really worked, by the sensor's counts and by agents' reports."""
 
-import time
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
-from forecalld.kb import matching
-from forecalld.kb.queries import failure_groups, remedy
+from forecalld.kb import matching, queries
 from forecalld.kb.store import usage
 from forecalld.search import outcomes
 from forecalld.search.outcomes import Tally, ToolKey
@@ -15,7 +13,6 @@ from forecalld.search.storage import Store
 from forecalld.storage.database import Sql
 from forecalld.text import one_line
 
-OBSERVED_DAYS = 30
 PITFALLS = 3
 PITFALL_CHARS = 200
 # An untried tool counts as having worked this often in this many calls.
@@ -72,10 +69,9 @@ def evidence(
 
 def pitfalls(db: Sql | None, store: Store, key: ToolKey, alias: str) -> list[Json]:
     server, tool = key
-    # The name as written may be an identity, which the KB also looks up.
-    recorded = server if alias == alias_key(server) else alias
-    groups = failure_groups(db, server=recorded, tool=tool, limit=PITFALLS) if db else []
-    seen = [(group["text"], group["count"], remedy(group)) for group in groups]
+    recorded = matching.name_in_kb(server, alias)
+    known = queries.pitfalls(db, server=recorded, tool=tool, limit=PITFALLS) if db else []
+    seen = [(pitfall.group.text, pitfall.count, pitfall.remedy) for pitfall in known]
     with store.use() as reports:
         told = [(*said, "") for said in outcomes.failure_notes(reports, key, PITFALLS)]
     return [
@@ -96,18 +92,14 @@ def _maybe_called_otherwise(tools: Collection[ToolKey], observed: Collection[Too
 
 def _recorded_aliases(db: Sql, servers: set[str], lists: list[matching.Listed]) -> dict[str, str]:
     unnamed = servers - {listed.server for listed in lists if listed.has_alias}
-    called = matching.called_since(db, _first_day()) if unnamed else {}
+    called = matching.recorded_servers(db) if unnamed else {}
     wanted = (listed for listed in lists if listed.server in unnamed)
     return {listed.server: matching.recorded_as(listed, lists, called) for listed in wanted}
 
 
-def _first_day() -> int:
-    return usage.day_of(time.time()) - OBSERVED_DAYS + 1
-
-
 def _observed(db: Sql | None, names: list[str]) -> dict[ToolKey, Tally]:
     tallies: dict[ToolKey, Tally] = {}
-    for total in usage.read_totals(db, names, _first_day()) if db else ():
+    for total in usage.read_totals(db, names, matching.first_recent_day()) if db else ():
         key = (alias_key(total.server), total.tool)
         calls, failures = tallies.get(key, Tally())
         tallies[key] = Tally(calls + total.calls, failures + total.failures)
