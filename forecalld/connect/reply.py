@@ -1,8 +1,10 @@
 """What a tool call came back with."""
 
-import json
 from dataclasses import dataclass
 from typing import Any, Literal
+
+from forecalld.failure.result_text import result_text
+from forecalld.json_values import text_of
 
 
 @dataclass(frozen=True)
@@ -17,16 +19,13 @@ def read_reply(result: dict[str, Any]) -> Reply:
     if result.get("resultType") == "input_required":
         return Reply("no_answer", "the tool asked for a person's input")
     content = result.get("content")
-    text = "\n".join(map(_block_text, content)) if isinstance(content, list) else ""
+    blocks = content if isinstance(content, list) else []
     structured = result.get("structuredContent")
-    if not text and structured is not None:
-        text = json.dumps(structured, ensure_ascii=False)
+    text = result_text({"content": blocks, "structuredContent": structured}) or _kinds_of(blocks)
     return Reply("error" if result.get("isError") else "result", text, structured)
 
 
-def _block_text(block: object) -> str:
-    if not isinstance(block, dict):
-        return str(block)
-    resource = block.get("resource")
-    text = (resource if isinstance(resource, dict) else block).get("text")
-    return text if isinstance(text, str) else f"[{block.get('type')}]"
+def _kinds_of(blocks: list[Any]) -> str:
+    """Such as `[image]`, so that a result with no words does not pass for an empty one."""
+    kinds = (text_of(block, "type") for block in blocks)
+    return "\n".join(f"[{kind}]" for kind in kinds if kind not in ("", "text"))
