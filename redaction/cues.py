@@ -13,7 +13,7 @@ def _cues(*scopes: str) -> list[tuple[str, int]]:
     return [(cue, n) for n, rule in enumerate(RULES) if rule.scope in scopes for cue in rule.cues]
 
 
-_IN_TEXT = _cues("lower", "text", "text-and-raw")
+_IN_TEXT = _cues("either-case", "lower", "text", "text-and-raw")
 _FOREIGN = [(cue, n) for cue, n in _IN_TEXT if not cue.isascii()]
 _IN_WORD = [(cue, n) for cue, n in _IN_TEXT if cue.isascii() and cue.islower()]
 _IN_SKELETON = [(cue, n) for cue, n in _IN_TEXT if cue.isascii() and not cue.islower()]

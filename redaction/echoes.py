@@ -1,8 +1,9 @@
 """Secrets that a call passed as arguments, and the places where its result repeats them."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from redaction.escapes import narrowed, unescaped
 from redaction.names import MAX_NAME_CHARS, Strength, foreign_names, strength
@@ -96,6 +97,18 @@ def _parts(secret: str) -> list[str]:
     lines = [line.strip() for line in secret.splitlines()] if "\n" in secret else []
     parts = [secret.strip(), secret[scheme.end() :].strip() if scheme else ""]
     return [part for part in parts if part] + [line for line in lines if len(line) >= 8]
+
+
+def spellings(secrets: Sequence[str]) -> list[str]:
+    """Each as given, and as inside JSON or a URL.
+
+    Decoding the text finds most of these, but not where the secret itself reads as an escape.
+    """
+    forms: list[str] = []
+    for secret in secrets:
+        forms += [secret, quote(secret, safe="", errors="replace")]
+        forms += [json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1]]
+    return list(dict.fromkeys(forms))
 
 
 def echo_spans(view: View, secrets: Sequence[str]) -> Iterator[Span]:

@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from redaction.cues import LEXICON, cued_rules
-from redaction.echoes import echo_spans
+from redaction.echoes import echo_spans, spellings
 from redaction.rule import PATH, QUERY, SECRET, Rule, spans
 from redaction.view import HIDDEN, PLACEHOLDER, Span, View
 
@@ -45,6 +45,14 @@ def explain(
 ) -> tuple[str, list[Removal]]:
     """What `redact` returns, and each removal in order."""
     return _settle(text, tuple(secrets), rules)
+
+
+def hide(text: str, secrets: Sequence[str]) -> str:
+    """Removes only these secrets, as they are, encoded or shortened. No rule is run."""
+    if not secrets:
+        return text
+    places = echo_spans(View(text, LEXICON), spellings(secrets))
+    return replaced(text, _merged([Removal(*span, SECRET, "argument") for span in places]))
 
 
 def _settle(

@@ -57,6 +57,12 @@ _ABOUT = wordset(
 )
 _WORD = re.compile("2fa|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PHRASES = ("pass phrase", "seed phrase", "recovery phrase", "secret phrase", "pass word")
+_TELLING_PARTS = (*_SECRET_ENDS, "passw", "passphrase", "bearer", "cookie", "header")
+# Names that are too weak a sign in prose, but carry a secret on a command line.
+_CARRIERS = re.compile(
+    r"(?i)auth(?!or(?!iz))|connection.?string|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])"
+    r"|(?-i:[a-z]Key|[A-Z]KEY(?![A-Z]))"
+)
 _FOREIGN = {
     **dict.fromkeys(("パスワード", "パスフレーズ", "暗証番号", "密码", "密碼"), Strength.PASSWORD),
     **dict.fromkeys(
@@ -83,6 +89,19 @@ def strength(name: str) -> Strength:
     # `PASSWORD_ADMIN`, `TOKEN_GITHUB`
     earlier = max(map(_by_last_word, ["", *words], words))
     return Strength(earlier - 1) if earlier >= Strength.SECRET else Strength.NONE
+
+
+def mentions_secret(text: str) -> bool:
+    """Whether any part of a flag, a variable's name or a setting hints at a secret.
+
+    This is far more eager than `strength`. It is for command lines, which hold no prose to spare.
+    """
+    lower, words = text.lower(), words_of(text)
+    return (
+        any(part in lower for part in _TELLING_PARTS)
+        or bool(_CARRIERS.search(text))
+        or max(map(_by_last_word, ["", *words], words), default=Strength.NONE) >= Strength.SECRET
+    )
 
 
 def _by_last_word(kind: str, word: str) -> Strength:

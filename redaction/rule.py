@@ -14,13 +14,16 @@ Match = re.Match[str]
 
 
 # What a pattern runs on:
+#   either-case   the decoded text as it is, and also in lower case
 #   lower         the decoded text in lower case
 #   text          the decoded text
 #   text-and-raw  the decoded text, and the text as written too where that differs
 #   keys          the decoded text; cues keep their case, and count only beside an unusual word
 #   unusual-word  the start of each long word that is no plain identifier
 #   after-name    the end of each secret-like name, in lower case; cues must follow a name
-Scope = Literal["lower", "text", "text-and-raw", "keys", "unusual-word", "after-name"]
+Scope = Literal[
+    "either-case", "lower", "text", "text-and-raw", "keys", "unusual-word", "after-name"
+]
 
 
 class Rule(NamedTuple):
@@ -33,7 +36,7 @@ class Rule(NamedTuple):
     # letters is sought in each word, in lower case and with a space at both its ends. Any other
     # is sought in the text without its letters.
     cues: tuple[str, ...] = ()
-    scope: Scope = "lower"
+    scope: Scope = "either-case"
     # Decides what to remove for a match, where the pattern alone cannot.
     refine: Callable[[Match, View], Iterable[Span]] | None = None
     hides: str = ""
@@ -52,6 +55,8 @@ def spans(rule: Rule, view: View) -> list[Span]:
         found = _matched(rule, view, view.lower, view.names)
     elif scope == "unusual-word":
         found = _matched(rule, view, view.text, [start for start, _ in view.unusual_words])
+    elif scope == "either-case":
+        found = _searched(rule, view, view.text) + _searched(rule, view, view.lower)
     else:
         found = _searched(rule, view, view.lower if scope == "lower" else view.text)
     if not view.escaped:

@@ -24,18 +24,28 @@ _TYPES: tuple[tuple[type | tuple[type, ...], str], ...] = (
     ((list, tuple), "array"),
 )
 _TYPE_NAMES = ("null", *(name for _, name in _TYPES))
-_SHAPE_KEYS = frozenset(("type", "length", "properties"))
+# What a shape may hold beside `type`. Other types have nothing more.
+_DETAIL_OF_TYPE = {"string": "length", "array": "length", "object": "properties"}
 
 
-def args_shape(arguments: object, *, rules: Sequence[Rule] = ()) -> Shape:
-    """Maps each redacted name to `{type, length?, properties?}`. A shape stays the same shape."""
-    return _properties(arguments, rules, 1) if isinstance(arguments, dict) else {}
+def args_shape(
+    arguments: object, *, rules: Sequence[Rule] = (), may_be_shape: bool = True
+) -> Shape:
+    """Maps each redacted name to `{type, length?, properties?}`. A shape stays the same shape.
+
+    A real argument can look just like a shape, and its `length` would then be kept. So pass
+    `may_be_shape=False` for the arguments of a real call.
+    """
+    return _properties(arguments, rules, 1, may_be_shape) if isinstance(arguments, dict) else {}
 
 
-def _properties(values: dict[Any, Any], rules: Sequence[Rule], level: int) -> Shape:
+def _properties(
+    values: dict[Any, Any], rules: Sequence[Rule], level: int, may_be_shape: bool
+) -> Shape:
     shape: Shape = {}
     for key, value in islice(values.items(), MAX_KEYS):
-        shape[_unused(_safe_name(str(key), rules), shape)] = _describe(value, rules, level)
+        name = _unused(_safe_name(str(key), rules), shape)
+        shape[name] = _describe(value, rules, level, may_be_shape)
     return shape
 
 
@@ -54,8 +64,8 @@ def _unused(name: str, taken: Shape) -> str:
     return unused
 
 
-def _describe(value: object, rules: Sequence[Rule], level: int) -> Shape:
-    if _is_shape(value, level):
+def _describe(value: object, rules: Sequence[Rule], level: int, may_be_shape: bool) -> Shape:
+    if may_be_shape and _is_shape(value, level):
         described, members = dict(value), value.get("properties")
         described.pop("properties", None)
     else:
@@ -64,7 +74,7 @@ def _describe(value: object, rules: Sequence[Rule], level: int) -> Shape:
         if isinstance(value, str | list | tuple):
             described["length"] = len(value)
     if isinstance(members, dict) and level < MAX_LEVELS:
-        described["properties"] = _properties(members, rules, level + 1)
+        described["properties"] = _properties(members, rules, level + 1, may_be_shape)
     return described
 
 
@@ -73,7 +83,7 @@ def _is_shape(value: object, level: int) -> TypeGuard[Shape]:
         return False
     length, members = value.get("length", 0), value.get("properties", {})
     return (
-        value.keys() <= _SHAPE_KEYS
+        value.keys() <= {"type", _DETAIL_OF_TYPE.get(value["type"])}
         and type(length) is int
         and 0 <= length < MAX_LENGTH
         and isinstance(members, dict)

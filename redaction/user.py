@@ -22,7 +22,7 @@ def user_rules(words: Iterable[str], patterns: Iterable[str]) -> tuple[Rule, ...
     if lowered:
         longest_first = sorted(lowered, key=lambda word: (-len(word), word))
         spelled = (r"\s+".join(map(re.escape, word.split())) for word in longest_first)
-        rules.insert(0, Rule("user-word", SECRET, "|".join(spelled)))
+        rules.insert(0, Rule("user-word", SECRET, "|".join(spelled), scope="lower"))
     return tuple(rules)
 
 

@@ -12,17 +12,16 @@ from forecalld import paths
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
 from redaction import Removal, explain, redact
+from redaction.engine import hide as hide
 from redaction.engine import replaced
-from redaction.rule import PATH
+from redaction.names import mentions_secret
+from redaction.rule import PATH, SECRET, TOKEN
+from redaction.values import looks_generated
 
 Transport = Literal["stdio", "http", "sse"]
-HIDDEN = "<SECRET>"
+HIDDEN = SECRET
 MIN_SECRET_LENGTH = 6
-_SECRET_NAME = re.compile(
-    r"(?i)token|secret|passw|passphrase|credential|auth(?!or(?!iz))|bearer|cookie|header|apikey"
-    r"|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])|(?-i:[a-z]Key|[A-Z]KEY(?![A-Z]))|connection.?string"
-)
-# A short flag and what follows it, less `python -u FILE`, `npx -p @scope/name` and `-p PORT`.
+# A short flag and what follows it, except `python -u FILE`, `npx -p @scope/name` and `-p PORT`.
 _SHORT_SECRET = re.compile(r"-[Hk] .*|-u .*:.*|-p (?!@[\w.-]+/|[\d:]{2,11}$).*", re.DOTALL)
 _ASSIGNMENT = re.compile(r"(-{0,2}[\w.-]+)=(?!=\d[\w.]*$)(.*)", re.DOTALL)
 _URL = re.compile(r"([a-zA-Z][\w+.:-]{0,30}://)(?:[^?#]*@|.*:.*@)?([^/?#]*)([^?#]*).*", re.DOTALL)
@@ -82,15 +81,14 @@ class Target:
         after_flags = [
             word.partition("=")[2] if word.startswith("-") else word
             for before, word in zip(("", *self.command), self.command, strict=False)
-            if _is_secret_after(before, word)
-            or (word.startswith("-") and _SECRET_NAME.search(word))
+            if _is_secret_after(before, word) or (word.startswith("-") and mentions_secret(word))
         ]
         return _longest_first([*self._given_secrets(), *after_flags])
 
     def credentials(self) -> list[str]:
-        """The secrets less the plain settings of `env`, which an answer may well hold."""
-        plain = {value for name, value in self.env.items() if not _SECRET_NAME.search(name)}
-        plain |= {value for name, value in self.headers.items() if not _SECRET_NAME.search(name)}
+        """The secrets without the plain settings of `env`, which an answer may well hold."""
+        plain = {value for name, value in self.env.items() if not mentions_secret(name)}
+        plain |= {value for name, value in self.headers.items() if not mentions_secret(name)}
         # Such as AUTH_MODE=required, in the shell.
         plain |= {value for value in os.environ.values() if value.isalpha() and len(value) < 12}
         return [secret for secret in self.secrets() if secret not in plain]
@@ -99,28 +97,22 @@ class Target:
         inherited = [
             value
             for name, value in os.environ.items()
-            if _SECRET_NAME.search(name) and not os.path.isabs(value)
+            if mentions_secret(name) and not os.path.isabs(value)
         ]
         tokens = [value.rpartition(" ")[2] for value in self.headers.values()]
         query = [value for _, value in parse_qsl(self.url.partition("?")[2])]
         return _longest_first([*inherited, *self.env.values(), *tokens, *query])
 
 
-def hide(text: str, secrets: Sequence[str]) -> str:
-    for secret in secrets:
-        text = text.replace(secret, HIDDEN)
-    return text
-
-
 def holds_secret(text: str) -> bool:
     redacted = redact(text)
     # Any random-looking word is redacted as a token, the name of a pod too.
-    marks = (HIDDEN, "<TOKEN>") if re.search(r"eyJ|(?i:bearer |basic )", text) else (HIDDEN,)
+    marks = (HIDDEN, TOKEN) if re.search(r"eyJ|(?i:bearer |basic )", text) else (HIDDEN,)
     return any(redacted.count(mark) > text.count(mark) for mark in marks)
 
 
 def redact_but_paths(text: str, cwd: str) -> str:
-    """As `redact`, but a path into a folder of this machine stays, less any secret in it."""
+    """As `redact`, but a path into a folder of this machine stays, without any secret in it."""
 
     def shown(removal: Removal) -> Removal:
         start, end, placeholder, _ = removal
@@ -170,7 +162,7 @@ def _public_command(words: Sequence[str], secrets: Sequence[str]) -> str:
 
 
 def _is_secret_after(before: str, word: str) -> bool:
-    named = before.startswith("-") and "=" not in before and _SECRET_NAME.search(before)
+    named = before.startswith("-") and "=" not in before and mentions_secret(before)
     marked = before.lower() in ("bearer", "basic") or _SHORT_SECRET.fullmatch(f"{before} {word}")
     return bool(named or marked) and not word.startswith("--")
 
@@ -179,13 +171,13 @@ def _public_word(word: str, secrets: Sequence[str]) -> str:
     if found := _ASSIGNMENT.fullmatch(word):
         name, value = found.groups()
         # Without a dash it sets a variable, as after `env` or `docker run -e`.
-        hidden = not name.startswith("-") or _SECRET_NAME.search(name) or value.startswith("-")
+        hidden = not name.startswith("-") or mentions_secret(name) or value.startswith("-")
         return f"{name}={HIDDEN if hidden else _public_word(value, secrets)}"
     word = hide(word, secrets)
     if "://" in word and not re.search(r"[\s\"]", word):
         return _public_url(word)
     # A script, JSON or a connection string has too many forms to take apart safely.
-    if re.search(r"[\s:={]", word) and (_SECRET_NAME.search(word) or _SETTING.search(word)):
+    if re.search(r"[\s:={]", word) and (mentions_secret(word) or _SETTING.search(word)):
         return HIDDEN
     return _public_text(word)
 
@@ -193,12 +185,13 @@ def _public_word(word: str, secrets: Sequence[str]) -> str:
 def _public_text(text: str) -> str:
     if (
         holds_secret(text)
-        or "<TOKEN>" in redact(text)
-        or (re.search("[;=]", text) and _SECRET_NAME.search(text))
+        or TOKEN in redact(text)
+        or (re.search("[;=]", text) and mentions_secret(text))
     ):
         return HIDDEN
-    return HIDDEN if any(map(_looks_random, _LONG_RUN.findall(text))) else text
+    return HIDDEN if any(map(_may_be_key, _LONG_RUN.findall(text))) else text
 
 
-def _looks_random(run: str) -> bool:
-    return len(re.findall(r"\d+", run)) >= 2 or len(re.findall("[a-z][A-Z]", run)) > len(run) / 5
+def _may_be_key(run: str) -> bool:
+    # Redaction spares ids and words with numbers in them, but in a command either may be a key.
+    return looks_generated(run) or len(re.findall(r"\d+", run)) >= 2

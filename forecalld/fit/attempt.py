@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from forecalld.connect.reply import Reply
-from forecalld.connect.target import hide
 from forecalld.fit.caller import Caller
 from forecalld.fit.grading import failed
 from forecalld.fit.listing import Listing, parameters
 from forecalld.fit.model import Model, ToolUse
 from forecalld.fit.tasks import Task
 from forecalld.json_values import Json
+from redaction.engine import hide
 
 RESULT_CHARACTERS = 8000
 CALLS_PER_TURN = 10

@@ -4,13 +4,12 @@ import json
 from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 from forecalld.connect.reply import Reply
-from forecalld.connect.target import hide
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.text import one_line, storable
+from redaction.engine import hide
 
 if TYPE_CHECKING:
     from forecalld.connect.session import Session
@@ -39,9 +38,9 @@ class Caller:
         self._session = session
         self._unanswered = False
         # Kept from the model too. It needs the plain settings, such as a folder, to do a task.
-        self._credentials = _spellings(session.target.credentials())
+        self._credentials = session.target.credentials()
         # Kept from all that is printed or saved, since any name may hold a secret.
-        self.secrets = _spellings(session.target.secrets())
+        self.secrets = session.target.secrets()
 
     def call(self, name: str, arguments: Json) -> Reply:
         if name not in self.allowed:
@@ -54,21 +53,6 @@ class Caller:
             raise
         self._unanswered = reply.kind == "no_answer"
         return replace(reply, text=storable(hide(reply.text, self._credentials)))
-
-
-def _spellings(secrets: list[str]) -> list[str]:
-    """As given, and as inside JSON or a URL. Longest first, since one may hold another."""
-    forms = (
-        form
-        for secret in secrets
-        for form in (
-            secret,
-            json.dumps(secret)[1:-1],
-            json.dumps(secret, ensure_ascii=False)[1:-1],
-            quote(storable(secret), safe=""),
-        )
-    )
-    return sorted(dict.fromkeys(forms), key=len, reverse=True)
 
 
 def _read_only(tool: Json) -> bool:

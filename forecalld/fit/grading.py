@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from forecalld.connect.reply import Reply
-from forecalld.connect.target import HIDDEN, hide, holds_secret
+from forecalld.connect.target import HIDDEN, holds_secret
 from forecalld.failure.naming import is_named_in
 from forecalld.failure.suspect import error_line
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark, Severity
@@ -14,6 +14,7 @@ from forecalld.lint.advice.advise import estimate_tokens
 from forecalld.privacy.excerpt import opening
 from forecalld.text import one_line
 from redaction import redact
+from redaction.engine import hide
 
 # Estimated tokens, and the points lost above them.
 _SIZE_PENALTIES = ((8000, 5), (2000, 3), (500, 1))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from forecalld.connect.target import HIDDEN, hide
+from forecalld.connect.target import HIDDEN
 from forecalld.fit.attempt import Attempt, Call
 from forecalld.fit.axes import SELECTION, STRICTNESS, Finding, Mark, rounded
 from forecalld.fit.grading import mark_error, mark_result
@@ -16,6 +16,7 @@ from forecalld.json_values import Json
 from forecalld.privacy.excerpt import safe_text
 from forecalld.text import one_line
 from redaction import redact, secret_values
+from redaction.engine import hide
 
 RECOVERED_SCORE = 7
 SHOWN_CHARACTERS = 1500

@@ -100,6 +100,7 @@ RULES = (
         TOKEN,
         r"bearer[ +:]{1,4}[\"']?([\w.~+/|:-]++=*)",
         ("bearer",),
+        scope="lower",
         refine=_bearer,
         hides="Bearer abc123def",
         keeps="Bearer authentication is required",
@@ -109,6 +110,7 @@ RULES = (
         TOKEN,
         r"basic ([a-z0-9+/]{6,}+=*)",
         (" basic ", "+basic"),
+        scope="lower",
         refine=_basic,
         hides="Basic YTpiYw==",
         keeps="Basic authentication is not supported",
@@ -120,6 +122,7 @@ RULES = (
         r"://((?:[^\s:/\"'?#]{0,128}+:(?!\d{1,5}[/?#,])(?:[^\s\":]|:(?!//)){1,512}"
         r"|[^\s:/\"'?#@]{1,256}+))@(?=[\w\[\0/(%$-]|$)",
         ("@",),
+        scope="lower",
         refine=_url_login,
         hides="redis://:sunshine@cache/0",
         keeps="ssh://git@example.com/team/app.git",
@@ -129,6 +132,7 @@ RULES = (
         SECRET,
         r"@(?<=[^\s@]{5}@)(?!sha\d|v?\d+(?:\.\d+){0,2}(?![.\d])|latest)(?:(?:tcp|unix)?\(|[\w/])",
         ("@",),
+        scope="lower",
         refine=_login_before_host,
         hides="app:sunshine@tcp(db)/app",
         keeps="uses actions/checkout@main",
@@ -161,6 +165,7 @@ RULES = (
         r"htpasswd -\w{0,4}b\w{0,4} (?:\S{1,200}+ ){2}|convertto-securestring (?:-string )?(?!-)"
         r"| -u [\w.\\/-]{1,64}+%|echo (?:-n )?(?=\S{1,200}+ \|[^|\n]{0,200}(?:d-stdin|sudo -s))",
         ("htpasswd", "securestring", "smbclient", " echo "),
+        scope="lower",
         refine=_password,
         hides="echo sunshine | docker login --password-stdin",
         keeps="echo $PASSWORD | docker login --password-stdin",
@@ -170,6 +175,7 @@ RULES = (
         SECRET,
         r"machine \S{1,255}+\s{1,16}login \S{1,255}+\s{1,16}password ",
         (" machine ",),
+        scope="lower",
         refine=_password,
         hides="machine example.com login ada password sunshine",
         keeps="this machine needs a login and a password first",
@@ -179,6 +185,7 @@ RULES = (
         SECRET,
         r"identified (?:with \w{1,40} )?by (?!password )",
         ("identified ",),
+        scope="lower",
         refine=lambda match, view: (
             _password(match, view)
             if view.text[match.start()] == "I"
@@ -193,6 +200,7 @@ RULES = (
         r"\((?:(?<=auth\()|(?<=auth=\()|(?<=login\()|(?<=credentials\()|(?<=credential\())"
         r"[\"'][^\"'\n]{0,128}[\"'], ?(?=[\"'])",
         ("auth ", "login ", "credential"),
+        scope="lower",
         refine=_password,
         hides="get(url, auth=('app', 'sunshine'))",
         keeps="login('app', password)",
@@ -202,6 +210,7 @@ RULES = (
         SECRET,
         r"\$(?:2[abxy]|[156y]|apr1|argon2i?d?|scrypt|pbkdf2[\w-]{0,10})\$[\w./+$=,-]{20,}",
         ("$",),
+        scope="lower",
         hides="$2b$12$" + "a" * 53,
         keeps="costs $5 or $6",
     ),
@@ -210,6 +219,7 @@ RULES = (
         SECRET,
         r"hook(?:s\.slack\.com/\w{1,20}|s/catch|s/\d{6,20}|b2)/([\w/@-]{16,})",
         ("hooks ", "hookb"),
+        scope="lower",
         hides="https://hooks.slack.com/services/" + "T0/B0/" + "x" * 24,
         keeps="POST /webhooks/incoming/github",
     ),

@@ -86,6 +86,7 @@ RULES = (
         EMAIL,
         rf"@(?!v?\d+\.[\dx])(?:[{_LETTERS}-]{{1,63}}+\.){{1,8}}([a-z]{{2,24}}+)",
         ("@",),
+        scope="lower",
         refine=_email,
         hides="to ada.byron@example.com",
         keeps="peer react@19.0.0-rc.next, logo@2x.png",
@@ -95,6 +96,7 @@ RULES = (
         EMAIL,
         r"<(?<=[\" ]<)[^\s<>@]{1,64}+@[\w.-]{4,80}>",
         ("@",),
+        scope="lower",
         refine=_email_name,
         hides="From: Ada Byron <ada@example.com>",
         keeps="Cannot convert Partial <T>",
@@ -105,6 +107,7 @@ RULES = (
         r"[2-6](?<![\w.+-].)\d{3}(?:\d{9,15}+"
         r"|([ .-])\d{4,6}\1\d{4,5}(?:\1\d{1,4}){0,2})(?![\w]|\.\d)",
         ("0" * 13, "0000 0000", "0000-0000", "0000.0000"),
+        scope="lower",
         refine=_card,
         hides="charged 4111 1111 1111 1111",
         keeps="value 4111111111111112 is out of range",
@@ -115,6 +118,7 @@ RULES = (
         r"\+(?<![\w+]\+)[1-9]\d{0,14}+(?:[ .-]?\(\d{1,4}\)[ .-]?\d{1,8}+)?"
         r"(?:[ .-]\d{1,10}+){0,5}(?![\w:])",
         ("+0",),
+        scope="lower",
         refine=_phone,
         hides="call +44 20 7946 0958",
         keeps="at 09:26:53 +0900",
@@ -128,6 +132,7 @@ RULES = (
         rf"|(?<=0)[1-9]\d{{2,3}} \d{{6,8}}|(?<=0)[789]0\d{{8}}"
         rf"|(?<=[2-9])\d\d [2-9]\d\d \d{{4}}){_NUMBER_END}",
         ("000-0000", "000.0000", "000 000", "00 00 00", "00.00.00.00", "0" * 11),
+        scope="lower",
         refine=_phone,
         hides="call (415) 555-0123",
         keeps="due 03-14-2026",
@@ -138,6 +143,7 @@ RULES = (
         r"(?:phone|mobile|tel|fax|msisdn|ssn|passport|電話|携帯)(?:[ _-]?(?:number|no)|番号)?"
         r"[\"']?[ :=：は]{1,3}[\"']?(\+?\(?\d[\d ().-]{5,18}\d)",
         ("phone", "mobile", "tel ", "fax", "msisdn", "ssn ", "passport", "電話", "携帯"),
+        scope="lower",
         hides="phone=5550123",
         keeps="phone: 10 digits are required",
     ),
@@ -146,6 +152,7 @@ RULES = (
         ID,
         rf"{_FIRST_DIGIT}\d\d-\d\d-\d{{4}}{_NUMBER_END}",
         ("000-00-0000",),
+        scope="lower",
         hides="holder 000-12-3456",
         keeps="part 1000-12-3456",
     ),
@@ -187,6 +194,7 @@ RULES = (
         ID,
         r"〒 ?\d{3}-?\d{4}(?: ?[\u4e00-\u9fffヶケ]{2,30}\d[\d丁目番地号-]{0,16})?",
         ("〒",),
+        scope="lower",
         hides="〒100-0001 東京都千代田区千代田1-1",
         keeps="〒は必須です",
     ),

@@ -14,6 +14,8 @@ WORD = "open" + "sesame"
         [f"--token={WORD}"],
         ["--accessToken", WORD],
         ["-p", WORD],
+        ["--jwt", WORD],
+        ["--psk", WORD],
         ["-u", f"me:{WORD}"],
         ["-e", f"ANYTHING={WORD}"],
         [f"--env=ANYTHING={WORD}"],
@@ -64,3 +66,7 @@ def test_a_url_loses_its_credentials_query_and_key_like_segments():
 @given(st.lists(st.text("-=:/@?# a1\n\"'", max_size=12), max_size=4))
 def test_no_arguments_around_it_reveal_a_flagged_secret(words):
     assert WORD not in Target("stdio", ("server", *words, "--token", WORD, *words)).shown()
+
+
+def test_a_key_of_letters_alone_is_not_recorded():
+    assert Target("stdio", ("server", "xqzvkwjhtpfgbmrc")).shown() == "server <SECRET>"

@@ -59,3 +59,14 @@ def test_a_shape_stays_the_same_shape(arguments):
 
 def test_what_is_no_object_has_an_empty_shape():
     assert args_shape(None) == args_shape([1]) == {}
+
+
+def test_a_number_has_no_length_so_this_is_an_argument():
+    assert "4821" not in json.dumps(args_shape({"column": {"type": "number", "length": 4821}}))
+
+
+def test_real_arguments_are_never_taken_for_a_shape():
+    column = {"type": "string", "length": 4821}
+    members = {"type": {"type": "string", "length": 6}, "length": {"type": "number"}}
+    shape = args_shape({"column": column}, may_be_shape=False)
+    assert shape == {"column": {"type": "object", "properties": members}} == args_shape(shape)
