@@ -2,22 +2,53 @@
 
 import json
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from forecalld import paths
 from forecalld.errors import ForecallError, reason
 
+# Some file systems keep times to 2 s, so a second write that soon can leave them unchanged.
+SETTLED_NANOSECONDS = 2_100_000_000
+# Differs once a file has been changed or replaced; None while it is missing.
 Stamp = tuple[int, int, int, int] | None
 
 
-def stamp(path: Path | str) -> Stamp:
-    """Differs once the file has been changed or replaced; None while it is missing."""
+class FileState(NamedTuple):
+    inode: int = 0
+    mode: int = 0
+    size: int = 0
+    modified: int = 0
+    changed: int = 0
+    settled: bool = True
+
+    @property
+    def stamp(self) -> Stamp:
+        return None if self == MISSING else (self.inode, self.size, self.modified, self.changed)
+
+    def vouches_for(self, earlier: "FileState | None") -> bool:
+        """Whether what was read in the earlier state is surely still there."""
+        return self.settled and self == earlier
+
+
+MISSING = FileState()
+
+
+def state_of(path: Path | str) -> FileState:
     try:
-        found = os.stat(path)
+        seen = os.stat(path)
     except (OSError, ValueError):
-        return None
-    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+        return MISSING
+    settled = abs(time.time_ns() - seen.st_ctime_ns) > SETTLED_NANOSECONDS
+    return FileState(
+        seen.st_ino, seen.st_mode, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns, settled
+    )
+
+
+def stamp(path: Path | str) -> Stamp:
+    return state_of(path).stamp
 
 
 def json_in(file: Path) -> object:

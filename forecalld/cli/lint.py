@@ -1,6 +1,5 @@
 """`forecall lint`: score tool descriptions, and fail a build on the gates given."""
 
-import gc
 import sys
 from argparse import ArgumentParser, Namespace
 
@@ -41,8 +40,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     _check(args)
-    # Nearly all that a run builds lives to its end, so looking for garbage only costs time.
-    gc.disable()
     say = Wording(args.lang)
     outcomes: Outcomes = {}
     for path in dict.fromkeys(args.files):

@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json, table, text_of
-from forecalld.lint import decoding
 from forecalld.lint.arguments import properties_of, required_of
-from forecalld.lint.reading import ToolList, from_document, read_bytes
+from forecalld.lint.lenient import read_document, usable_tools
+from forecalld.lint.reading import ToolList, from_document
 from forecalld.lint.refusals import InputError
 from forecalld.lint.shapes import Shape, Shapes, TooIntricate
 
 MAX_TOOLS = 1000
 MAX_BYTES = 16 * 2**20
-FIELDS = {"description": str, "inputSchema": dict, "outputSchema": dict, "annotations": dict}
 
 
 @dataclass(frozen=True)
@@ -44,8 +42,8 @@ class Listing:
 
     @cached_property
     def tools(self) -> list[Json]:
-        """Those with a name, less any field of the wrong type."""
-        return [_trusted(tool) for tool in self.document["tools"] if has_name(tool)]
+        """Those with a name, without any field of the wrong type."""
+        return usable_tools(self.document["tools"])
 
     def about(self, key: str) -> str:
         return text_of(table(self.document, "server"), key)
@@ -61,7 +59,7 @@ class Listing:
 def read_listing(path: str) -> Listing:
     """Takes what `forecall lint` takes, and also a dump that holds malformed tools."""
     try:
-        document = decoding.parse(decoding.decode(read_bytes(path, MAX_BYTES), MAX_BYTES))
+        document = read_document(path, MAX_BYTES)
         if isinstance(document, dict) and "server" in document and _has_tools(document):
             source = document.get("source")
             return Listing(
@@ -78,10 +76,6 @@ def read_listing(path: str) -> Listing:
     if found.root == ("tools",):
         return Listing(document)
     return Listing({"tools": document["result"]["tools"] if found.root else document})
-
-
-def has_name(tool: object) -> bool:
-    return isinstance(tool, dict) and isinstance(tool.get("name"), str) and bool(tool["name"])
 
 
 def parameters(tool: Json) -> list[Parameter]:
@@ -105,8 +99,3 @@ def _parameters(whole: Shape, shapes: Shapes) -> Iterator[Parameter]:
 
 def _has_tools(document: Json) -> bool:
     return isinstance(document.get("tools"), list)
-
-
-def _trusted(tool: dict[str, Any]) -> Json:
-    fields = {key: tool[key] for key, kind in FIELDS.items() if isinstance(tool.get(key), kind)}
-    return {"name": tool["name"], **fields}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 
-from forecalld.fit.listing import Listing, has_name
+from forecalld.fit.listing import Listing
 from forecalld.fit.model import Model, ModelFailed
 from forecalld.fit.objections import (
     MAX_ARGUMENT_TEXT,
@@ -21,6 +21,7 @@ from forecalld.fit.worklist import Needs
 from forecalld.json_values import Json
 from forecalld.lint.advice.advise import advise
 from forecalld.lint.arguments import list_arguments, properties_of
+from forecalld.lint.lenient import has_name
 from forecalld.lint.reading import ToolList
 from forecalld.lint.report import assess
 from forecalld.text import one_line

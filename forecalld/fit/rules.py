@@ -14,8 +14,9 @@ from forecalld.fit.axes import (
     Finding,
     Severity,
 )
-from forecalld.fit.listing import FIELDS, Listing, has_name, parameters
+from forecalld.fit.listing import Listing, parameters
 from forecalld.json_values import Json
+from forecalld.lint.lenient import FIELDS, has_name
 
 OVERLAPS_PER_TOOL = 10
 _RULES: dict[str, tuple[str, Severity]] = {

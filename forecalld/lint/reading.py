@@ -23,7 +23,7 @@ _FIELDS: dict[str, type] = {
     "outputSchema": dict,
     "annotations": dict,
 }
-_SNAKE_FIELDS = {"input_schema": "inputSchema", "output_schema": "outputSchema"}
+SNAKE_FIELDS = {"input_schema": "inputSchema", "output_schema": "outputSchema"}
 _SNAKE_HINTS = {
     "read_only_hint": "readOnlyHint",
     "destructive_hint": "destructiveHint",
@@ -109,7 +109,7 @@ def _find_list(document: Any) -> tuple[Pointer, list[Any]]:
 def _snake_keys(index: int, item: object) -> list[Json]:
     if not isinstance(item, dict):
         return []
-    places = (("", item, _SNAKE_FIELDS), (".annotations", item.get("annotations"), _SNAKE_HINTS))
+    places = (("", item, SNAKE_FIELDS), (".annotations", item.get("annotations"), _SNAKE_HINTS))
     return [
         {"path": f"tools[{index}]{place}.{key}", "key": key, "expected": expected}
         for place, holder, spellings in places

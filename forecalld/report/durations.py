@@ -1,6 +1,5 @@
 """Percentiles of the durations that the daily rollups keep."""
 
-import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 
@@ -10,16 +9,9 @@ from forecalld.kb.store.usage import ToolDay, milliseconds
 Run = tuple[list[int], float]
 # Sums of weights are floats, and must not miss a whole number of calls by a rounding.
 _SLACK = 1e-6
-MAX_SORTED = 250_000
-MIN_KEPT = 200
 
 
-def stride_for(days: Iterable[ToolDay]) -> int:
-    """Sorting is most of a large report's work, so past MAX_SORTED only every nth is sorted."""
-    return math.ceil(sum(len(day.durations) for day in days) / 8 / MAX_SORTED)
-
-
-def runs_of(days: Iterable[ToolDay], stride: int = 1) -> list[Run]:
+def sorted_runs(days: Iterable[ToolDay]) -> list[Run]:
     """A sampled day is a run of its own, so that it weighs as much as all its calls."""
     whole, runs = [], []
     for day in days:
@@ -29,8 +21,7 @@ def runs_of(days: Iterable[ToolDay], stride: int = 1) -> list[Run]:
         elif sampled:
             runs.append((sorted(milliseconds(day.durations)), day.timed / sampled))
     if every := milliseconds("".join(whole)):
-        kept = sorted(every[:: max(1, min(stride, len(every) // MIN_KEPT))])
-        runs.append((kept, len(every) / len(kept)))
+        runs.append((sorted(every), 1.0))
     return runs
 
 

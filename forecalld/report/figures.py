@@ -9,7 +9,7 @@ from forecalld.kb import queries
 from forecalld.kb.pitfall import Pitfall
 from forecalld.kb.store import usage
 from forecalld.kb.store.usage import ToolDay
-from forecalld.report.durations import Run, median_and_p95, runs_of, stride_for
+from forecalld.report.durations import Run, median_and_p95, sorted_runs
 from forecalld.storage.database import Sql
 
 DEFAULT_DAYS = 30
@@ -34,8 +34,7 @@ def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) 
     ]
     causes = _causes(db, span[0] * usage.DAY_SECONDS) if db and chosen else {}
     all_rows = [row for _, rows in chosen for row in rows]
-    stride = stride_for(all_rows)
-    servers = [_server(rows, span, causes, stride) for _, rows in chosen]
+    servers = [_server(rows, span, causes) for _, rows in chosen]
     calls, failures = (sum(one[key] for one in servers) for key in ("calls", "failures"))
     return {
         "days": days,
@@ -80,7 +79,7 @@ def _causes(db: Sql, since: float) -> Causes:
     return causes
 
 
-def _server(rows: list[ToolDay], span: range, causes: Causes, stride: int) -> Json:
+def _server(rows: list[ToolDay], span: range, causes: Causes) -> Json:
     by_tool = defaultdict(list)
     calls_by_alias: Counter[str] = Counter()
     for row in rows:
@@ -90,7 +89,7 @@ def _server(rows: list[ToolDay], span: range, causes: Causes, stride: int) -> Js
     identity = max(row.identity for row in rows)
     tools, all_runs, all_causes = [], [], []
     for tool, own in by_tool.items():
-        runs = runs_of(own, stride)
+        runs = sorted_runs(own)
         all_runs += runs
         found = [cause for name in {identity, *aliases} for cause in causes.get((name, tool), ())]
         all_causes += found

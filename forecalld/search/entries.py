@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json, items_of, table, text_of
 from forecalld.kb.matching import Listed
-from forecalld.lint import decoding, reading
+from forecalld.lint import lenient, reading
 from forecalld.lint.report import lint
 from forecalld.search.sources import fallback_alias
 from forecalld.search.terms import STOP_WORDS, stems, words
@@ -55,8 +55,7 @@ class Entry(NamedTuple):
 
 def read_entries(file: Path) -> tuple[Listed | None, list[Entry]]:
     """Raises ForecallError for a file that is no tool list."""
-    data = reading.read_bytes(file, MAX_LIST_BYTES)
-    document = decoding.parse(decoding.decode(data, MAX_LIST_BYTES))
+    document = lenient.read_document(file, MAX_LIST_BYTES)
     if isinstance(document, dict) and any(key in document for key in _REPORT_KEYS):
         return None, []
     alias, own_name = text_of(document, "alias"), text_of(table(document, "server"), "name")
@@ -87,23 +86,13 @@ def _scored_tools(document: Any) -> list[tuple[Json, int | None]]:
         scores = [row["score"] for row in lint(tool_list)["tools"]]
     except ForecallError:
         items = document.get("tools") if isinstance(document, dict) else document
-        if isinstance(items, list) and len(items) <= MAX_LIST_TOOLS and (sound := _sound(items)):
-            return [(tool, None) for tool in sound]
+        if not isinstance(items, list) or len(items) > MAX_LIST_TOOLS:
+            raise
+        # A list that the linter refuses for one odd tool still has tools worth finding.
+        if usable := lenient.usable_tools(items, snake_case=True):
+            return [(tool, None) for tool in usable]
         raise
     return list(zip(tool_list.tools, scores, strict=True))
-
-
-def _sound(items: list[Any]) -> list[Json]:
-    """A list that the linter refuses for one odd tool still has tools worth finding."""
-    return [
-        {
-            "name": name,
-            "description": text_of(item, "description"),
-            "inputSchema": table(item, "inputSchema") or table(item, "input_schema"),
-        }
-        for item in items
-        if (name := text_of(item, "name"))
-    ]
 
 
 def _field_words(server: str, tool: Json) -> dict[str, list[str]]:

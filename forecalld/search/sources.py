@@ -8,7 +8,7 @@ from pathlib import Path
 
 from forecalld import paths
 from forecalld.errors import ForecallError, reason
-from forecalld.files import Stamp
+from forecalld.files import Stamp, state_of
 from forecalld.search import last_dump
 from forecalld.storage.database import Sql
 from forecalld.watch.store import read_watches
@@ -61,12 +61,5 @@ def _lists_in(folder: str) -> Iterator[str]:
 
 def _stamped(files: list[str]) -> dict[str, Stamp]:
     """Regular files only, since reading a pipe could wait for ever."""
-    stamps: dict[str, Stamp] = {}
-    for file in files:
-        try:
-            found = os.stat(file)
-        except (OSError, ValueError):
-            continue
-        if stat.S_ISREG(found.st_mode):
-            stamps[file] = (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
-    return stamps
+    states = {file: state_of(file) for file in files}
+    return {file: state.stamp for file, state in states.items() if stat.S_ISREG(state.mode)}

@@ -7,8 +7,9 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
+from forecalld.files import state_of
 from forecalld.watch.file_events import Alarm
-from forecalld.watch.tree import Survey, Tree, stamp_of
+from forecalld.watch.tree import Survey, Tree
 
 # watchdog runs a thread for each.
 MAX_FOLDERS_HEARD = 256
@@ -74,7 +75,7 @@ class Lookout:
             if len(folders) == MAX_FOLDERS_HEARD:
                 break
             if folder not in folders and not _too_busy(folder):
-                folders[folder] = stamp_of(folder).inode
+                folders[folder] = state_of(folder).inode
         return self._alarm.cover(folders)
 
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from forecalld.errors import ForecallError
+from forecalld.files import FileState
 from forecalld.json_values import Json
 from forecalld.watch.changes import Lookout
 from forecalld.watch.relint import Limits, State, is_tool_list, relint, unlinted, without_changes
-from forecalld.watch.tree import Stamp, Survey
+from forecalld.watch.tree import Survey
 
 # A save often touches several files, and a dump is too slow to run for each.
 SOURCE_QUIET_SECONDS = 0.1
@@ -22,7 +23,7 @@ _NOT_SOURCE = ("~", ".log", ".tmp", ".swp", ".pyc", ".pid", ".db", ".sqlite", "-
 def follow_lists(roots: list[str], limits: Limits) -> Iterator[Json]:
     folders = set(filter(os.path.isdir, roots))
     states: dict[str, State] = {}
-    read_at: dict[str, Stamp] = {}
+    read_at: dict[str, FileState] = {}
     with closing(Lookout(is_tool_list)) as lookout:
         while True:
             stamps = lookout.look(roots).stamps
@@ -68,7 +69,7 @@ class _Source:
 
     def __init__(self, output: str) -> None:
         self._output = output
-        self._known: dict[str, tuple[Stamp, object]] = {}
+        self._known: dict[str, tuple[FileState, object]] = {}
         self._repeats = 0
 
     def changed(self, survey: Survey) -> set[str]:
@@ -91,7 +92,7 @@ class _Source:
         self._repeats += 1
         return bool(self.changed(survey)) and self._repeats <= MAX_REPEATS
 
-    def _content(self, file: str, stamp: Stamp) -> object:
+    def _content(self, file: str, stamp: FileState) -> object:
         if not os.path.isfile(file) or os.path.realpath(file) == self._output:
             return None
         if stamp.size > MAX_HASHED_BYTES:

@@ -2,40 +2,23 @@
 
 import os
 import stat
-import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from forecalld.files import FileState, state_of
+
 MAX_FOLDERS = 20_000
-# Some file systems keep times to 2 s, so a second write that soon can leave the stamp unchanged.
-SETTLED_NANOSECONDS = 2_100_000_000
 SKIPPED_FOLDERS = frozenset(
     {".git", ".hg", ".svn", "node_modules", "__pycache__", "site-packages", ".venv", "venv", ".tox"}
 )
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
-class Stamp(NamedTuple):
-    inode: int = 0
-    mode: int = 0
-    size: int = 0
-    modified: int = 0
-    changed: int = 0
-    settled: bool = True
-
-    def vouches_for(self, earlier: "Stamp | None") -> bool:
-        """Whether what was read under the earlier stamp is surely still there."""
-        return self.settled and self == earlier
-
-
-MISSING = Stamp()
-
-
 class Survey(NamedTuple):
     # Each file, with the watched path that leads to it. A watched path that is gone is among them.
     roots: dict[str, str]
-    stamps: dict[str, Stamp]
+    stamps: dict[str, FileState]
     # The folders searched, shallow ones first, with their inodes.
     folders: dict[str, int]
     # The watched folders that were too large to search to the end.
@@ -43,7 +26,7 @@ class Survey(NamedTuple):
 
 
 class _Listing(NamedTuple):
-    stamp: Stamp
+    stamp: FileState
     is_environment: bool
     files: list[str]
     folders: list[str]
@@ -59,7 +42,7 @@ class Tree:
     def survey(self, roots: Iterable[str]) -> Survey:
         found = Survey({}, {}, {}, [])
         for root in roots:
-            stamp = stamp_of(root)
+            stamp = state_of(root)
             if stat.S_ISDIR(stamp.mode):
                 self._search(root, found)
             else:
@@ -74,7 +57,7 @@ class Tree:
             if not waiting:
                 return
             folder = waiting.popleft()
-            stamp = stamp_of(folder)
+            stamp = state_of(folder)
             listing = self._listings.get(folder)
             if listing is None or not stamp.vouches_for(listing.stamp):
                 listing = self._listings[folder] = self._list(folder, stamp)
@@ -84,11 +67,11 @@ class Tree:
             waiting += listing.folders
             for file in listing.files:
                 found.roots.setdefault(file, root)
-                found.stamps[file] = stamp_of(file)
+                found.stamps[file] = state_of(file)
         if waiting:
             found.cut_short.append(root)
 
-    def _list(self, folder: str, stamp: Stamp) -> _Listing:
+    def _list(self, folder: str, stamp: FileState) -> _Listing:
         try:
             with os.scandir(folder) as scan:
                 entries = sorted((e.name, e.path, e.is_dir(follow_symlinks=False)) for e in scan)
@@ -100,14 +83,3 @@ class Tree:
             [path for name, path, is_dir in entries if not is_dir and self._wanted(name)],
             [path for name, path, is_dir in entries if is_dir and name not in SKIPPED_FOLDERS],
         )
-
-
-def stamp_of(path: str) -> Stamp:
-    try:
-        seen = os.stat(path)
-    except OSError:
-        return MISSING
-    settled = abs(time.time_ns() - seen.st_ctime_ns) > SETTLED_NANOSECONDS
-    return Stamp(
-        seen.st_ino, seen.st_mode, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns, settled
-    )

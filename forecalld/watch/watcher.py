@@ -4,13 +4,14 @@ import os
 
 from forecalld import log, paths
 from forecalld.errors import ForecallError
+from forecalld.files import FileState
 from forecalld.json_values import Json
 from forecalld.storage.database import Sql
 from forecalld.watch import store
 from forecalld.watch.changes import Lookout
 from forecalld.watch.relint import Limits, State, got_worse, is_tool_list, relint, unlinted
 from forecalld.watch.store import Root
-from forecalld.watch.tree import MAX_FOLDERS, Stamp, Tree
+from forecalld.watch.tree import MAX_FOLDERS, Tree
 
 MAX_FILES = 2_000
 
@@ -21,7 +22,7 @@ class Keeper:
     def __init__(self, db: Sql) -> None:
         self._db = db
         self._roots = {root.path: root for root in store.read_roots(db)}
-        self._read_at: dict[str, Stamp | None] = dict.fromkeys(store.listed_files(db))
+        self._read_at: dict[str, FileState | None] = dict.fromkeys(store.listed_files(db))
         self.lookout = Lookout(is_tool_list)
 
     def refresh(self) -> list[Json]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from forecalld.kb.store import usage
 from forecalld.kb.store.usage import DAY_SECONDS, ToolDay
 from forecalld.report import wording
-from forecalld.report.durations import median_and_p95, runs_of
+from forecalld.report.durations import median_and_p95, sorted_runs
 from forecalld.report.figures import health
 from forecalld.storage import database
 from tests.report.sample import observation, recording
@@ -79,7 +79,7 @@ def test_percentiles_are_exact_while_every_duration_is_kept(tools):
     runs = []
     for taken in tools:
         text = "".join(f"{ms:08x}" for ms in taken)
-        runs += runs_of([ToolDay("t", "s", "", 0, len(taken), 0, 0, 0, len(taken), text)])
+        runs += sorted_runs([ToolDay("t", "s", "", 0, len(taken), 0, 0, 0, len(taken), text)])
     every = sorted(ms for taken in tools for ms in taken)
     if every:
         p95 = every[math.ceil(len(every) * 95 / 100) - 1]
@@ -98,13 +98,12 @@ def test_a_busy_day_is_sampled_evenly_and_weighs_as_all_its_calls():
         assert max(len(row.durations) for row in usage.read_days(db, 0, 10**6)) == 400 * 8
 
 
-def test_a_thinned_tool_still_weighs_as_all_its_calls():
-    def days(taken):
-        text = "".join(f"{ms:08x}" for ms in taken)
-        return [ToolDay("t", "s", "", 0, len(taken), 0, 0, 0, len(taken), text)]
+def test_a_sampled_day_weighs_as_all_its_calls():
+    def day(calls, sample):
+        text = "".join(f"{ms:08x}" for ms in sample)
+        return ToolDay("t", "s", "", 0, calls, 0, 0, 0, calls, text)
 
-    runs = runs_of(days(range(3000)), stride=10) + runs_of(days([9000] * 100), stride=10)
-    assert [len(values) for values, _ in runs] == [300, 100]
+    runs = sorted_runs([day(3000, range(0, 3000, 10)), day(100, [9000] * 100)])
     assert median_and_p95(runs) == pytest.approx((1550, 2945), abs=10)
 
 
