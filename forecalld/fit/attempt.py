@@ -22,7 +22,7 @@ _NOT_CALLED = "This tool was not run: it does not exist, or may not be used in t
 
 
 @dataclass(frozen=True)
-class Call:
+class AgentCall:
     tool: str
     arguments: Json
     # By argument: `literal`, `traced` or `fabricated`.
@@ -40,7 +40,7 @@ class Attempt:
     task: Task
     run: int
     ending: Literal["answered", "refused", "out_of_turns", "cut_off"] = "out_of_turns"
-    calls: list[Call] = field(default_factory=list)
+    calls: list[AgentCall] = field(default_factory=list)
     answer: str = ""
     tokens: int | None = 0
     verdict: int | None = None
@@ -101,12 +101,12 @@ class Agent:
         described = {"description": tool["description"]} if "description" in tool else {}
         return {"name": name, **described, "input_schema": plain | {"type": "object"}}
 
-    def _call(self, use: ToolUse, task: Task, seen: str, in_limit: bool) -> Call:
+    def _call(self, use: ToolUse, task: Task, seen: str, in_limit: bool) -> AgentCall:
         name = self._names.get(use.name) or hide(use.name, self._caller.secrets)
         arguments = use.input if isinstance(use.input, dict) else {}
         origins = {key: origin(value, task.description, seen) for key, value in arguments.items()}
         allowed = in_limit and name in self._caller.allowed and isinstance(use.input, dict)
-        return Call(
+        return AgentCall(
             name, arguments, origins, self._caller.call(name, arguments) if allowed else None
         )
 
@@ -134,7 +134,7 @@ def _holds(text: str, part: str) -> bool:
     return bool(re.search(rf"(?<![A-Za-z0-9])(?:{spellings})(?![A-Za-z0-9])", text, re.IGNORECASE))
 
 
-def _result_block(use: ToolUse, call: Call) -> Json:
+def _result_block(use: ToolUse, call: AgentCall) -> Json:
     text = call.reply.text if call.reply else _NOT_CALLED
     if len(text) > RESULT_CHARACTERS:
         text = f"{text[:RESULT_CHARACTERS]}\n[cut, of {len(text):,} characters]"

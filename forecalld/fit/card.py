@@ -19,7 +19,7 @@ _NO_TOOLS = Finding(
 
 
 @dataclass
-class Evidence:
+class Measurements:
     probe: list[Mark] = field(default_factory=list)
     # By run.
     runs: dict[int, list[Mark]] = field(default_factory=lambda: defaultdict(list))
@@ -32,7 +32,10 @@ class Evidence:
         return bool(self.passes) and not any(self.passes)
 
 
-def scorecard(listing: Listing, evidence: Evidence) -> Json:
+Evidence = Measurements
+
+
+def scorecard(listing: Listing, evidence: Measurements) -> Json:
     static = rules.check(listing) + ([] if listing.tools else [_NO_TOOLS])
     marks = evidence.probe + [mark for run in evidence.runs.values() for mark in run]
     findings = static + list(dict.fromkeys(found for mark in marks for found in mark.findings))
@@ -66,7 +69,7 @@ def _counted(axis: str, findings: list[Finding]) -> Json:
     return {"score": max(1, 10 - lost), "kind": "deterministic"}
 
 
-def _observed(axis: str, evidence: Evidence) -> Json:
+def _observed(axis: str, evidence: Measurements) -> Json:
     """The mean of the runs' means. The probe's marks count in every run."""
     probed = _scores(axis, evidence.probe)
     runs = [_scores(axis, run) for run in evidence.runs.values()]
@@ -82,7 +85,7 @@ def _scores(axis: str, marks: list[Mark]) -> list[float]:
     return [mark.score for mark in marks if mark.axis == axis and mark.score is not None]
 
 
-def _aggregate(axes: Json, evidence: Evidence) -> Json:
+def _aggregate(axes: Json, evidence: Measurements) -> Json:
     scores = {axis: row["score"] for axis, row in axes.items()}
     static = {axis: scores[axis] for axis in STATIC_AXES}
     aggregate: Json = {"lintScore": _weighted(static), "weighted": _weighted(scores)}
@@ -96,7 +99,7 @@ def _aggregate(axes: Json, evidence: Evidence) -> Json:
         }
     if evidence.all_failed:
         # Neither a lenient judge nor lean results may make a gain of that.
-        probed = {axis: _observed(axis, Evidence(evidence.probe))["score"] for axis in axes}
+        probed = {axis: _observed(axis, Measurements(evidence.probe))["score"] for axis in axes}
         aggregate["weighted"] = min(aggregate["weighted"], _weighted(probed | static))
     return aggregate
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pydantic import BaseModel, Field, TypeAdapter
 
 from forecalld.connect.target import HIDDEN
-from forecalld.fit.attempt import Attempt, Call
+from forecalld.fit.attempt import AgentCall, Attempt
 from forecalld.fit.axes import SELECTION, STRICTNESS, Finding, Mark, rounded
 from forecalld.fit.grading import mark_error, mark_result
 from forecalld.fit.listing import parameters
@@ -114,7 +114,7 @@ def _mark_choices(attempt: Attempt) -> Mark:
     return Mark(SELECTION, 1 + 9 * len(expected & chosen) / len(expected | chosen), missed)
 
 
-def _guesses(call: Call, secrets: list[str]) -> Iterator[Finding]:
+def _guesses(call: AgentCall, secrets: list[str]) -> Iterator[Finding]:
     message = "The agent made this value up, and the call failed; say where it comes from."
     for name, kind in call.origins.items():
         if kind == "fabricated":
@@ -132,7 +132,7 @@ def _score_of_calls(attempt: Attempt) -> int:
     return 4 if share else 2
 
 
-def _value(call: Call, name: str, secrets: list[str]) -> str:
+def _value(call: AgentCall, name: str, secrets: list[str]) -> str:
     value = call.arguments[name]
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     if secret_values({name: text}):

@@ -23,7 +23,7 @@ _FIELD_OF_CODE = {
 _COLLATION = str.maketrans(" _-,;:!?.'\"()[]{}@*/", "".join(map(chr, range(1, 21))))
 
 
-class Finding(NamedTuple):
+class LocatedIssue(NamedTuple):
     # With `tool`, which is None for the server's own.
     issue: Json
     line: int
@@ -78,21 +78,21 @@ class Review:
         ]
         return found + [(None, {"tool": None, **issue}) for issue in self.report["serverIssues"]]
 
-    def placed_issues(self) -> list[Finding]:
+    def placed_issues(self) -> list[LocatedIssue]:
         """With a baseline, only the new ones."""
         if self.changes:
             return [self.place(issue) for issue in self.changes["newIssues"]]
         return [self.place(issue, index) for index, issue in self.issues()]
 
-    def placed_advice(self) -> list[Finding]:
+    def placed_advice(self) -> list[LocatedIssue]:
         if not self.with_advice:
             return []
         return [
-            Finding(self.named_tip(tip), *self.positions.in_tool(tip.tool, tip.pointer))
+            LocatedIssue(self.named_tip(tip), *self.positions.in_tool(tip.tool, tip.pointer))
             for tip in self.advice.tips
         ]
 
-    def new_advice(self) -> list[Finding]:
+    def new_advice(self) -> list[LocatedIssue]:
         """What the baseline did not have, or all of it without one."""
         if self.baseline is None or not self.with_advice:
             return self.placed_advice()
@@ -100,23 +100,23 @@ class Review:
 
         old = [self.baseline.named_tip(tip) for tip in self.baseline.advice.tips]
         placed = [{**each.issue, "position": each[1:]} for each in self.placed_advice()]
-        return [Finding(issue, *issue.pop("position")) for issue in only_in(placed, old)]
+        return [LocatedIssue(issue, *issue.pop("position")) for issue in only_in(placed, old)]
 
     def named_tip(self, tip: "Tip") -> Json:
         return {"tool": None if tip.tool is None else self.cards[tip.tool].name, **tip.issue}
 
-    def placed_breaking(self) -> list[Finding]:
+    def placed_breaking(self) -> list[LocatedIssue]:
         changes = self.changes["breaking"] if self.changes else []
         return [self.place({"severity": "critical", **change}) for change in changes]
 
-    def place(self, issue: Json, index: int | None = None) -> Finding:
+    def place(self, issue: Json, index: int | None = None) -> LocatedIssue:
         named = issue["tools"][-1] if isinstance(issue.get("tools"), list) else issue["tool"]
         index = self._index_of.get(named) if index is None else index
         if index is not None:
-            return Finding(issue, *self.positions.in_tool(index, self._pointer(issue, index)))
+            return LocatedIssue(issue, *self.positions.in_tool(index, self._pointer(issue, index)))
         about_instructions = issue["code"].startswith("instructions_")
         pointer = ("instructions",) if about_instructions else self.tool_list.root
-        return Finding(issue, *self.positions.at(pointer))
+        return LocatedIssue(issue, *self.positions.at(pointer))
 
     def worst_first(self) -> list[int]:
         """The tools' indexes by score, ties by name."""

@@ -41,7 +41,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?。])\s|\n")
 _DEPRECATED = re.compile(r"\bDEPRECATED\b|^\W*[Dd]eprecated\b|\b[Tt]ool is deprecated\b")
 
 
-class Entry(NamedTuple):
+class IndexedTool(NamedTuple):
     shown: Json
     server_terms: list[str]
     # Less the server's, which many tools' names repeat.
@@ -53,7 +53,7 @@ class Entry(NamedTuple):
     strengths: dict[str, int]
 
 
-def read_entries(file: Path) -> tuple[Listed | None, list[Entry]]:
+def read_entries(file: Path) -> tuple[Listed | None, list[IndexedTool]]:
     """Raises ForecallError for a file that is no tool list."""
     document = lenient.read_document(file, MAX_LIST_BYTES)
     if isinstance(document, dict) and any(key in document for key in _REPORT_KEYS):
@@ -71,13 +71,13 @@ def read_entries(file: Path) -> tuple[Listed | None, list[Entry]]:
     return Listed(server, own_name[:MAX_NAME_CHARS], bool(alias), names), entries
 
 
-def _entry(shown: Json, fields: dict[str, list[str]]) -> Entry:
+def _entry(shown: Json, fields: dict[str, list[str]]) -> IndexedTool:
     server, summary = fields["server"], fields["summary"]
     name = [term for term in fields["name"] if term not in server]
     # The name stands twice because it says more than the summary does.
     main = [*server, *name, *name, *summary]
     actions = actions_in(name) or actions_in(summary[:1])
-    return Entry(shown, server, name, main, actions, _strengths(fields))
+    return IndexedTool(shown, server, name, main, actions, _strengths(fields))
 
 
 def _scored_tools(document: Any) -> list[tuple[Json, int | None]]:

@@ -18,7 +18,7 @@ from forecalld.storage.database import Database
 from forecalld.text import storable
 
 if TYPE_CHECKING:
-    from forecalld.search.entries import Entry
+    from forecalld.search.entries import IndexedTool
 
 # Raise this when what is stored for a tool changes.
 FORMAT = 3
@@ -144,7 +144,7 @@ class Index:
             for number, entry in enumerate(entries, first):
                 self._add(number, key, entry)
 
-    def _add(self, number: int, key: str, entry: "Entry") -> None:
+    def _add(self, number: int, key: str, entry: "IndexedTool") -> None:
         shown, terms = entry.shown, " ".join(entry.strengths)
         row = (
             *(number, key, shown["server"], shown["tool"]),

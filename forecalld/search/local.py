@@ -11,7 +11,7 @@ from forecalld.json_values import Json
 from forecalld.kb.matching import Listed
 from forecalld.search import index, outcomes, relevance, reliability, sources
 from forecalld.search.outcomes import ToolKey
-from forecalld.search.relevance import Match
+from forecalld.search.relevance import ScoredTool
 from forecalld.storage import database
 from forecalld.storage.database import Sql
 from forecalld.text import one_line
@@ -79,7 +79,7 @@ class Searcher:
             self._outcomes.close()
 
     def _results(
-        self, tools: index.Index, matches: dict[ToolKey, Match], db: Sql | None, limit: int
+        self, tools: index.Index, matches: dict[ToolKey, ScoredTool], db: Sql | None, limit: int
     ) -> list[Json]:
         def read_lists() -> list[Listed]:
             with self._index.use():
@@ -118,9 +118,9 @@ def check_task(task: str) -> None:
         )
 
 
-def _distinct(matches: list[Match], count: int) -> dict[ToolKey, Match]:
+def _distinct(matches: list[ScoredTool], count: int) -> dict[ToolKey, ScoredTool]:
     """The best, each tool once, though a watched list may repeat a dumped one."""
-    found: dict[ToolKey, Match] = {}
+    found: dict[ToolKey, ScoredTool] = {}
     for match in matches:
         if len(found) < count:
             found.setdefault((match.tool.server, match.tool.tool), match)

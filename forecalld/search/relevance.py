@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from forecalld.search.index import Candidate, Index
-from forecalld.search.task import Idea, Task, read_task
+from forecalld.search.task import Idea, ParsedTask, read_task
 from forecalld.search.thesaurus import Phrase
 
 CANDIDATES = 60
@@ -21,7 +21,7 @@ DEPRECATED = 0.85
 NAMED_EXACTLY = 3.0
 
 
-class Match(NamedTuple):
+class ScoredTool(NamedTuple):
     relevance: float
     tool: Candidate
 
@@ -35,7 +35,7 @@ class _Wanted(NamedTuple):
     sureness: float
 
 
-def matches(index: Index, text: str, at_least: int) -> list[Match]:
+def matches(index: Index, text: str, at_least: int) -> list[ScoredTool]:
     """The tools that have anything in common with the task, best first."""
     task = read_task(text)
     counts = index.frequencies(term for idea in task.ideas for form in idea.forms for term in form)
@@ -54,11 +54,11 @@ def matches(index: Index, text: str, at_least: int) -> list[Match]:
     by_term: dict[str, list[_Wanted]] = {}
     for one in wanted:
         by_term.setdefault(one.form[0], []).append(one)
-    scored = (Match(_score(tool, task, by_term), tool) for tool in index.candidates(ids))
+    scored = (ScoredTool(_score(tool, task, by_term), tool) for tool in index.candidates(ids))
     return sorted((match for match in scored if match.relevance), key=_best_first)
 
 
-def _best_first(match: Match) -> tuple[float, str, str]:
+def _best_first(match: ScoredTool) -> tuple[float, str, str]:
     return -match.relevance, match.tool.server, match.tool.tool
 
 
@@ -103,7 +103,7 @@ def _rarest(terms: set[str], counts: dict[str, int], budget: int) -> list[str]:
     return kept
 
 
-def _score(tool: Candidate, task: Task, by_term: dict[str, list[_Wanted]]) -> float:
+def _score(tool: Candidate, task: ParsedTask, by_term: dict[str, list[_Wanted]]) -> float:
     strengths = dict(zip(tool.terms.split(), tool.strengths, strict=True))
     offers = []
     for first in by_term.keys() & strengths.keys():
@@ -126,7 +126,7 @@ def _score(tool: Candidate, task: Task, by_term: dict[str, list[_Wanted]]) -> fl
     return total * _fit(tool, task, used)
 
 
-def _fit(tool: Candidate, task: Task, used: dict[str, float]) -> float:
+def _fit(tool: Candidate, task: ParsedTask, used: dict[str, float]) -> float:
     """Favours a tool of the server named, of the kind asked for, whose name says nothing else."""
     name, server = tool.name_terms.split(), tool.server_terms.split()
     covered = sum([1 if term in task.verbs else used.get(term, 0) for term in name])

@@ -22,7 +22,7 @@ MAX_PENALTY = 0.35
 ReadLists = Callable[[], list[matching.Listed]]
 
 
-class Evidence(NamedTuple):
+class TrackRecord(NamedTuple):
     observed: Tally
     reported: Tally
     # The server's name in the records of calls.
@@ -49,7 +49,7 @@ class Evidence(NamedTuple):
 
 def evidence(
     db: Sql | None, store: Store, tools: Collection[ToolKey], read_lists: ReadLists
-) -> dict[ToolKey, Evidence]:
+) -> dict[ToolKey, TrackRecord]:
     names = sorted({tool for _, tool in tools})
     observed = _observed(db, names)
     alias = {server: alias_key(server) for server, _ in tools}
@@ -58,7 +58,7 @@ def evidence(
     with store.use() as reports:
         reported = outcomes.tallies(reports, names)
     return {
-        (server, tool): Evidence(
+        (server, tool): TrackRecord(
             observed.get((alias[server], tool), Tally()),
             reported.get((server, tool), Tally()),
             alias[server],

@@ -55,7 +55,7 @@ class Idea(NamedTuple):
     weight: float = 1.0
 
 
-class Task(NamedTuple):
+class ParsedTask(NamedTuple):
     ideas: list[Idea]
     # Keys of the thesaurus's ACTIONS; none when the task does not say.
     actions: set[str]
@@ -65,7 +65,7 @@ class Task(NamedTuple):
     terms: set[str]
 
 
-def read_task(text: str) -> Task:
+def read_task(text: str) -> ParsedTask:
     quoted = {word for quote in _QUOTE.findall(text) for word in words(quote)}
     for pattern, kind in _VALUES:
         text = pattern.sub(f" {kind} ", text)
@@ -83,7 +83,7 @@ def read_task(text: str) -> Task:
         ideas.setdefault(idea.said, idea)
     actions = set().union(*(_clause_actions(*clause, ordered) for clause in _clauses(text)))
     terms = {stem[word] for word in said if word not in STOP_WORDS}
-    return Task(list(ideas.values())[:MAX_IDEAS], actions, verbs_of(actions), terms)
+    return ParsedTask(list(ideas.values())[:MAX_IDEAS], actions, verbs_of(actions), terms)
 
 
 def _single_words(said: list[str], stem: dict[str, str], quoted: set[str]) -> Iterator[Idea]:

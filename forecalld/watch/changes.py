@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from forecalld.files import state_of
-from forecalld.watch.file_events import Alarm
+from forecalld.watch.file_events import FileEvents
 from forecalld.watch.tree import Survey, Tree
 
 # watchdog runs a thread for each.
@@ -22,21 +22,23 @@ MAX_SWEEP_SECONDS = 60.0
 SWEEP_SHARE = 0.0003
 
 
-class Lookout:
+class ChangeDetector:
     """`wanted` picks, by name, the files to find in folders."""
 
     def __init__(self, wanted: Callable[[str], bool]) -> None:
         self._tree = Tree(wanted)
-        self._bell = threading.Event()
+        self._activity = threading.Event()
         self._names: set[str] = set()
-        self._alarm = Alarm(self._bell, lambda name: name in self._names or wanted(name))
+        self._file_events = FileEvents(
+            self._activity, lambda name: name in self._names or wanted(name)
+        )
         self._last: Survey | None = None
         self._idle = False
         self._cpu_seconds = 0.0
 
     def look(self, roots: Iterable[str]) -> Survey:
         survey = self._tree.survey(roots)
-        self._idle = survey == self._last and not self._alarm.lost
+        self._idle = survey == self._last and not self._file_events.lost
         if not self._idle and self._listen(survey):
             # Whatever happened between the survey and the new watch went unheard.
             self.wake()
@@ -47,18 +49,18 @@ class Lookout:
         """Returns when a burst of events has ended, or the next sweep is due."""
         deadline = None
         timeout = self._next_sweep()
-        while self._bell.wait(timeout):
-            self._bell.clear()
+        while self._activity.wait(timeout):
+            self._activity.clear()
             deadline = deadline or time.monotonic() + quiet_seconds + MAX_SETTLE_SECONDS
             if time.monotonic() > deadline:
                 return
             timeout = quiet_seconds
 
     def wake(self) -> None:
-        self._bell.set()
+        self._activity.set()
 
     def close(self) -> None:
-        self._alarm.close()
+        self._file_events.close()
 
     def _next_sweep(self) -> float:
         """From what the caller's whole round cost, if it found nothing to do."""
@@ -76,7 +78,7 @@ class Lookout:
                 break
             if folder not in folders and not _too_busy(folder):
                 folders[folder] = state_of(folder).inode
-        return self._alarm.cover(folders)
+        return self._file_events.cover(folders)
 
 
 def _steps_to(path: str) -> Iterator[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Rings when the system reports activity in some folders. It is a hint: the survey decides."""
+"""Passes on the system's reports of activity in some folders. They are hints: a survey decides."""
 
 import os
 import threading
@@ -21,9 +21,9 @@ _EVENTS: list[type[events.FileSystemEvent]] = [
 ]
 
 
-class Alarm(events.FileSystemEventHandler):
+class FileEvents(events.FileSystemEventHandler):
     def __init__(self, bell: threading.Event, matters: Callable[[str], bool]) -> None:
-        self._bell = bell
+        self._activity = bell
         self._matters = matters
         self._watches: dict[str, tuple[int, ObservedWatch]] = {}
         # Watched folders that were deleted or moved. Their watches have gone silent, and a new
@@ -39,7 +39,7 @@ class Alarm(events.FileSystemEventHandler):
             self.lost.add(source)
         names = (os.path.basename(path) for path in (source, target) if path)
         if event.is_directory or self.lost or any(map(self._matters, names)):
-            self._bell.set()
+            self._activity.set()
 
     def cover(self, folders: dict[str, int]) -> bool:
         """Listens to exactly these folders, given with their inodes. True if any is new."""

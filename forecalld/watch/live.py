@@ -8,7 +8,7 @@ from contextlib import closing
 from forecalld.errors import ForecallError
 from forecalld.files import FileState
 from forecalld.json_values import Json
-from forecalld.watch.changes import Lookout
+from forecalld.watch.changes import ChangeDetector
 from forecalld.watch.relint import Limits, State, is_tool_list, relint, unlinted, without_changes
 from forecalld.watch.tree import Survey
 
@@ -24,9 +24,9 @@ def follow_lists(roots: list[str], limits: Limits) -> Iterator[Json]:
     folders = set(filter(os.path.isdir, roots))
     states: dict[str, State] = {}
     read_at: dict[str, FileState] = {}
-    with closing(Lookout(is_tool_list)) as lookout:
+    with closing(ChangeDetector(is_tool_list)) as detector:
         while True:
-            stamps = lookout.look(roots).stamps
+            stamps = detector.look(roots).stamps
             for file in {**stamps, **read_at}:
                 if file in folders or (
                     file in stamps and stamps[file].vouches_for(read_at.get(file))
@@ -40,7 +40,7 @@ def follow_lists(roots: list[str], limits: Limits) -> Iterator[Json]:
                     # Only the error came or went; the row's changes are those of an earlier save.
                     yield without_changes(now.row)
             read_at = stamps
-            lookout.wait()
+            detector.wait()
 
 
 def follow_source(
@@ -48,20 +48,20 @@ def follow_source(
 ) -> Iterator[Json]:
     """`dump` writes `output`. If it fails, the last good score stays, with the cause."""
     state = unlinted(output)
-    with closing(Lookout(_is_source)) as lookout:
+    with closing(ChangeDetector(_is_source)) as detector:
         source = _Source(os.path.realpath(output))
-        source.changed(lookout.look(roots))
+        source.changed(detector.look(roots))
         while True:
             try:
                 dump()
                 state = relint(state._replace(digest=""), limits)
             except ForecallError as error:
                 state = state._replace(row={**state.row, "error": str(error)})
-            stale = source.changed_during_dump(lookout.look(roots))
+            stale = source.changed_during_dump(detector.look(roots))
             yield state.row
             while not stale:
-                lookout.wait(SOURCE_QUIET_SECONDS)
-                stale = source.changed_by_user(lookout.look(roots))
+                detector.wait(SOURCE_QUIET_SECONDS)
+                stale = source.changed_by_user(detector.look(roots))
 
 
 class _Source:

@@ -25,7 +25,7 @@ class Survey(NamedTuple):
     cut_short: list[str]
 
 
-class _Listing(NamedTuple):
+class _FolderContents(NamedTuple):
     stamp: FileState
     is_environment: bool
     files: list[str]
@@ -33,11 +33,11 @@ class _Listing(NamedTuple):
 
 
 class Tree:
-    """Remembers each folder's listing, so that an idle survey costs one `stat` a path."""
+    """Remembers each folder's contents, so that an idle survey costs one `stat` a path."""
 
     def __init__(self, wanted: Callable[[str], bool]) -> None:
         self._wanted = wanted
-        self._listings: dict[str, _Listing] = {}
+        self._contents: dict[str, _FolderContents] = {}
 
     def survey(self, roots: Iterable[str]) -> Survey:
         found = Survey({}, {}, {}, [])
@@ -47,8 +47,8 @@ class Tree:
                 self._search(root, found)
             else:
                 found.roots[root], found.stamps[root] = root, stamp
-        for folder in self._listings.keys() - found.folders.keys():
-            del self._listings[folder]
+        for folder in self._contents.keys() - found.folders.keys():
+            del self._contents[folder]
         return found
 
     def _search(self, root: str, found: Survey) -> None:
@@ -58,26 +58,26 @@ class Tree:
                 return
             folder = waiting.popleft()
             stamp = state_of(folder)
-            listing = self._listings.get(folder)
-            if listing is None or not stamp.vouches_for(listing.stamp):
-                listing = self._listings[folder] = self._list(folder, stamp)
+            contents = self._contents.get(folder)
+            if contents is None or not stamp.vouches_for(contents.stamp):
+                contents = self._contents[folder] = self._list(folder, stamp)
             found.folders[folder] = stamp.inode
-            if listing.is_environment and folder != root:
+            if contents.is_environment and folder != root:
                 continue
-            waiting += listing.folders
-            for file in listing.files:
+            waiting += contents.folders
+            for file in contents.files:
                 found.roots.setdefault(file, root)
                 found.stamps[file] = state_of(file)
         if waiting:
             found.cut_short.append(root)
 
-    def _list(self, folder: str, stamp: FileState) -> _Listing:
+    def _list(self, folder: str, stamp: FileState) -> _FolderContents:
         try:
             with os.scandir(folder) as scan:
                 entries = sorted((e.name, e.path, e.is_dir(follow_symlinks=False)) for e in scan)
         except OSError:
             entries = []
-        return _Listing(
+        return _FolderContents(
             stamp,
             any(name in _ENVIRONMENT_MARKS for name, _, _ in entries),
             [path for name, path, is_dir in entries if not is_dir and self._wanted(name)],

@@ -8,7 +8,7 @@ from forecalld.files import FileState
 from forecalld.json_values import Json
 from forecalld.storage.database import Sql
 from forecalld.watch import store
-from forecalld.watch.changes import Lookout
+from forecalld.watch.changes import ChangeDetector
 from forecalld.watch.relint import Limits, State, got_worse, is_tool_list, relint, unlinted
 from forecalld.watch.store import Root
 from forecalld.watch.tree import MAX_FOLDERS, Tree
@@ -16,18 +16,23 @@ from forecalld.watch.tree import MAX_FOLDERS, Tree
 MAX_FILES = 2_000
 
 
-class Keeper:
-    """For one thread at a time, except that any may wait on or wake its `lookout`."""
+class Watcher:
+    """For one thread at a time, except that any may wait on or wake its `detector`."""
 
     def __init__(self, db: Sql) -> None:
         self._db = db
         self._roots = {root.path: root for root in store.read_roots(db)}
         self._read_at: dict[str, FileState | None] = dict.fromkeys(store.listed_files(db))
-        self.lookout = Lookout(is_tool_list)
+        self.detector = ChangeDetector(is_tool_list)
+
+    @property
+    def lookout(self) -> ChangeDetector:
+        """The released name of `detector`."""
+        return self.detector
 
     def refresh(self) -> list[Json]:
         """Lints whatever changed, and returns the rows of the files that got worse."""
-        survey = self.lookout.look(self._roots)
+        survey = self.detector.look(self._roots)
         files = {
             file: self._roots[root]
             for file, root in survey.roots.items()
@@ -80,6 +85,9 @@ class Keeper:
                     "remove that folder, then add the files that you still want",
                 )
         raise ForecallError(f"{paths.shown(path)} is not watched", "see `forecall watch list`")
+
+
+Keeper = Watcher
 
 
 def check_watchable(wanted: list[str], already: int = 0) -> None:

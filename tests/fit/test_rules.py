@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forecalld.fit import rules, samples, worklist
-from forecalld.fit.card import Evidence, scorecard
+from forecalld.fit.card import Measurements, scorecard
 from forecalld.fit.listing import Listing
 from tests.fit.scripted import tool
 from tests.support import outside
@@ -120,7 +120,7 @@ def test_any_schema_can_be_scored_probed_and_listed(root, member):
     listing = Listing(
         {"tools": [tool("one", a=member), {"name": "two", "inputSchema": root}, root]}
     )
-    assert 1 <= scorecard(listing, Evidence())["aggregate"]["lintScore"] <= 10
+    assert 1 <= scorecard(listing, Measurements())["aggregate"]["lintScore"] <= 10
     assert "## one" in worklist.as_markdown(worklist.list_needs(listing, {}))
     for each in listing.tools:
         assert len(list(samples.mistakes(each, samples.fitting_arguments(each, {})))) <= 3

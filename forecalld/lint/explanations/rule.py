@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Rule(NamedTuple):
+class Explanation(NamedTuple):
     severity: str
     finds: str
     reason: str

@@ -11,7 +11,7 @@ from forecalld.lint.explanations import RULES
 from forecalld.lint.formats.terminal import sentence
 from forecalld.lint.reading import STANDARD_INPUT
 from forecalld.lint.report import SEVERITIES
-from forecalld.lint.result import Finding, Review
+from forecalld.lint.result import LocatedIssue, Review
 from forecalld.lint.wording import Wording, inline
 
 _SARIF_LEVELS = {"critical": "error", "major": "warning", "minor": "note"}
@@ -44,7 +44,7 @@ def github(review: Review, say: Wording) -> str:
     return "\n".join([*lines, f"{say('average')}: {review.report['scoreAvg']:.1f} / 100"])
 
 
-def _findings(review: Review) -> list[Finding]:
+def _findings(review: Review) -> list[LocatedIssue]:
     found = [*review.placed_breaking(), *review.placed_issues(), *review.new_advice()]
     return sorted(found, key=lambda finding: SEVERITIES.index(finding.issue["severity"]))
 
@@ -59,7 +59,7 @@ def _rule(code: str) -> Json:
     }
 
 
-def _result(review: Review, finding: Finding, say: Wording) -> Json:
+def _result(review: Review, finding: LocatedIssue, say: Wording) -> Json:
     issue = finding.issue
     region = {"startLine": finding.line, "startColumn": finding.column}
     # It names the finding without its line, so that it is still known after the file is edited.

@@ -10,29 +10,29 @@ from forecalld.watch.relint import is_tool_list
 
 
 @pytest.fixture
-def lookout(monkeypatch):
+def detector(monkeypatch):
     """One that never sweeps, so that only events can wake it."""
     monkeypatch.setattr(module, "MIN_SWEEP_SECONDS", 3600)
     monkeypatch.setattr(module, "MAX_SWEEP_SECONDS", 3600)
-    with closing(module.Lookout(is_tool_list)) as made:
+    with closing(module.ChangeDetector(is_tool_list)) as made:
         yield made
 
 
-def hears(lookout, file, action):
+def hears(detector, file, action):
     """Whether the action alone leads to a look that finds the file one byte longer."""
-    size = lookout.look([str(file)]).stamps[str(file)].size + 1
+    size = detector.look([str(file)]).stamps[str(file)].size + 1
     idle = threading.Event()
 
     def follow():
-        while lookout.look([str(file)]).stamps[str(file)].size != size:
+        while detector.look([str(file)]).stamps[str(file)].size != size:
             idle.set()
-            lookout.wait()
+            detector.wait()
 
     # Lets the wake-ups of earlier actions pass first.
     for _ in range(2):
-        lookout.wake()
-        lookout.wait()
-        lookout.look([str(file)])
+        detector.wake()
+        detector.wait()
+        detector.look([str(file)])
     thread = threading.Thread(target=follow, daemon=True)
     thread.start()
     idle.wait()
@@ -41,7 +41,7 @@ def hears(lookout, file, action):
     return not thread.is_alive()
 
 
-def test_events_keep_coming_after_the_folder_is_made_anew(lookout, home):
+def test_events_keep_coming_after_the_folder_is_made_anew(detector, home):
     file = home.write("a/b/tools.json", "")
 
     def recreate(content):
@@ -49,16 +49,16 @@ def test_events_keep_coming_after_the_folder_is_made_anew(lookout, home):
         home.write("a/b/tools.json", content)
 
     for action in (file.write_text, recreate, file.write_text, recreate, file.write_text):
-        assert hears(lookout, file, action)
+        assert hears(detector, file, action)
 
 
-def test_events_come_through_a_linked_folder_and_a_linked_file(lookout, home):
+def test_events_come_through_a_linked_folder_and_a_linked_file(detector, home):
     target = home.write("build/out.json", "")
     home.write("real/other", "").with_name("tools.json").symlink_to(target)
     (home.path / "link").symlink_to("real")
     for _ in range(2):
         file = home.path / "link" / "tools.json"
-        assert hears(lookout, file, lambda text: home.write("build/new", text).replace(target))
+        assert hears(detector, file, lambda text: home.write("build/new", text).replace(target))
 
 
 def test_a_notification_is_never_markup_or_script():
