@@ -1,14 +1,20 @@
-"""Our own parsers on real inputs with odd pieces spliced in: a right result, or a clear refusal."""
+"""Our own parsers on real inputs with odd pieces spliced in: a right result, or a clear refusal.
+
+Each check also runs on the undamaged inputs, which must be accepted. Otherwise a parser that
+refused everything would pass.
+"""
 
 import json
 import os
 import re
 import shutil
 import tempfile
-from contextlib import closing, contextmanager, suppress
+import tomllib
+from contextlib import closing, contextmanager
 from pathlib import Path
 from unittest import mock
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,6 +22,7 @@ from forecalld import config, paths
 from forecalld.daemon.app import App
 from forecalld.daemon.frames import Frame
 from forecalld.errors import ForecallError
+from forecalld.kb.store import usage
 from forecalld.lint.formats import annotations, markdown
 from forecalld.lint.reading import read_tool_list
 from forecalld.lint.result import Review
@@ -54,8 +61,12 @@ def damaged(draw, content):
 
 def files_in(folder):
     files = (file for file in sorted(folder.glob("*.json")) if len(file.suffixes) == 1)
-    contents = [file.read_bytes() for file in files]
-    return st.sampled_from(contents).flatmap(damaged)
+    return [file.read_bytes() for file in files]
+
+
+EVENTS = files_in(events.CAPTURED)
+SOUND_EVENT = json.dumps(events.call("shop", "list_orders", error="closed")).encode()
+TOOL_LISTS = files_in(Path(__file__).parent / "lint" / "samples")
 
 
 @contextmanager
@@ -69,8 +80,8 @@ def new_home():
         shutil.rmtree(home.path)
 
 
-@given(st.lists(files_in(events.CAPTURED), min_size=1, max_size=3))
-def test_any_event_is_acknowledged_and_meets_no_bug(payloads):
+def take(payloads):
+    """Gives the reasons why any were dropped, and how many calls were recorded."""
     with new_home():
         config.update({"sensor.enabled": True})
         with closing(daemon_database.open_database()) as db:
@@ -79,10 +90,21 @@ def test_any_event_is_acknowledged_and_meets_no_bug(payloads):
             App(db).take_events([(frame, answers.append) for frame in frames])
             assert all(answer == b"" or json.loads(answer) for answer in answers)
             assert len(answers) == len(frames)
-            assert set(counters.drops(counters.counters(db))) <= {
-                "unreadable",
-                "unknown_transcript",
-            }
+            calls = sum(day.calls for day in usage.read_days(db, 0, 10**6))
+            return set(counters.drops(counters.counters(db))), calls
+
+
+@given(st.lists(st.sampled_from(EVENTS).flatmap(damaged), min_size=1, max_size=3))
+def test_any_event_is_acknowledged_and_costs_no_sound_one(payloads):
+    drops, calls = take([*payloads, SOUND_EVENT])
+    assert drops <= {"unreadable", "unknown_transcript"}
+    assert calls >= 1
+
+
+def test_undamaged_events_are_read():
+    drops, calls = take(EVENTS)
+    assert drops <= {"unknown_transcript"}
+    assert calls > 1
 
 
 CLIENT_FILES = {
@@ -94,31 +116,56 @@ CLIENT_FILES = {
 }
 
 
-@given(st.sampled_from([(c, f) for c, files in CLIENT_FILES.items() for f in files]), st.data())
-def test_any_client_file_is_refused_untouched_or_comes_back_to_the_byte(chosen, data):
-    client, name = chosen
+EACH_CLIENT_FILE = [(client, name) for client, names in CLIENT_FILES.items() for name in names]
+
+
+def add_and_take_out(client, name, change):
+    """False if the changed file was refused. Either way, every byte must be as before."""
     with new_home() as home:
         clients.furnish(home)
-        home.write(name, data.draw(damaged((home.path / name).read_bytes())))
+        home.write(name, change((home.path / name).read_bytes()))
         before = clients.snapshot(home)
-        with suppress(ForecallError):
+        try:
             clients.add(client)
+            accepted = True
             assert clients.snapshot(home) != before
+        except ForecallError:
+            accepted = False
         if clients.snapshot(home) != before:
             clients.take_out(client)
         assert clients.snapshot(home) == before
+        return accepted
 
 
-@given(files_in(Path(__file__).parent / "lint" / "samples"))
-def test_any_tool_list_is_refused_or_reported(content):
-    try:
-        review = Review("tools.json", read_tool_list(content), with_advice=True)
-    except ForecallError as refusal:
-        assert refusal.hint  # noqa: PT017
-        return
+@given(st.sampled_from(EACH_CLIENT_FILE), st.data())
+def test_any_client_file_is_refused_untouched_or_comes_back_to_the_byte(chosen, data):
+    add_and_take_out(*chosen, lambda content: data.draw(damaged(content)))
+
+
+@pytest.mark.parametrize(("client", "name"), EACH_CLIENT_FILE)
+def test_an_undamaged_client_file_is_edited(client, name):
+    assert add_and_take_out(client, name, lambda content: content)
+
+
+def report_on(content):
+    """Renders every format, and gives the JSON one."""
+    review = Review("tools.json", read_tool_list(content), with_advice=True)
     say = Wording("en")
     json.dumps([review.as_json(), annotations.sarif([review], [], say)], allow_nan=False)
     assert markdown.render(review, say).encode()
+    return review.as_json()
+
+
+@given(st.sampled_from(TOOL_LISTS).flatmap(damaged))
+def test_any_tool_list_is_refused_or_reported(content):
+    try:
+        report_on(content)
+    except ForecallError as refusal:
+        assert refusal.hint  # noqa: PT017
+
+
+def test_undamaged_tool_lists_are_reported():
+    assert {bool(report_on(content)["tools"]) for content in TOOL_LISTS} == {True}
 
 
 SETTINGS = b"""version = 1
@@ -134,13 +181,29 @@ patterns = []
 """
 
 
-@given(damaged(SETTINGS))
-def test_any_config_is_refused_or_has_the_right_types(content):
+def load(content):
     with new_home():
         paths.make_state_folder()
         paths.config_file().write_bytes(content)
-        with suppress(config.ConfigError):
-            settings = config.load()
-            assert settings.recording(0) in (True, False)
-            assert settings.sensor.send in ("results", "failures")
-            assert 0 < settings.queue.max_days < 1e9
+        return config.load()
+
+
+@given(damaged(SETTINGS))
+def test_any_config_is_refused_or_read_as_written(content):
+    try:
+        settings = load(content)
+    except config.ConfigError as refusal:
+        assert refusal.hint  # noqa: PT017
+        return
+    written = tomllib.loads(content.decode("utf-8-sig")).get("sensor", {})
+    assert settings.sensor.enabled is written.get("enabled", False)
+    assert settings.sensor.send == written.get("send", "results")
+    if written.get("paused_until") == "resume":
+        assert not settings.recording(0)
+    assert 0 < settings.queue.max_days < 1e9
+
+
+def test_the_undamaged_config_is_read():
+    settings = load(SETTINGS)
+    assert (settings.sensor.enabled, settings.sensor.send) == (True, "failures")
+    assert settings.paused(0)

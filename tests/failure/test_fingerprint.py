@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from forecalld.failure.fingerprint import fingerprint, template
-from tests.sensor.grouping_score import cause_template, precision_and_recall, read
+from tests.failure.grouping_score import cause_template, precision_and_recall, read
 from tests.support import outside
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from forecalld.failure.suspect import MAX_LINE_CHARS, error_line
 from redaction import redact
-from tests.sensor import grouping_score
+from tests.failure import grouping_score
 from tests.support import outside
 
 
@@ -20,7 +20,7 @@ def results(name):
 def test_good_results_that_mention_errors_are_left_alone():
     good = results("good.txt")
     alarms = [text for text in good if error_line(text)]
-    assert len(alarms) <= len(good) / 100, alarms
+    assert len(alarms) <= 1, alarms
 
 
 def test_failures_in_many_wordings_are_seen_before_and_after_redaction():
@@ -30,7 +30,7 @@ def test_failures_in_many_wordings_are_seen_before_and_after_redaction():
 
 def test_real_failures_that_claimed_success_are_seen():
     missed, total = grouping_score.unnoticed(grouping_score.read(outside.shared("errors.jsonl")))
-    assert len(missed) <= 0.15 * total
+    assert (missed, total) == ([], 48)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,9 @@
-"""What some tests need from outside the repository. They skip without it, except under .ci/run."""
+"""What some tests need from outside the repository.
+
+A test skips if its program is missing, but fails under .ci/run, which installs them all.
+The data in ../shared may not be redistributed, so without that folder its tests always skip.
+Where the folder exists, .ci/run runs them, and a file that is missing from it is a failure.
+"""
 
 import os
 import shutil
@@ -14,7 +19,11 @@ def shared(*parts):
     folder = ROOT.parent / "shared"
     if not folder.is_dir():
         pytest.skip("needs the third-party data in ../shared")
-    return folder.joinpath(*parts)
+    path = folder.joinpath(*parts)
+    # A test that loops over a missing folder would pass without checking anything.
+    if not path.exists() or (path.is_dir() and not any(path.iterdir())):
+        _lacking(f"needs {path}, which is missing or empty")
+    return path
 
 
 def program(name):
@@ -22,6 +31,11 @@ def program(name):
     search = os.pathsep.join([str(ROOT / ".tools" / "bin"), os.environ["PATH"]])
     found = shutil.which(name, path=search)
     if not found:
-        missing = pytest.fail if os.environ.get("FORECALL_TEST_EVERYTHING") else pytest.skip
-        missing(f"needs `{name}`, which .ci/run installs")
+        _lacking(f"needs `{name}`, which .ci/run installs")
     return found
+
+
+def _lacking(reason):
+    if os.environ.get("FORECALL_TEST_EVERYTHING"):
+        pytest.fail(reason)
+    pytest.skip(reason)
