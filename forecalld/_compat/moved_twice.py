@@ -24,4 +24,5 @@ MOVED: dict[str, str] = {
     "watch.alarm:Alarm": "watch.file_events:FileEvents",
     "watch.lookout:Lookout": "watch.changes:ChangeDetector",
     "watch.keeper:Keeper": "watch.watcher:Watcher",
+    "watch.tree:Survey": "watch.tree:TreeState",
 }

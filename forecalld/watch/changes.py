@@ -9,7 +9,7 @@ from itertools import chain
 
 from forecalld.files import state_of
 from forecalld.watch.file_events import FileEvents
-from forecalld.watch.tree import Survey, Tree
+from forecalld.watch.tree import Tree, TreeState
 
 # watchdog runs a thread for each.
 MAX_FOLDERS_HEARD = 256
@@ -32,11 +32,11 @@ class ChangeDetector:
         self._file_events = FileEvents(
             self._activity, lambda name: name in self._names or wanted(name)
         )
-        self._last: Survey | None = None
+        self._last: TreeState | None = None
         self._idle = False
         self._cpu_seconds = 0.0
 
-    def look(self, roots: Iterable[str]) -> Survey:
+    def look(self, roots: Iterable[str]) -> TreeState:
         survey = self._tree.survey(roots)
         self._idle = survey == self._last and not self._file_events.lost
         if not self._idle and self._listen(survey):
@@ -68,7 +68,7 @@ class ChangeDetector:
         fair_pause = (self._cpu_seconds - before) / SWEEP_SHARE if self._idle and before else 0
         return min(max(fair_pause, MIN_SWEEP_SECONDS), MAX_SWEEP_SECONDS)
 
-    def _listen(self, survey: Survey) -> bool:
+    def _listen(self, survey: TreeState) -> bool:
         roots = dict.fromkeys(survey.roots.values())
         steps = [step for path in {**survey.roots, **roots} for step in _steps_to(path)]
         self._names = {name for _, name in steps}

@@ -10,7 +10,7 @@ from forecalld.files import FileState
 from forecalld.json_values import Json
 from forecalld.watch.changes import ChangeDetector
 from forecalld.watch.relint import Limits, State, is_tool_list, relint, unlinted, without_changes
-from forecalld.watch.tree import Survey
+from forecalld.watch.tree import TreeState
 
 # A save often touches several files, and a dump is too slow to run for each.
 SOURCE_QUIET_SECONDS = 0.1
@@ -72,7 +72,7 @@ class _Source:
         self._known: dict[str, tuple[FileState, object]] = {}
         self._repeats = 0
 
-    def changed(self, survey: Survey) -> set[str]:
+    def changed(self, survey: TreeState) -> set[str]:
         before = self._known
         self._known = {
             file: before[file]
@@ -83,11 +83,11 @@ class _Source:
         old, new = ({(f, c) for f, (_, c) in side.items() if c} for side in (before, self._known))
         return {file for file, _ in old ^ new}
 
-    def changed_by_user(self, survey: Survey) -> bool:
+    def changed_by_user(self, survey: TreeState) -> bool:
         self._repeats = 0
         return bool(self.changed(survey))
 
-    def changed_during_dump(self, survey: Survey) -> bool:
+    def changed_during_dump(self, survey: TreeState) -> bool:
         """A server that writes into its own folder must not set off one dump after another."""
         self._repeats += 1
         return bool(self.changed(survey)) and self._repeats <= MAX_REPEATS

@@ -15,7 +15,7 @@ SKIPPED_FOLDERS = frozenset(
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
-class Survey(NamedTuple):
+class TreeState(NamedTuple):
     # Each file, with the watched path that leads to it. A watched path that is gone is among them.
     roots: dict[str, str]
     stamps: dict[str, FileState]
@@ -39,8 +39,8 @@ class Tree:
         self._wanted = wanted
         self._contents: dict[str, _FolderContents] = {}
 
-    def survey(self, roots: Iterable[str]) -> Survey:
-        found = Survey({}, {}, {}, [])
+    def survey(self, roots: Iterable[str]) -> TreeState:
+        found = TreeState({}, {}, {}, [])
         for root in roots:
             stamp = state_of(root)
             if stat.S_ISDIR(stamp.mode):
@@ -51,7 +51,7 @@ class Tree:
             del self._contents[folder]
         return found
 
-    def _search(self, root: str, found: Survey) -> None:
+    def _search(self, root: str, found: TreeState) -> None:
         waiting = deque([root])
         for _ in range(MAX_FOLDERS):
             if not waiting:
