@@ -12,12 +12,9 @@ from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.storage.database import Sql
 from forecalld.watch import store
-from forecalld.watch.store import MIGRATIONS
 
 if TYPE_CHECKING:
     from forecalld.watch.watcher import Keeper
-
-__all__ = ["MIGRATIONS", "Watching"]
 
 STOP_SECONDS = 3
 

@@ -5,25 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from forecalld.storage import counters
-from forecalld.storage.database import Migrations, Sql
+from forecalld.storage.database import Sql
 
-MIGRATIONS: Migrations = {
-    1: (
-        """CREATE TABLE queue (
-            seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL, at REAL NOT NULL,
-            destination TEXT NOT NULL, attempts INTEGER NOT NULL DEFAULT 0,
-            body BLOB NOT NULL, detail BLOB NOT NULL, error_line TEXT NOT NULL)""",
-        "CREATE INDEX queue_by_attempts ON queue (attempts, seq)",
-        "CREATE TABLE queue_size (events INTEGER NOT NULL, bytes INTEGER NOT NULL)",
-        "INSERT INTO queue_size VALUES (0, 0)",
-        """CREATE TRIGGER queue_grew AFTER INSERT ON queue BEGIN UPDATE queue_size
-            SET events = events + 1, bytes = bytes + length(new.body) + length(new.detail); END""",
-        """CREATE TRIGGER queue_shrank AFTER DELETE ON queue BEGIN UPDATE queue_size
-            SET events = events - 1, bytes = bytes - length(old.body) - length(old.detail); END""",
-        """CREATE TRIGGER queue_revised AFTER UPDATE OF body ON queue BEGIN UPDATE queue_size
-            SET bytes = bytes + length(new.body) - length(old.body); END""",
-    )
-}
 PAGE_EVENTS = 500
 _COLUMNS = "seq, id, attempts, body, detail, error_line"
 

@@ -1,7 +1,7 @@
 """Search's own SQLite files, which several commands and MCP servers may share at once."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,14 +9,16 @@ from forecalld import paths
 from forecalld.errors import ForecallError
 from forecalld.files import stamp
 from forecalld.storage.database import Database, is_corrupt
+from forecalld.storage.migrations import Migrations, latest
 
 
 class Store:
     """A file that is opened when first needed, and again if it has been deleted or damaged."""
 
-    def __init__(self, name: str, tables: Sequence[str]) -> None:
+    def __init__(self, name: str, tables: Migrations | Sequence[str]) -> None:
+        """`tables` is a list of migrations, or only the statements of a first version."""
         self.file = file_named(name)
-        self._tables = tables
+        self._migrations = tables if isinstance(tables, Mapping) else {1: tables}
         self._db: Database | None = None
         self._inode: int | None = None
 
@@ -50,8 +52,8 @@ class Store:
     def _open(self) -> Database:
         self.close()
         paths.make_state_folder()
-        self._db = Database(self.file)
-        self._db.migrate({1: self._tables})
+        self._db = Database(self.file, newest=latest(self._migrations))
+        self._db.migrate(self._migrations)
         self._inode = self._current_inode()
         return self._db
 

@@ -3,16 +3,8 @@
 import json
 from typing import Any, Literal
 
-from forecalld.storage.database import Migrations, Sql
+from forecalld.storage.database import Sql
 
-MIGRATIONS: Migrations = {
-    1: (
-        "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID",
-        "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
-        "CREATE TABLE event_ids (id BLOB PRIMARY KEY, at INTEGER NOT NULL) WITHOUT ROWID",
-        "CREATE TABLE bookmarks (file TEXT PRIMARY KEY, position INTEGER, at INTEGER)",
-    )
-}
 # docs/daemon.md explains each.
 DropReason = Literal[
     "too_large",

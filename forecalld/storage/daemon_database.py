@@ -5,10 +5,8 @@ import sqlite3
 import time
 
 from forecalld import log, paths
-from forecalld.daemon import learning, watching
 from forecalld.errors import ForecallError, reason
-from forecalld.outbox import queue
-from forecalld.storage import counters
+from forecalld.storage import migrations
 from forecalld.storage.database import Database, is_corrupt
 
 
@@ -53,7 +51,7 @@ def check(db: Database) -> None:
 def _open() -> Database:
     db = Database(paths.database_file())
     try:
-        db.migrate(counters.MIGRATIONS, queue.MIGRATIONS, learning.MIGRATIONS, watching.MIGRATIONS)
+        db.migrate(migrations.DAEMON)
         # The tables that the daemon reads before it can answer.
         for table in ("notes", "counters", "queue_size"):
             db.query(f"SELECT * FROM {table}")

@@ -1,24 +1,22 @@
-"""The SQLite database: one guarded connection, and versioned tables.
-
-Each owner of tables exports `MIGRATIONS`, which maps a schema version to the statements that
-reach it from the one before.
-"""
+"""A SQLite database: one guarded connection, and a version that `migrations.py` raises."""
 
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 from forecalld import paths
 from forecalld.errors import ForecallError
+from forecalld.storage import migrations
+from forecalld.storage.migrations import Migrations
 
-SCHEMA_VERSION = 1
+# The version of forecall.db. The other databases have their own.
+SCHEMA_VERSION = migrations.latest(migrations.DAEMON)
 BUSY_SECONDS = 5
 CHECKPOINT_PAGES = 4000
-Migrations = Mapping[int, Sequence[str]]
 Row = tuple[Any, ...]
 
 
@@ -35,9 +33,11 @@ class Sql(Protocol):
 
 
 class Database:
-    """Safe to share between threads."""
+    """Safe to share between threads. A file of a version above `newest` is refused."""
 
-    def __init__(self, file: Path, *, read_only: bool = False) -> None:
+    def __init__(
+        self, file: Path, *, read_only: bool = False, newest: int = SCHEMA_VERSION
+    ) -> None:
         self.file = file
         # Set by whichever thread meets the damage, for the daemon to act on.
         self.damaged = False
@@ -53,7 +53,7 @@ class Database:
             check_same_thread=False,
         )
         try:
-            self._refuse_newer()
+            self._refuse_newer(newest)
             if not read_only:
                 self._tune()
         except (sqlite3.Error, ForecallError):
@@ -84,13 +84,15 @@ class Database:
         return int(self.query("PRAGMA user_version")[0][0])
 
     def migrate(self, *owners: Migrations) -> None:
-        """Brings every owner's tables to the current version, wholly or not at all."""
-        if self.version == SCHEMA_VERSION:
+        """Brings the tables to the latest version in those lists, wholly or not at all."""
+        target = migrations.latest(*owners)
+        if self.version >= target:
             return
         with self.transaction():
-            for statement in statements_since(self.version, owners):
-                self.execute(statement)
-            self.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+            # Another process may have done it while this one waited for the lock.
+            if self.version < target:
+                migrations.apply(self, self.version, owners)
+                self.execute(f"PRAGMA user_version = {target}")
 
     def used_bytes(self) -> int:
         pages, free, size = (
@@ -123,10 +125,10 @@ class Database:
                 self.damaged |= is_corrupt(error)
                 raise
 
-    def _refuse_newer(self) -> None:
-        if self.version > SCHEMA_VERSION:
+    def _refuse_newer(self, newest: int) -> None:
+        if self.version > newest:
             hint = "upgrade Forecall, or move that file away to start afresh"
-            raise from_the_future(paths.shown(self.file), self.version, hint)
+            raise from_the_future(paths.shown(self.file), self.version, hint, newest)
 
     def _tune(self) -> None:
         if self.version == 0:
@@ -138,16 +140,12 @@ class Database:
         self.query(f"PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}")
 
 
-def statements_since(version: int, owners: Sequence[Migrations]) -> Iterator[str]:
-    for later in range(version + 1, SCHEMA_VERSION + 1):
-        for migrations in owners:
-            yield from migrations.get(later, ())
-
-
-def from_the_future(name: str, version: int, hint: str) -> ForecallError:
+def from_the_future(
+    name: str, version: int, hint: str, newest: int = SCHEMA_VERSION
+) -> ForecallError:
     return ForecallError(
         f"{name} is from a newer Forecall (format {version}; "
-        f"this one reads up to {SCHEMA_VERSION}); it was left untouched",
+        f"this one reads up to {newest}); it was left untouched",
         hint,
     )
 
@@ -165,7 +163,7 @@ def reading() -> Iterator[Database | None]:
         yield None
         return
     try:
-        with closing(Database(file, read_only=True)) as db:
+        with closing(_up_to_date(file)) as db:
             yield db if db.version else None
     except sqlite3.DatabaseError as error:
         damaged = "`forecall daemon restart` sets the damaged file aside and starts a new one"
@@ -173,3 +171,31 @@ def reading() -> Iterator[Database | None]:
             f"cannot read {paths.shown(file)}: {error}",
             damaged if is_corrupt(error) else "run `forecall doctor`",
         ) from None
+
+
+def _up_to_date(file: Path) -> Database:
+    """Only the daemon writes to its file, and it migrates the file as it starts."""
+    if db := _unless_old(file):
+        return db
+    from forecalld.control import daemon_client
+
+    daemon_client.start()
+    if db := _unless_old(file):
+        return db
+    # The daemon that answered runs older code, which was replaced under it.
+    daemon_client.stop()
+    daemon_client.start()
+    if db := _unless_old(file):
+        return db
+    raise ForecallError(
+        f"{paths.shown(file)} is from an older Forecall, and the daemon did not upgrade it",
+        "run `forecall setup`, so that hooks start this version's daemon",
+    )
+
+
+def _unless_old(file: Path) -> Database | None:
+    db = Database(file, read_only=True)
+    if 0 < db.version < SCHEMA_VERSION:
+        db.close()
+        return None
+    return db

@@ -15,13 +15,9 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
 from forecalld.errors import ForecallError
-from forecalld.storage.database import (
-    SCHEMA_VERSION,
-    Migrations,
-    Row,
-    from_the_future,
-    statements_since,
-)
+from forecalld.storage import migrations
+from forecalld.storage.database import Row, from_the_future
+from forecalld.storage.migrations import Migrations
 from forecalld.text import one_line
 
 MAX_CONNECTIONS = 8
@@ -91,12 +87,12 @@ class Postgres:
     def _migrate(self, owners: Sequence[Migrations]) -> None:
         self.execute("CREATE TABLE IF NOT EXISTS forecall_versions (version INTEGER PRIMARY KEY)")
         current = self.query("SELECT COALESCE(MAX(version), 0) FROM forecall_versions")[0][0]
-        if current > SCHEMA_VERSION:
-            raise from_the_future("the database", current, "upgrade Forecall")
-        for statement in statements_since(current, owners):
-            self.execute(statement)
-        if current < SCHEMA_VERSION:
-            self.execute("INSERT INTO forecall_versions VALUES (?)", (SCHEMA_VERSION,))
+        newest = migrations.latest(migrations.TEAM, *owners)
+        if current > newest:
+            raise from_the_future("the database", current, "upgrade Forecall", newest)
+        if current < (target := migrations.latest(*owners)):
+            migrations.apply(self, current, owners)
+            self.execute("INSERT INTO forecall_versions VALUES (?)", (target,))
 
     @contextmanager
     def _statement(self, sql: str, params: Sequence[object]) -> Iterator[psycopg.Cursor[Row]]:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from forecalld import paths
 from forecalld.errors import ForecallError
-from forecalld.kb.store.schema import MIGRATIONS, TEAM_MIGRATIONS
 from forecalld.storage.database import Database, Sql, is_corrupt
+from forecalld.storage.migrations import TEAM, latest
 
 OPEN_SECONDS = 10.0
 ADDRESS_HINT = "give the path of a SQLite file, or postgresql://USER@HOST/DATABASE"
@@ -45,7 +45,7 @@ def _postgres(url: str) -> Iterator[Sql]:
             "install Forecall again with its extra: FORECALL_EXTRAS=postgres packaging/install",
         ) from None
     with closing(Postgres(url)) as db:
-        db.migrate(MIGRATIONS, TEAM_MIGRATIONS)
+        db.migrate(TEAM)
         yield db
 
 
@@ -80,16 +80,16 @@ def _sqlite(file: Path) -> Database:
 
 def _prepared(file: Path) -> Database:
     if file.exists():
-        with closing(Database(file, read_only=True)) as peek:
+        with closing(Database(file, read_only=True, newest=latest(TEAM))) as peek:
             tables = {row[0] for row in peek.query("SELECT name FROM sqlite_master")}
         if tables and "team_keys" not in tables:
             raise ForecallError(
                 f"{paths.shown(file)} is not a team's database; it was left untouched",
                 "give `kb serve` a file of its own",
             )
-    db = Database(file)
+    db = Database(file, newest=latest(TEAM))
     try:
-        db.migrate(MIGRATIONS, TEAM_MIGRATIONS)
+        db.migrate(TEAM)
         # Members delete what the server has acknowledged, so it must survive a power cut too.
         db.query("PRAGMA synchronous = FULL")
     except sqlite3.Error:

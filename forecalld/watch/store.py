@@ -12,25 +12,6 @@ from forecalld.json_values import Json
 if TYPE_CHECKING:
     from forecalld.storage.database import Sql
 
-MIGRATIONS = {
-    1: (
-        """CREATE TABLE watch_roots (
-            path BLOB PRIMARY KEY,
-            is_folder INTEGER NOT NULL,
-            max_bytes INTEGER NOT NULL,
-            max_tools INTEGER NOT NULL
-        )""",
-        # A file that left a watched folder stays, unlisted, so that its return can be compared.
-        """CREATE TABLE watch_files (
-            path BLOB PRIMARY KEY,
-            listed INTEGER NOT NULL,
-            summary TEXT NOT NULL,
-            digest TEXT NOT NULL,
-            snapshot TEXT NOT NULL
-        )""",
-    )
-}
-
 
 class Root(NamedTuple):
     path: str

@@ -10,31 +10,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from forecalld.observation import Observation
-from forecalld.storage.database import Migrations, Sql
+from forecalld.storage.database import Sql
 
 DAY_SECONDS = 86_400
 SAMPLE_SIZE = 400
 MAX_DURATION_MS = 0xFFFF_FFFF
 MAX_RESULT_CHARS = 0x7FFF_FFFF
 
-MIGRATIONS: Migrations = {
-    1: (
-        """CREATE TABLE tool_days (
-            tool TEXT NOT NULL,
-            server TEXT NOT NULL,
-            identity TEXT NOT NULL,
-            day INTEGER NOT NULL,
-            calls BIGINT NOT NULL,
-            failures BIGINT NOT NULL,
-            suspected BIGINT NOT NULL,
-            result_chars BIGINT NOT NULL,
-            timed BIGINT NOT NULL,
-            durations TEXT NOT NULL,
-            PRIMARY KEY (tool, server, identity, day)
-        )""",
-        "CREATE INDEX tool_days_by_day ON tool_days (day)",
-    )
-}
 
 # Reservoir sampling: a 32-bit draw picks one of the calls so far, and the new duration takes its
 # place if the sample has it. Each duration is eight hexadecimal digits.
