@@ -6,10 +6,16 @@ double its cost, so it forwards bytes with built-in modules and the daemon does 
 
 import _signal  # type: ignore[import-not-found]
 import _socket
-import posix
 import time
 
 from hook import frame
+
+# Importing `hook.frame` runs this file, and must work on Windows too. The few POSIX calls of the
+# warm path stay here, since a module of their own would be one more file to load on every call.
+try:  # noqa: SIM105 (contextlib is not built in)
+    import posix
+except ImportError:
+    pass
 
 DEADLINE_SECONDS = 1.9
 HURRIED_SECONDS = 0.05

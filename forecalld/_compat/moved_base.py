@@ -8,4 +8,10 @@ MOVED: dict[str, str] = {
     "kb.store.usage:MIGRATIONS": "_compat.owner_migrations:USAGE",
     "kb.store.schema:TEAM_MIGRATIONS": "_compat.owner_migrations:KEYS_AND_RECEIPTS",
     "database:statements_since": "storage.migrations:steps_since",
+    "sockets": "control.posix",
+    "control.sockets": "control.posix",
+    "connect.web": "net.http",
+    "outbox.backoff:MAX_RETRY_AFTER_SECONDS": "net.retry",
+    "serve.relay_wire:SESSION_HEADER": "net.mcp_headers",
+    "serve.relay_wire:VERSION_HEADER": "net.mcp_headers",
 }

@@ -2,8 +2,6 @@
 
 import json
 import os
-import signal
-import socket
 import sys
 import time
 from collections.abc import Callable
@@ -11,11 +9,11 @@ from contextlib import suppress
 from typing import Any
 
 from forecalld import __version__, paths
-from forecalld.control.sockets import at_socket
 from forecalld.errors import ForecallError
+from hook import frame
 
 if sys.platform != "win32":
-    from hook import frame, spawn
+    from forecalld.control import posix
 
 START_SECONDS = 10.0
 STOP_SECONDS = 8.0
@@ -55,7 +53,7 @@ def start() -> int:
                 f"cannot start the daemon: {paths.shown(state)} is read-only",
                 "make it writable, or set FORECALL_HOME to another folder",
             )
-        spawned |= free and spawn.start_daemon(str(state))
+        spawned |= free and posix.start(str(state))
         time.sleep(POLL_SECONDS)
     return int(alive["pid"])
 
@@ -65,10 +63,8 @@ def stop() -> bool:
     pid = holder_pid()
     if pid is None:
         return False
-    for signals in ((signal.SIGTERM, signal.SIGCONT), (signal.SIGKILL,)):
-        with suppress(ProcessLookupError):
-            for number in signals:
-                os.kill(pid, number)
+    for end in (posix.ask_to_stop, posix.kill):
+        end(pid)
         if _wait_for(lambda: holder_pid() != pid, STOP_SECONDS):
             return True
     raise ForecallError(f"the daemon (pid {pid}) does not stop", "check the disk that it writes to")
@@ -95,16 +91,18 @@ def start_error() -> ForecallError | None:
 
 
 def hook_last_gave_up() -> float | None:
-    if sys.platform == "win32":
-        return None
     for name in (frame.GAVE_UP, frame.LAST_GAVE_UP):
         with suppress(OSError):
             return (paths.state_folder() / name).stat().st_mtime
     return None
 
 
+def has_daemon() -> bool:
+    return sys.platform != "win32"
+
+
 def require_daemon_platform() -> None:
-    if sys.platform == "win32":
+    if not has_daemon():
         raise ForecallError("the daemon does not run on Windows", "install Forecall inside WSL")
 
 
@@ -133,29 +131,16 @@ def _ask(op: str, params: dict[str, object], seconds: float) -> Any:
 
 
 def _exchange(payload: bytes, seconds: float) -> bytes | None:
-    if sys.platform == "win32":
+    if not has_daemon():
         return None
     if len(payload) > frame.MAX_PAYLOAD_BYTES:
         raise ForecallError("the request is larger than 16 MiB", "send it in smaller parts")
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
-        connection.settimeout(seconds)
-        at_socket(str(paths.state_folder()), connection.connect)
-        connection.sendall(frame.header(frame.REQUEST, "", "", len(payload)) + payload)
-        return frame.unpack_answer(b"".join(iter(lambda: connection.recv(1 << 16), b"")))
-    return None
+    message = frame.header(frame.REQUEST, "", "", len(payload)) + payload
+    return frame.unpack_answer(posix.exchange(str(paths.state_folder()), message, seconds))
 
 
 def _lock_is_held() -> bool:
-    if sys.platform == "win32":
-        return False
-    import fcntl
-
-    try:
-        with (paths.state_folder() / frame.LOCK).open("rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
+    return has_daemon() and posix.lock_is_held(str(paths.state_folder()))
 
 
 def _wait_for(condition: Callable[[], bool], seconds: float) -> bool:
