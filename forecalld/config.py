@@ -11,13 +11,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from forecalld import paths
-from forecalld.config_schema import BadSetting, Config, Network, validate
+from forecalld.config_schema import CONFIG_VERSION, BadSetting, Config, Network, upgrade, validate
 from forecalld.errors import ForecallError, reason
 
 __all__ = ["Config", "ConfigError", "load", "update"]
 
 MAX_CONFIG_BYTES = 1_048_576
-NEW_FILE = "# Forecall's settings. The daemon reads this file again when it changes.\nversion = 1\n"
+NEW_FILE = (
+    "# Forecall's settings. The daemon reads this file again when it changes.\n"
+    f"version = {CONFIG_VERSION}\n"
+)
 
 
 class ConfigError(ForecallError):
@@ -63,6 +66,7 @@ def update(changes: Mapping[str, object]) -> bool:
     old = _read(paths.config_file())
     parse(old)
     document = tomlkit.parse(old or NEW_FILE)
+    upgrade(document)
     for name, value in changes.items():
         section, key = name.split(".", 1)
         if value is None:

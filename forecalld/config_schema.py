@@ -1,11 +1,14 @@
 """The settings, their defaults, and what each may hold."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from datetime import datetime
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 CONFIG_VERSION = 1
+# For each version after the first, what turns the version before it into that one. An upgrade
+# must never widen what the user agreed to keep or send.
+UPGRADES: dict[int, Callable[[MutableMapping[str, Any]], None]] = {}
 SEND_LEVELS = ("results", "failures", "shapes")
 SendLevel = Literal["results", "failures", "shapes"]
 UNTIL_RESUMED = "resume"
@@ -131,9 +134,20 @@ _CHECKS_BY_KEY: dict[str, Check] = {
 }
 
 
+def upgrade(document: MutableMapping[str, Any]) -> None:
+    """Rewrites an older file's settings as today's. A file that names no version is version 1."""
+    version = document.get("version", 1)
+    if version not in range(1, CONFIG_VERSION + 1):
+        problem = f"is not {CONFIG_VERSION} or an earlier one; a newer Forecall may read it"
+        raise BadSetting(("version",), problem)
+    for later in range(int(version) + 1, CONFIG_VERSION + 1):
+        UPGRADES[later](document)
+        document["version"] = later
+
+
 def validate(document: dict[str, Any]) -> Config:
-    if document.pop("version", CONFIG_VERSION) != CONFIG_VERSION:
-        raise BadSetting(("version",), f"is not {CONFIG_VERSION}; a newer Forecall may read it")
+    upgrade(document)
+    document.pop("version", None)
     config = Config(**{name: _section(name, table) for name, table in document.items()})
     if config.redact.patterns:
         _check_patterns(config.redact.patterns)
