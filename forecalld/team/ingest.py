@@ -2,20 +2,20 @@
 
 import os
 from dataclasses import replace
-from typing import NamedTuple, cast, get_args
+from typing import NamedTuple
 
 from forecalld.checked_json import BadField, Fields
 from forecalld.failure import suspect
 from forecalld.failure.cause import cause_of, digest
 from forecalld.json_values import Json
 from forecalld.kb import learner
-from forecalld.kb.cleaning import read_fingerprint
 from forecalld.kb.store import servers
 from forecalld.kb.tools import Call
 from forecalld.observation import Observation, Outcome
-from forecalld.privacy.excerpt import opening
+from forecalld.privacy.excerpt import opening, safe_name
 from forecalld.team import receipts
 from forecalld.team.limits import Refusal
+from forecalld.team.sensor_body import Body, Detail, Identified, SentEvent
 
 MAX_BATCH_EVENTS = 500
 # An id this long is taken to be random, and so stays one event when its sender gets a new key.
@@ -30,9 +30,9 @@ class Received(NamedTuple):
 
 
 def take_one(call: Call, body: object, idempotency_key: str) -> Json:
-    given = Fields({"id": idempotency_key or os.urandom(16).hex(), "body": body}, "the body")
-    _count(call, [_read(call, given)])
-    return {"id": given.required("id")}
+    event = SentEvent.read({"id": idempotency_key or os.urandom(16).hex(), "body": body})
+    _count(call, [_read(call, event)])
+    return {"id": event.id}
 
 
 def take_batch(call: Call, body: object) -> Json:
@@ -46,9 +46,8 @@ def take_batch(call: Call, body: object) -> Json:
     for item in items:
         results.append(result := {"id": None, "status": "rejected"})
         try:
-            given = Fields(item, "observations")
-            result["id"] = given.required("id")
-            valid.append((result, _read(call, given)))
+            result["id"] = Identified.read(item).id
+            valid.append((result, _read(call, SentEvent.read(item))))
         except BadField as problem:
             result["reason"] = str(problem)
     counted = _count(call, [received for _, received in valid])
@@ -57,40 +56,33 @@ def take_batch(call: Call, body: object) -> Json:
     return {"results": results}
 
 
-def _read(call: Call, given: Fields) -> Received:
-    body, detail = Fields(given.values.get("body"), "body"), given.inner("detail")
-    sender_id, intake = given.required("id"), call.intake
-    raw, shape = body.text("error_text"), body.inner("args_shape")
-    outcome = _outcome(body, detail, raw)
+def _read(call: Call, event: SentEvent) -> Received:
+    body, detail, intake = event.body, event.detail or Detail(), call.intake
+    outcome = detail.outcome or _outcome(body)
     failed = outcome != "ok"
-    at = min(max(detail.number("at") or call.now, call.now - OLDEST_SECONDS), call.now)
+    chars = len(body.error_text) if detail.result_chars is None else int(detail.result_chars)
     observation = Observation(
-        id=digest(sender_id, "" if len(sender_id) >= UNIQUE_ID_CHARS else call.caller),
-        at=at,
-        client=intake.name(body.inner("env"), "client", required=False),
-        server=intake.name(body, "server"),
-        identity=intake.name(detail, "identity", required=False),
-        tool=intake.name(body, "tool"),
+        id=digest(event.id, "" if len(event.id) >= UNIQUE_ID_CHARS else call.caller),
+        at=min(max(detail.at or call.now, call.now - OLDEST_SECONDS), call.now),
+        client=safe_name(body.env.client, intake.rules),
+        server=safe_name(body.server, intake.rules),
+        identity=safe_name(detail.identity, intake.rules),
+        tool=safe_name(body.tool, intake.rules),
         outcome=outcome,
         # Of a success, only the counts are kept.
-        text=intake.clean(raw) if failed else "",
-        args_shape=intake.shape(shape) if failed else {},
-        fingerprint=read_fingerprint(detail),
-        duration_ms=detail.count("duration_ms") if detail.has("duration_ms") else None,
-        result_chars=detail.count("result_chars") if detail.has("result_chars") else len(raw),
+        text=intake.clean(body.error_text) if failed else "",
+        args_shape=intake.shape(Fields(body.args_shape, "args_shape")) if failed else {},
+        fingerprint=detail.fingerprint,
+        duration_ms=None if detail.duration_ms is None else int(detail.duration_ms),
+        result_chars=chars,
     )
-    return Received(observation, given.has("detail"))
+    return Received(observation, event.detail is not None)
 
 
-def _outcome(body: Fields, detail: Fields, text: str) -> Outcome:
-    if not body.has("is_error"):
-        raise BadField("is_error", "true or false")
-    failed = body.flag("is_error")
-    if detail.has("outcome"):
-        return cast(Outcome, detail.choice("outcome", get_args(Outcome)))
-    if failed:
+def _outcome(body: Body) -> Outcome:
+    if body.is_error:
         return "failed"
-    return "ok" if suspect.error_line(opening(text)) is None else "suspected"
+    return "ok" if suspect.error_line(opening(body.error_text)) is None else "suspected"
 
 
 def _count(call: Call, events: list[Received]) -> list[bool]:
