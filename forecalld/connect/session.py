@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from mcp.shared import inbound
 from mcp.types import METHOD_NOT_FOUND
-from mcp_types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
+from mcp.types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
 from forecalld import __version__
 from forecalld.connect.channel import Answer, Channel, Lost, Silence, refused
@@ -19,6 +18,7 @@ from forecalld.connect.supervisor import MAX_MESSAGE_BYTES
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
 from forecalld.json_values import is_nested_beyond, items_of, text_of
+from forecalld.net import mcp_headers
 
 MAX_PAGES = 1000
 MAX_NESTING = 400
@@ -161,7 +161,7 @@ class Session:
             version = answer.result.get("protocolVersion")
             usable = isinstance(version, str) and version.isascii() and version.isprintable()
             agreed = str(version).strip() if usable else LATEST_HANDSHAKE_VERSION
-            self._channel.notify("notifications/initialized", _version_header(agreed))
+            self._channel.notify("notifications/initialized", mcp_headers.of_session(agreed))
             return _greeting(answer.result, agreed, False, answer.result.get("serverInfo"))
         # The silence may have been a modern server that was slow to start.
         if found is None:
@@ -204,7 +204,7 @@ class Session:
         assert self._channel
         if self.greeting.modern:
             return self._wait(method, self._channel.ask(*self._stamped(method, params)))
-        headers = _version_header(self.greeting.version)
+        headers = mcp_headers.of_session(self.greeting.version)
         return self._wait(method, self._channel.ask(method, params, headers))
 
     def _wait(self, method: str, number: int) -> Answer:
@@ -234,13 +234,7 @@ class Session:
             f"{META}clientCapabilities": {},
             f"{META}clientInfo": _CLIENT,
         }
-        headers = _version_header(LATEST_MODERN_VERSION) | {inbound.MCP_METHOD_HEADER: method}
-        if method == "tools/call":
-            headers[inbound.MCP_NAME_HEADER] = inbound.encode_header_value(params["name"])
-            schema = self._schemas.get(params["name"])
-            if not inbound.find_invalid_x_mcp_header(schema):
-                wanted = inbound.x_mcp_header_map(schema)
-                headers |= inbound.mcp_param_headers(wanted, params["arguments"])
+        headers = mcp_headers.of_request(LATEST_MODERN_VERSION, method, params, self._schemas)
         return method, {**params, "_meta": meta}, headers
 
     def _failure(self, method: str, answer: Answer) -> ForecallError:
@@ -287,7 +281,3 @@ def _greeting(result: dict[str, Any], version: str, modern: bool, server: object
     has_tools = isinstance(capabilities, dict) and "tools" in capabilities
     named = server if isinstance(server, dict) else {}
     return Greeting(version, modern, named, result.get("instructions"), has_tools)
-
-
-def _version_header(version: str) -> dict[str, str]:
-    return {inbound.MCP_PROTOCOL_VERSION_HEADER: version}

@@ -12,11 +12,10 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from forecalld import __version__
 from forecalld.connect import supervisor
 from forecalld.connect.supervisor import MAX_MESSAGE_BYTES
 from forecalld.connect.target import Target
-from forecalld.connect.web import connection_options
+from forecalld.net import http
 
 KEPT_STDERR_BYTES = 16_384
 
@@ -93,17 +92,12 @@ def _http_client(target: Target, on_status: Callable[[int], None]) -> httpx2.Asy
             assert isinstance(response.stream, httpx2.AsyncByteStream)
             response.stream = _Limited(response.stream)
 
+    client = http.async_sdk_client(target.url, target.network)
     # A compressed body could unpack to far more than the limit.
-    headers = httpx2.Headers(
-        {"User-Agent": f"forecall/{__version__}", "Accept-Encoding": "identity"}
-    )
-    headers.update(target.headers)
-    return httpx2.AsyncClient(
-        headers=headers,
-        timeout=None,
-        event_hooks={"response": [watch]},
-        **connection_options(target.url, target.network),
-    )
+    client.headers["Accept-Encoding"] = "identity"
+    client.headers.update(target.headers)
+    client.event_hooks["response"].append(watch)
+    return client
 
 
 class _Limited(httpx2.AsyncByteStream):

@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 import httpx2
 from pydantic import BaseModel, NonNegativeInt, TypeAdapter
 
-from forecalld.connect.web import connection_options
 from forecalld.errors import ForecallError
 from forecalld.fit.access import KEY_VARIABLE, URL_VARIABLE, Access
 from forecalld.fit.caller import sendable
 from forecalld.json_values import Json
 from forecalld.lint.advice.advise import estimate_tokens
-from forecalld.net import remote
+from forecalld.net import addresses, http
 from forecalld.text import one_line
 from redaction import redact
 
@@ -79,7 +78,7 @@ class Model:
                 "install Forecall again with its extra: FORECALL_EXTRAS=eval packaging/install",
             ) from None
         self.name, self.budget, self.spent = name, budget, 0
-        self.origin = remote.origin(access.url)
+        self.origin = addresses.origin(access.url)
         self._key = access.key
         self._failures = 0
         self._client = anthropic.Anthropic(
@@ -88,7 +87,8 @@ class Model:
             max_retries=RETRIES,
             timeout=ANSWER_SECONDS,
             # The SDK's own client follows redirects, and takes the key along.
-            http_client=httpx2.Client(**connection_options(access.url)),
+            http_client=http.sdk_client(access.url),
+            default_headers={"User-Agent": http.USER_AGENT},
         )
 
     def send(

@@ -4,9 +4,8 @@ import threading
 import time
 from collections.abc import Mapping
 
-from forecalld import __version__
 from forecalld.config_schema import Network
-from forecalld.net import remote
+from forecalld.net import http
 from forecalld.net.fetch import Answer, fetch
 
 ANSWER_SECONDS = 5.0
@@ -22,10 +21,9 @@ class Link:
         self._headers = {
             "Authorization": f"Bearer {key}",
             "Content-Type": "application/json",
-            "User-Agent": f"forecall/{__version__}",
         }
         self._deadlines: dict[int, float] = {}
-        self._client = remote.http_client(origin, network, ANSWER_SECONDS)
+        self._client = http.http_client(origin, network, ANSWER_SECONDS)
 
     def post(self, path: str, body: bytes, headers: Mapping[str, str] | None = None) -> Answer:
         return self.request("POST", path, body, headers)
@@ -49,7 +47,7 @@ class Link:
         """For another thread to call: httpx would wait for ever on headers that drip."""
         if min(self._deadlines.copy().values(), default=float("inf")) < time.monotonic() - 1:
             stuck = self._client
-            self._client = remote.http_client(self.origin, self._network, ANSWER_SECONDS)
+            self._client = http.http_client(self.origin, self._network, ANSWER_SECONDS)
             stuck.close()
 
     def close(self) -> None:

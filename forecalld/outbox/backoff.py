@@ -2,11 +2,11 @@
 
 import random
 import time
-from datetime import UTC
+
+from forecalld.net.retry import retry_after as retry_after
 
 FIRST_RETRY_SECONDS = 1.0
 MAX_RETRY_SECONDS = 60.0
-MAX_RETRY_AFTER_SECONDS = 3600.0
 
 
 def retry_delay(failures: int, chance: float) -> float:
@@ -14,21 +14,6 @@ def retry_delay(failures: int, chance: float) -> float:
     # The exponent is capped because a long outage would overflow a float.
     ceiling = min(MAX_RETRY_SECONDS, FIRST_RETRY_SECONDS * 2.0 ** min(failures - 1, 16))
     return ceiling * (1 + chance) / 2
-
-
-def retry_after(header: str, now: float) -> float:
-    """The seconds that a Retry-After header asks for, as a number or a date; 0 for nonsense."""
-    from email.utils import parsedate_to_datetime
-
-    try:
-        seconds = float(header)
-    except ValueError:
-        try:
-            date = parsedate_to_datetime(header)
-            seconds = date.replace(tzinfo=date.tzinfo or UTC).timestamp() - now
-        except (ValueError, OverflowError):
-            return 0.0
-    return min(seconds, MAX_RETRY_AFTER_SECONDS) if seconds > 0 else 0.0
 
 
 class Backoff:

@@ -11,7 +11,7 @@ from forecalld.errors import ForecallError
 from forecalld.log import border
 from forecalld.net.fetch import Answer, Unreachable
 from forecalld.net.link import Link
-from forecalld.outbox.backoff import retry_after
+from forecalld.net.retry import retry_after
 from forecalld.outbox.queue import Queued
 
 BATCH_FEATURE = "batch"

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from forecalld import __version__, config, log
-from forecalld.net import remote
+from forecalld import config, log
+from forecalld.net import addresses, http, mcp_headers
 from forecalld.serve import relay_wire as wire
 from forecalld.serve.relay_wire import Message, Undelivered
 
@@ -23,12 +23,10 @@ MAX_OPEN_REQUESTS = 64
 
 
 def run(url: str, key: str) -> int:
-    remote.origin(url)
-    key = remote.checked_key(key)
+    addresses.origin(url)
+    key = addresses.checked_key(key)
     with _http_client(url) as client:
-        client.headers.update(
-            {"Authorization": f"Bearer {key}", "User-Agent": f"forecall/{__version__}"}
-        )
+        client.headers["Authorization"] = f"Bearer {key}"
         relay = Relay(client, url, _write_line)
         try:
             for line in wire.lines(sys.stdin.buffer):
@@ -41,8 +39,8 @@ def run(url: str, key: str) -> int:
 
 def _http_client(url: str) -> httpx.Client:
     # A desktop client starts us without the shell's proxy and CA variables.
-    network = config.network_with_saved(remote.network_from_environment())
-    return remote.http_client(url, network, SILENCE_SECONDS)
+    network = config.network_with_saved(http.network_from_environment())
+    return http.http_client(url, network, SILENCE_SECONDS)
 
 
 def _write_line(line: bytes) -> None:
@@ -143,7 +141,7 @@ class Relay:
             except Undelivered as refusal:
                 problem = refusal
             except (httpx.HTTPError, httpx.InvalidURL) as error:
-                origin = remote.origin(self._url)
+                origin = addresses.origin(self._url)
                 problem = Undelivered(f"no answer from the KB at {origin} ({type(error).__name__})")
         if problem and not exchange.cancelled:
             self._fail(exchange, problem)
@@ -182,7 +180,7 @@ class Relay:
             if not response.is_success:
                 raise wire.refusal(response)
             if message.method == "initialize":
-                self._routing.session = response.headers.get(wire.SESSION_HEADER, "")
+                self._routing.session = response.headers.get(mcp_headers.SESSION_HEADER, "")
             if exchange.unanswered and not exchange.cancelled:
                 self._pass_answers(exchange, wire.messages_in(response), emit)
 

@@ -1,25 +1,22 @@
 """What the relay must know of JSON-RPC and Streamable HTTP: framing, headers and refusals."""
 
-import base64
 import json
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, BinaryIO
 
 import httpx
 
 from forecalld.json_values import table, text_of
+from forecalld.net import mcp_headers
 from forecalld.text import one_line
 
 MAX_MESSAGE_BYTES = 16 * 2**20
-SESSION_HEADER = "Mcp-Session-Id"
-VERSION_HEADER = "MCP-Protocol-Version"
 PARSE_ERROR = -32700
 NOT_DELIVERED = -32000
-_NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
-_PLAIN_HEADER = re.compile(r"(?!=\?base64\?)[!-~]([ -~]*[!-~])?")
+_TOO_LARGE = "the KB's answer is larger than 16 MiB"
 _BAD_KEY = "check FORECALL_API_KEY, or run `forecall setup --key KEY`"
 _ADVICE = {401: _BAD_KEY, 403: _BAD_KEY, 404: "check FORECALL_MCP_URL", 429: "try again later"}
 
@@ -78,8 +75,7 @@ class Routing:
     header_schemas: dict[str, object] = field(default_factory=dict)
 
     def session_headers(self) -> dict[str, str]:
-        headers = {SESSION_HEADER: self.session, VERSION_HEADER: self.version}
-        return {name: _header_value(value) for name, value in headers.items() if value}
+        return mcp_headers.of_session(self.version, self.session)
 
     def headers(self, message: Message) -> dict[str, str]:
         headers = {
@@ -88,13 +84,9 @@ class Routing:
         }
         if not message.version:
             return headers if message.method == "initialize" else headers | self.session_headers()
-        routed = {VERSION_HEADER: message.version, "Mcp-Method": message.method}
-        if name := text_of(message.params, _NAMED_BY.get(message.method, "")):
-            routed["Mcp-Name"] = name
-        headers |= {header: _header_value(value) for header, value in routed.items()}
-        if message.method == "tools/call" and name in self.header_schemas:
-            headers |= _argument_headers(self.header_schemas[name], message.params.get("arguments"))
-        return headers
+        return headers | mcp_headers.of_request(
+            message.version, message.method, message.params, self.header_schemas
+        )
 
     def learn(self, request: Message, answer: Message) -> None:
         result = table(answer.parts[0], "result")
@@ -149,18 +141,21 @@ def messages_in(response: httpx.Response) -> Iterator[Message]:
 
 def event_data(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """The data of each `message` event of a server-sent event stream."""
-    data, kind = bytearray(), b""
-    for line in _event_lines(chunks):
-        name, _, value = line.removeprefix(b"\xef\xbb\xbf").partition(b":")
-        if not line:
-            if data.strip() and kind in (b"", b"message"):
-                yield bytes(data[:-1])
-            data, kind = bytearray(), b""
-        elif name == b"data":
-            data += value.removeprefix(b" ") + b"\n"
-            _check_size(data)
-        elif name == b"event":
-            kind = value.strip()
+    import httpx2
+
+    # A stream may end without closing its last event, and may begin with a byte order mark.
+    stream = httpx2.Response(
+        200,
+        headers={"Content-Type": "text/event-stream; charset=utf-8-sig"},
+        content=chain(chunks, [b"\n\n"]),
+        request=httpx2.Request("GET", ""),
+    )
+    try:
+        for event in httpx2.EventSource(stream, MAX_MESSAGE_BYTES):
+            if event.event == "message" and event.data.strip():
+                yield event.data.encode()
+    except httpx2.SSEError:
+        raise Undelivered(_TOO_LARGE) from None
 
 
 def refusal(response: httpx.Response) -> Undelivered:
@@ -180,44 +175,10 @@ def refusal(response: httpx.Response) -> Undelivered:
     return Undelivered(f"{message}; {advice}" if advice else message, status=status)
 
 
-def _event_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    line, after_return = bytearray(), False
-    for chunk in filter(None, chunks):
-        for piece in (chunk.removeprefix(b"\n") if after_return else chunk).splitlines(True):
-            line += piece.rstrip(b"\r\n")
-            _check_size(line)
-            if piece.endswith((b"\r", b"\n")):
-                yield bytes(line)
-                line.clear()
-        after_return = chunk.endswith(b"\r")
-    # A stream may end without closing its last event.
-    yield from (bytes(line), b"")
-
-
 def _whole(chunks: Iterable[bytes]) -> bytes:
     body = bytearray()
     for chunk in chunks:
         body += chunk
-        _check_size(body)
+        if len(body) > MAX_MESSAGE_BYTES:
+            raise Undelivered(_TOO_LARGE)
     return bytes(body)
-
-
-def _check_size(content: bytearray) -> None:
-    if len(content) > MAX_MESSAGE_BYTES:
-        raise Undelivered("the KB's answer is larger than 16 MiB")
-
-
-def _header_value(value: str) -> str:
-    if _PLAIN_HEADER.fullmatch(value):
-        return value
-    return f"=?base64?{base64.b64encode(value.encode(errors='replace')).decode()}?="
-
-
-def _argument_headers(schema: object, arguments: object) -> dict[str, str]:
-    # Few servers ask for these, and the SDK is slow to load.
-    from mcp.shared import inbound
-
-    if not inbound.find_invalid_x_mcp_header(schema):
-        with suppress(UnicodeError):
-            return inbound.mcp_param_headers(inbound.x_mcp_header_map(schema), table(arguments))
-    return {}

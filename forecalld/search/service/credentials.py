@@ -9,7 +9,7 @@ from forecalld import paths
 from forecalld.errors import ForecallError, reason
 from forecalld.files import json_in, write_atomically
 from forecalld.json_values import table
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.search.service import wire
 
 MAX_SESSION_BYTES = 1_048_576
@@ -23,7 +23,7 @@ def server_url() -> str:
     """Without a closing slash. It may have a path, which the API's paths then follow."""
     url = os.environ.get(wire.SERVER_VARIABLE, "").strip() or wire.DEFAULT_SERVER
     try:
-        return remote.origin(url) + urlsplit(url).path.rstrip("/")
+        return addresses.origin(url) + urlsplit(url).path.rstrip("/")
     except ForecallError as error:
         raise ForecallError(f"cannot use {wire.SERVER_VARIABLE}: {error}", error.hint) from None
 
@@ -46,7 +46,7 @@ def bearer(server: str) -> str:
     except (ValueError, RecursionError):
         raise _unusable(paths.shown(session_file()), "it is not JSON") from None
     # What one server issued is not shown to another.
-    origin = remote.origin(server)
+    origin = addresses.origin(server)
     if not (token := wire.token_in(saved)) or saved.get(wire.SESSION_SERVER_KEY, origin) != origin:
         return ""
     return _checked(token, paths.shown(session_file()))
@@ -56,7 +56,7 @@ def save(server: str, token: str, account: object) -> None:
     file = session_file()
     saved = {
         wire.TOKEN_KEYS[0]: token,
-        wire.SESSION_SERVER_KEY: remote.origin(server),
+        wire.SESSION_SERVER_KEY: addresses.origin(server),
         wire.ACCOUNT_KEY: account,
     }
     try:
@@ -88,7 +88,7 @@ def forget() -> bool:
 
 def _checked(token: str, place: str) -> str:
     try:
-        return remote.checked_key(token)
+        return addresses.checked_key(token)
     except ForecallError:
         raise _unusable(place, "its token has characters that no token has") from None
 

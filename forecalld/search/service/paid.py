@@ -9,8 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from forecalld.errors import ForecallError
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.net.fetch import Answer, Unreachable
+from forecalld.net.retry import retry_after
 from forecalld.search.service import credentials, remote_api, wire
 
 PAUSES_SECONDS = (0.5, 2.0)
@@ -29,9 +30,9 @@ class Request:
 def prepare(target: str, method: str, body: bytes) -> tuple[Request, str]:
     """The request and the bearer for it. The target may be a path on the configured server."""
     server = credentials.server_url()
-    origin = remote.origin(server)
+    origin = addresses.origin(server)
     url = origin + target if target.startswith("/") else target
-    if (asked := remote.origin(url)) != origin:
+    if (asked := addresses.origin(url)) != origin:
         raise ForecallError(
             f"{asked} is not the Tool Search server, {origin}; nothing was sent",
             f"give an address on that server, or set {wire.SERVER_VARIABLE}",
@@ -72,9 +73,10 @@ def call(
         try:
             answer = attempt()
         except Unreachable as error:
-            cause, asked = str(error), 0
+            cause, asked = str(error), 0.0
         else:
-            cause, asked = f"HTTP {answer.status}", _retry_after(answer)
+            cause = f"HTTP {answer.status}"
+            asked = retry_after(answer.headers.get("Retry-After", ""), time.time())
             if not may_pass(answer) or asked > MAX_PAUSE_SECONDS:
                 return answer
         on_retry(cause)
@@ -86,12 +88,6 @@ def may_pass(answer: Answer) -> bool:
     """The envelope is unknown, so a refusal's name anywhere in the body rules a retry out."""
     refused = any(name.encode() in answer.body for name in wire.REFUSALS)
     return answer.status in RETRIED_STATUSES and not refused
-
-
-def _retry_after(answer: Answer) -> int:
-    """A date, or anything else that is no small number, counts as too long to wait."""
-    asked = answer.headers.get("Retry-After", "0").strip()
-    return int(asked) if re.fullmatch("[0-9]{1,6}", asked) else MAX_PAUSE_SECONDS + 1
 
 
 def _key(request: Request, nonce: bytes) -> str:

@@ -5,10 +5,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from forecalld import __version__
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json, is_nested_beyond
-from forecalld.net import remote
+from forecalld.net import addresses, http
 from forecalld.net.fetch import Answer, Unreachable, fetch
 from forecalld.search.service import credentials, wire
 from forecalld.text import one_line
@@ -29,7 +28,7 @@ class Refused(ForecallError):
             self.document = None
         said = wire.refusal_in(self.document) or one_line(self.text, EXCERPT_CHARS)
         super().__init__(
-            f"{remote.origin(url)} answered HTTP {answer.status}{f': {said}' if said else ''}",
+            f"{addresses.origin(url)} answered HTTP {answer.status}{f': {said}' if said else ''}",
             _next_step(answer.status, said),
         )
 
@@ -77,18 +76,17 @@ def send(
     """One attempt. A redirect is an answer like any other, so the bearer goes nowhere else."""
     sent = {
         wire.CLIENT_HEADER: wire.CLIENT_NAME,
-        "User-Agent": f"forecall/{__version__}",
         "Accept": "application/json, */*",
         **({"Content-Type": "application/json"} if body else {}),
         **({"Authorization": f"Bearer {bearer}"} if bearer else {}),
         **(headers or {}),
     }
-    with remote.http_client(url, remote.network_from_environment(), seconds) as client:
+    with http.http_client(url, http.network_from_environment(), seconds) as client:
         try:
             answer = fetch(client, method, url, body, sent, seconds)
             if succeeded(answer) and not answer.whole:
                 raise Unreachable(
-                    f"the answer of {remote.origin(url)} was cut off, too slow or over 4 MiB"
+                    f"the answer of {addresses.origin(url)} was cut off, too slow or over 4 MiB"
                 )
         except Unreachable as error:
             error.hint = f"check the network, and {wire.SERVER_VARIABLE}"

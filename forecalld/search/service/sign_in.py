@@ -11,13 +11,13 @@ from collections.abc import Callable
 from urllib.parse import urlencode
 
 from forecalld.errors import ForecallError
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.search.service import callback, credentials, remote_api, wire
 
 
 def sign_in(server: str, connect_url: str, seconds: float, show: Callable[[str], None]) -> None:
     """Shows the connect page's address, and returns once the bearer is saved."""
-    remote.origin(connect_url)
+    addresses.origin(connect_url)
     verifier = secrets.token_urlsafe(48)
     with callback.listen(lambda code: _redeem(server, code, verifier)) as listener:
         query = urlencode(wire.connect_query(listener.state, challenge(verifier), listener.url))
@@ -48,7 +48,7 @@ def _redeem(server: str, code: str, verifier: str) -> None:
         raise ForecallError(f"the code was not accepted: {said}", again) from None
     try:
         document = remote_api.parse_json(answer.body.decode("utf-8-sig"))
-        token = remote.checked_key(wire.token_in(document))
+        token = addresses.checked_key(wire.token_in(document))
     except (ValueError, ForecallError):
         raise ForecallError(
             f"the answer of {server} holds no bearer that Forecall can read",

@@ -2,7 +2,7 @@ import pytest
 
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
-from forecalld.net import remote
+from forecalld.net import addresses, http
 
 
 @pytest.mark.parametrize(
@@ -14,7 +14,7 @@ from forecalld.net import remote
     ],
 )
 def test_origin(url, origin):
-    assert remote.origin(url) == origin
+    assert addresses.origin(url) == origin
 
 
 @pytest.mark.parametrize(
@@ -31,18 +31,18 @@ def test_origin(url, origin):
 )
 def test_address_that_would_expose_the_key_is_refused(url):
     with pytest.raises(ForecallError):
-        remote.origin(url)
+        addresses.origin(url)
 
 
 def test_key_is_trimmed_and_never_quoted_in_its_refusal():
-    assert remote.checked_key(" abc\n") == "abc"
+    assert addresses.checked_key(" abc\n") == "abc"
     with pytest.raises(ForecallError) as refusal:
-        remote.checked_key("abc\ndef")
+        addresses.checked_key("abc\ndef")
     assert "abc" not in str(refusal.value)
 
 
 def test_proxy_is_skipped_for_loopback_and_exempt_hosts():
     network = Network(proxy="proxy.example:3128", no_proxy="a.example, .corp.example")
     urls = ["https://kb.example", "https://x.corp.example", "https://a.example", "http://127.0.0.1"]
-    proxies = [remote.proxy_for(url, network) for url in urls]
+    proxies = [http.proxy_for(url, network) for url in urls]
     assert proxies == ["http://proxy.example:3128", None, None, None]
