@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import ClassVar
 
 from forecalld import paths
 from forecalld.clients.catalog import CLIENTS
@@ -17,10 +18,16 @@ from forecalld.files import write_atomically
 
 LEDGER = "setup.json"
 BACKUPS = "backups"
+VERSION = 1
+
+
+class _Saved:
+    # Saving would silently drop a key that is not known here.
+    __pydantic_config__: ClassVar = {"extra": "forbid"}
 
 
 @dataclass
-class Install:
+class Install(_Saved):
     """One client as we left it. Its paths are kept, as the variables that moved them may not be."""
 
     client: str
@@ -38,7 +45,7 @@ class Install:
 
 
 @dataclass
-class Original:
+class Original(_Saved):
     # The name of its copy among the backups; "" for a file that we created.
     backup: str = ""
     # Its mode, while it is narrower because it holds our key.
@@ -49,7 +56,7 @@ class Original:
 
 
 @dataclass
-class Ledger:
+class Ledger(_Saved):
     # "local" or "remote". Empty, like a `hint` of None, until the user has chosen.
     kb: str = ""
     hint: bool | None = None
@@ -107,7 +114,7 @@ class Ledger:
 
     def save(self) -> None:
         file = paths.state_folder() / LEDGER
-        content = json.dumps(asdict(self), indent=2) + "\n"
+        content = json.dumps({"version": VERSION, **asdict(self)}, indent=2) + "\n"
         if self == Ledger():
             if file.exists():
                 file.unlink()
@@ -121,17 +128,25 @@ class Ledger:
 def load() -> Ledger:
     file = paths.state_folder() / LEDGER
     try:
-        ledger = Ledger(**json.loads(read_text(file) or "{}"))
-        raw = asdict(ledger)
-        ledger.installs = [Install(**install) for install in raw["installs"]]
-        ledger.originals = {name: Original(**one) for name, one in raw["originals"].items()}
-        for install in ledger.installs:
-            install.location()
-    except (ValueError, TypeError, AttributeError, KeyError, RecursionError):
+        text = read_text(file)
+        return _validated(json.loads(text)) if text else Ledger()
+    except (ValueError, RecursionError):
         raise ForecallError(
             f"{paths.shown(file)} is damaged, or from a newer Forecall",
             "delete it; setup finds its own entries without it",
         ) from None
+
+
+def _validated(document: object) -> Ledger:
+    # Loaded only here, because `status` cannot wait for it.
+    from pydantic import TypeAdapter
+
+    # The first release wrote no version.
+    if isinstance(document, dict) and document.pop("version", 1) not in range(1, VERSION + 1):
+        raise ValueError("unknown version")
+    ledger = TypeAdapter(Ledger).validate_python(document)
+    if any(install.client not in CLIENTS for install in ledger.installs):
+        raise ValueError("unknown client")
     return ledger
 
 
