@@ -15,7 +15,7 @@ MAY_IMPORT = {
     "failure": "",
     "privacy": "failure",
     "clients": "failure net",
-    "sensor": "net clients failure privacy",
+    "sensor": "storage net clients failure privacy",
     "kb": "storage failure privacy sharing",
     "sharing": "storage net failure privacy kb daemon outbox",
     "outbox": "storage net privacy clients sharing",

@@ -10,8 +10,7 @@ from contextlib import suppress
 from forecalld import __version__, paths
 from forecalld.daemon import memory
 from forecalld.daemon.frames import Frame
-from forecalld.daemon.intake import Intake
-from forecalld.daemon.learning import Learning
+from forecalld.daemon.kb_requests import KbRequests
 from forecalld.daemon.requests import answer_request
 from forecalld.daemon.server import Delivery, Reply
 from forecalld.daemon.watching import Watching
@@ -19,6 +18,8 @@ from forecalld.json_values import Json
 from forecalld.log import border
 from forecalld.outbox import queue
 from forecalld.outbox.sending import Sending
+from forecalld.pipeline import tidying
+from forecalld.pipeline.hook_events import HookEvents, HookInput
 from forecalld.settings import Settings
 from forecalld.storage import counters, daemon_database
 from forecalld.storage.database import Database
@@ -34,10 +35,9 @@ class App:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.settings = Settings()
-        self._learning = Learning(db, self.settings.current)
         self._sending = Sending(db, self.settings)
         self._watching = Watching(db, self.settings.current)
-        self._intake = Intake(db, self.settings, self._sending, self._learning)
+        self._events = HookEvents(db, self.settings, self._sending)
         self._starter = threading.Thread(target=self._start_background, daemon=True)
         self._start_lock = threading.Lock()
         self._workers: list[threading.Thread] = []
@@ -48,14 +48,15 @@ class App:
             "check": self._check,
             "outbox.discard": self._sending.discard,
             "outbox.log": self._sending.log,
-            **self._learning.requests(),
+            **KbRequests(db, self.settings.current).handlers(),
             **{op: self._after_start(handler) for op, handler in background.items()},
         }
 
     def take_events(self, events: list[Delivery]) -> None:
         if len(events) >= BURST_EVENTS:
             self._sending.shipper.note_burst()
-        answers = self._intake.take([frame for frame, _ in events])
+        inputs = [HookInput(frame.payload, frame.flags, frame.nonce) for frame, _ in events]
+        answers = self._events.take(inputs)
         for (_, reply), answer in zip(events, answers, strict=True):
             reply(answer)
 
@@ -71,16 +72,17 @@ class App:
 
     def tick(self) -> None:
         self.start()
-        self._intake.save_drops()
+        self._events.save_drops()
         with suppress(sqlite3.Error):
             self._sending.tick()
-        if self._intake.recorded - self._trimmed_at_event >= TRIM_EVENTS and not self._has_queue():
-            self._trimmed_at_event = self._intake.recorded
+        recorded = self._events.recorder.recorded
+        if recorded - self._trimmed_at_event >= TRIM_EVENTS and not self._has_queue():
+            self._trimmed_at_event = recorded
             memory.give_back()
-        busy = self._intake.recorded - self._tidied_at_event >= TIDY_EVENTS
+        busy = recorded - self._tidied_at_event >= TIDY_EVENTS
         if busy or time.monotonic() >= self._next_tidy:
             self._next_tidy = time.monotonic() + TIDY_SECONDS
-            self._tidied_at_event = self._intake.recorded
+            self._tidied_at_event = recorded
             self._work(self._tidy)
 
     def has_work(self) -> bool:
@@ -98,7 +100,7 @@ class App:
             self._watching.stop()
         for worker in self._workers:
             worker.join(max(0, deadline - time.monotonic()))
-        self._intake.save_drops()
+        self._events.save_drops()
 
     def _work(self, job: Callable[[], None]) -> None:
         worker = threading.Thread(target=job, daemon=True)
@@ -126,12 +128,13 @@ class App:
     def _tidy(self) -> None:
         with border("tidying"), suppress(sqlite3.Error):
             counters.forget_old(self._db, time.time())
-            self._learning.tidy()
+            if config := self.settings.current():
+                tidying.tidy(self._db, config, time.time())
             self._db.scrub()
 
     def _ping(self, _: Json) -> Json:
         config = self.settings.current()
-        unsaved = dict(self._intake.unsaved_drops)
+        unsaved = dict(self._events.unsaved_drops)
         full = {
             "message": "the daemon cannot write to its database, and is dropping events",
             "hint": "make room on the disk",

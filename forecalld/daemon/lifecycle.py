@@ -14,6 +14,7 @@ from forecalld import log, paths
 from forecalld.config import Config
 from forecalld.daemon import memory
 from forecalld.daemon.app import App
+from forecalld.daemon.requests import is_ping
 from forecalld.daemon.server import Delivery, Server
 from forecalld.files import stamp
 from forecalld.storage import daemon_database
@@ -84,7 +85,7 @@ class Daemon:
         cannot_store = self._leaving in (Leaving.DISPLACED, Leaving.DAMAGED)
         events = []
         for incoming, reply in deliveries:
-            if cannot_store or (self._leaving and b'"ping"' in incoming.payload[:16]):
+            if cannot_store or (self._leaving and is_ping(incoming)):
                 reply(None)
             elif incoming.kind == frame.EVENT:
                 events.append((incoming, reply))

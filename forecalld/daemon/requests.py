@@ -5,8 +5,10 @@ import sqlite3
 from collections.abc import Callable, Mapping
 
 from forecalld import log, paths
+from forecalld.daemon.frames import Frame
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
+from hook.frame import REQUEST
 
 Handlers = Mapping[str, Callable[[Json], object]]
 
@@ -25,6 +27,13 @@ def answer_request(payload: bytes, handlers: Handlers) -> bytes:
             f"please report it, with the end of {paths.shown(paths.log_file())}",
         )
     return json.dumps({"error": str(problem), "hint": problem.hint}).encode()
+
+
+def is_ping(incoming: Frame) -> bool:
+    try:
+        return incoming.kind == REQUEST and json.loads(incoming.payload)["op"] == "ping"
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return False
 
 
 def _run(payload: bytes, handlers: Handlers) -> object:

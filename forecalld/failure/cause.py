@@ -1,22 +1,15 @@
 """What identifies a failure, wherever it came from: a hook, an agent's report or a teammate."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
+from forecalld.failure.fingerprint import fingerprint, template
 from forecalld.observation import Observation
 
 _NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]")
-
-
-class Masking(Protocol):
-    """The sensor's way of reducing a text to its cause, which the caller supplies."""
-
-    def template(self, redacted_text: str, arguments: object, /) -> str: ...
-
-    def fingerprint(self, template: str, /) -> str: ...
 
 
 class Target(NamedTuple):
@@ -29,7 +22,6 @@ class Target(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Cause:
-    masking: Masking
     server: str
     identity: str = ""
     tool: str
@@ -37,6 +29,8 @@ class Cause:
     # Only the sensor can make one, because that takes the call's arguments.
     fingerprint: str = ""
     suspected: bool = False
+    # Ignored. Programs written against the first release pass it.
+    masking: object = field(default=None, compare=False, repr=False)
 
     @property
     def target(self) -> Target:
@@ -44,18 +38,18 @@ class Cause:
 
     @cached_property
     def template(self) -> str:
-        return self.masking.template(self.text, {})
+        return template(self.text, {})
 
     @cached_property
     def text_print(self) -> str:
         """The fingerprint that anyone can make from the text alone."""
         text_withheld = self.fingerprint and not self.text
-        return "" if text_withheld else self.masking.fingerprint(self.template)
+        return "" if text_withheld else fingerprint(self.template)
 
 
-def cause_of(observation: Observation, masking: Masking) -> Cause:
+def cause_of(observation: Observation, masking: object = None) -> Cause:
+    """`masking` is ignored, as in `Cause`."""
     return Cause(
-        masking=masking,
         server=observation.server,
         identity=observation.identity,
         tool=observation.tool,

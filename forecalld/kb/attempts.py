@@ -1,9 +1,11 @@
-"""Follows one tool from a failure to a success, and says what each attempt taught.
+"""Follows an agent from a failure to a success, and says what each attempt taught.
 
-A trail holds digests of argument values, so it lives in memory only.
+These are pure functions: the caller keeps the open failures, and may throw new ones away. They
+hold digests of argument values, so they live in memory only.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from forecalld.failure.steps import (
@@ -22,10 +24,11 @@ from forecalld.observation import Observation
 # A success later than this is other work, not a recovery.
 RECOVERY_SECONDS = 30 * 60
 MAX_FAILURES = 8
+MAX_OPEN_FAILURES = 24
 MAX_TOOLS_BETWEEN = 3
 
 
-@dataclass
+@dataclass(frozen=True)
 class Failure:
     """A failed call, standing also for its unchanged repeats."""
 
@@ -34,7 +37,9 @@ class Failure:
     arguments: Arguments
     last_at: float
     # The server's other tools that have worked since, the latest last.
-    between: list[str] = field(default_factory=list)
+    between: Sequence[str] = ()
+    # Where its lessons may be sent: nowhere, unless every call since was bound for one place.
+    destination: str = ""
 
 
 class Lesson(NamedTuple):
@@ -45,59 +50,67 @@ class Lesson(NamedTuple):
     waited: float
 
 
-class Trail:
-    def __init__(self, destination: str) -> None:
-        # Where its lessons may be sent: nowhere, unless every call in it was bound for one place.
-        self.destination = destination
-        self._failures: list[Failure] = []
+# The failures that an agent has not yet put right, the latest last.
+OpenFailures = tuple[Failure, ...]
 
-    def note_other_tool(self, observation: Observation) -> None:
-        self._see(observation)
-        for failure in self._failures:
-            others = [tool for tool in failure.between if tool != observation.tool]
-            failure.between = [*others, observation.tool][-MAX_FAILURES:]
 
-    def fail(self, observation: Observation, group_id: str) -> list[Lesson]:
-        """The same failure again is evidence against whatever was tried in between."""
-        self._see(observation)
-        latest = Failure(group_id, observation, arguments_of(observation), observation.at)
-        previous = self._failures[-1] if self._failures else None
-        if previous is None or previous.group_id != group_id:
-            self._failures = [*self._failures, latest][-MAX_FAILURES:]
-            return []
-        changes = difference(previous.arguments, latest.arguments)
-        tried = ordered([*changes, *_calls(previous)]) or WAITED
-        lesson = Lesson(previous, [tried], False, observation.at - previous.last_at)
-        if changes:
-            self._failures = [*self._failures, latest][-MAX_FAILURES:]
-        else:
-            previous.last_at, previous.between = observation.at, []
-        return [lesson]
+def learn(
+    before: OpenFailures, call: Observation, group_id: str
+) -> tuple[OpenFailures, list[Lesson]]:
+    """`group_id` is the group of a failed call, and "" for a success."""
+    recent = [_after(one, call) for one in before if call.at - one.last_at <= RECOVERY_SECONDS]
+    of_tool = [one for one in recent if _is_same_tool(one.observation, call)]
+    others = [one for one in recent if not _is_same_tool(one.observation, call)]
+    if not group_id:
+        return tuple(others), _recoveries(of_tool, call)
+    of_tool, lessons = _fail(of_tool, call, group_id)
+    return (*others, *of_tool[-MAX_FAILURES:])[-MAX_OPEN_FAILURES:], lessons
 
-    def succeed(self, observation: Observation) -> list[Lesson]:
-        """Learns from the first and the last attempt of each cause on the way."""
-        self._see(observation)
-        success = arguments_of(observation)
-        lessons = []
-        for group_id in dict.fromkeys(failure.group_id for failure in self._failures):
-            places = [n for n, f in enumerate(self._failures) if f.group_id == group_id]
-            past = self._failures[places[-1] + 1 : places[-1] + 2]
-            for place in dict.fromkeys((places[0], places[-1])):
-                failure = self._failures[place]
-                fixes = _fixes(failure, past[0].arguments if past else success, success)
-                lessons.append(
-                    Lesson(failure, fixes, True, observation.at - failure.observation.at)
-                )
-        return lessons
 
-    def _see(self, observation: Observation) -> None:
-        self._failures = [
-            failure
-            for failure in self._failures
-            if observation.at - failure.last_at <= RECOVERY_SECONDS
-        ]
-        if observation.destination != self.destination:
-            self.destination = ""
+def _is_same_tool(one: Observation, other: Observation) -> bool:
+    return (one.server, one.tool) == (other.server, other.tool)
+
+
+def _after(failure: Failure, call: Observation) -> Failure:
+    """The failure, having taken note of a later call."""
+    if call.server != failure.observation.server:
+        return failure
+    if call.destination != failure.destination:
+        failure = replace(failure, destination="")
+    if call.failed or call.tool == failure.observation.tool:
+        return failure
+    earlier = [tool for tool in failure.between if tool != call.tool]
+    return replace(failure, between=(*earlier, call.tool)[-MAX_FAILURES:])
+
+
+def _fail(
+    failures: list[Failure], call: Observation, group_id: str
+) -> tuple[list[Failure], list[Lesson]]:
+    """The same failure again is evidence against whatever was tried in between."""
+    latest = Failure(group_id, call, arguments_of(call), call.at, (), call.destination)
+    if not failures or failures[-1].group_id != group_id:
+        return [*failures, latest], []
+    previous = failures[-1]
+    changes = difference(previous.arguments, latest.arguments)
+    tried = ordered([*changes, *_calls(previous)]) or WAITED
+    lesson = Lesson(previous, [tried], False, call.at - previous.last_at)
+    if changes:
+        return [*failures, latest], [lesson]
+    return [*failures[:-1], replace(previous, last_at=call.at, between=())], [lesson]
+
+
+def _recoveries(failures: list[Failure], call: Observation) -> list[Lesson]:
+    """Learns from the first and the last attempt of each cause on the way."""
+    lessons = []
+    for group_id in dict.fromkeys(failure.group_id for failure in failures):
+        success = arguments_of(call)
+        places = [n for n, failure in enumerate(failures) if failure.group_id == group_id]
+        past = failures[places[-1] + 1 : places[-1] + 2]
+        for place in dict.fromkeys((places[0], places[-1])):
+            failure = failures[place]
+            fixes = _fixes(failure, past[0].arguments if past else success, success)
+            lessons.append(Lesson(failure, fixes, True, call.at - failure.observation.at))
+    return lessons
 
 
 def arguments_of(observation: Observation) -> Arguments:

@@ -5,12 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 
 from forecalld.checked_json import MAX_NAME_CHARS, BadField, Fields
-from forecalld.failure.cause import Cause, Masking
+from forecalld.config_schema import Config
+from forecalld.failure.cause import Cause
 from forecalld.failure.steps import KINDS, MAX_STEPS, TYPES, WAITED, Step, ordered
+from forecalld.failure.workaround import SOURCES, Workaround
 from forecalld.json_values import Json
 from forecalld.kb.attempts import RECOVERY_SECONDS
-from forecalld.kb.record import SOURCES, Evidence, Workaround
-from forecalld.privacy.excerpt import Rules, safe_name, safe_text
+from forecalld.kb.record import Evidence
+from forecalld.privacy.excerpt import Rules, own_rules, safe_name, safe_text
 from redaction import args_shape
 from redaction.view import PLACEHOLDER
 
@@ -21,7 +23,8 @@ _FINGERPRINT = re.compile(r"[0-9a-f]{0,64}")
 
 @dataclass(frozen=True)
 class Intake:
-    masking: Masking
+    # Ignored. Programs written against the first release pass it.
+    masking: object = None
     # The user's own words and patterns.
     rules: Rules = ()
 
@@ -39,7 +42,6 @@ class Intake:
 
     def cause(self, given: Fields) -> Cause:
         return Cause(
-            masking=self.masking,
             server=self.name(given, "server"),
             identity=self.name(given, "identity", required=False),
             tool=self.name(given, "tool"),
@@ -66,6 +68,10 @@ class Intake:
         name = given.text("name", MAX_PATH_CHARS)
         type_name = given.choice("type", TYPES) if kind in ("added", "retyped") else ""
         return Step(kind, safe_name(name, self.rules), type_name)
+
+
+def intake_for(config: Config) -> Intake:
+    return Intake(rules=own_rules(config.redact))
 
 
 def read_fingerprint(given: Fields) -> str:

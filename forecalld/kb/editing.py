@@ -5,12 +5,11 @@ from dataclasses import replace
 from forecalld.checked_json import Fields
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import Cause
+from forecalld.failure.workaround import SharedRecord, Workaround
 from forecalld.json_values import Json
-from forecalld.kb import exchange, queries
+from forecalld.kb import exchange, offers, queries
 from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS, Intake
-from forecalld.kb.record import Workaround
 from forecalld.kb.store import groups, outgoing, records, servers
-from forecalld.sharing import member
 from forecalld.storage.database import Sql
 
 AUTHOR = "a person"
@@ -32,7 +31,7 @@ def add(db: Sql, intake: Intake, given: Fields, now: float) -> Json:
             )
         record = records.ensure(db, group_id, workaround, AUTHOR, now)
         if origin := given.text("share_with"):
-            member.share_added(db, origin, record, cause)
+            offers.put(db, origin, record.id, SharedRecord(cause, record.workaround))
     return {"id": record.id, "failure": group_id, "text": text, "duplicate": bool(known)}
 
 

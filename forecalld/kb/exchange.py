@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from forecalld.checked_json import Fields
 from forecalld.failure.cause import Cause
+from forecalld.failure.workaround import Workaround, steps_as_json
 from forecalld.json_values import Json
 from forecalld.kb.cleaning import Intake, read_evidence
-from forecalld.kb.record import Evidence, Record, Workaround, steps_as_json
+from forecalld.kb.record import Evidence, Record
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
 from forecalld.kb.store.records import MAX_RECORDS_A_GROUP, Witness

@@ -1,11 +1,12 @@
 """What an agent is told: after a failure, and when a conversation starts."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from forecalld.failure.cause import Cause
 from forecalld.failure.steps import WAITED, could_help, is_plain_name, quoted, shown_name, types_in
 from forecalld.kb import lookup
-from forecalld.kb.conversation import ToolTalk
+from forecalld.kb.heard import ToolTalk
 from forecalld.kb.record import Record, ranked, tally
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
@@ -26,9 +27,17 @@ class Hint(NamedTuple):
     told: list[Record]
 
 
-def after_failure(db: Sql, talk: ToolTalk, call: Observation, cause: Cause, remote: bool) -> Hint:
+def after_failure(
+    db: Sql,
+    talk: ToolTalk,
+    call: Observation,
+    cause: Cause,
+    remote: bool,
+    group_ids: Sequence[str] = (),
+) -> Hint:
     """`remote` says that a look-up would reach a KB whose contents are not known here."""
-    known = _known(db, call, cause)
+    same = group_ids or [group.id for group in groups.matching(db, cause.target, cause)]
+    known = _known(db, call, same)
     subject = f"Forecall: {shown_name(call.tool)} on {shown_name(call.server)}"
     if talk.streak >= STREAK_TO_WARN and not talk.warned:
         talk.warned = True
@@ -48,8 +57,7 @@ def after_failure(db: Sql, talk: ToolTalk, call: Observation, cause: Cause, remo
     return hint
 
 
-def _known(db: Sql, call: Observation, cause: Cause) -> list[Record]:
-    same = [group.id for group in groups.matching(db, cause.target, cause)]
+def _known(db: Sql, call: Observation, same: Sequence[str]) -> list[Record]:
     types = types_in(call.args_shape)
     useful = (
         record

@@ -2,51 +2,57 @@
 
 from collections.abc import Iterator
 
-from forecalld.config_schema import SendLevel
-from forecalld.failure.cause import Cause, Masking, cause_of
+from forecalld.config_schema import Config
+from forecalld.failure.cause import Cause, cause_of
 from forecalld.failure.steps import WAITED, Steps, types_in
-from forecalld.kb.attempts import Lesson
-from forecalld.kb.conversation import Conversation
-from forecalld.kb.record import Record, Workaround
+from forecalld.failure.workaround import Workaround
+from forecalld.kb import attempts, offers
+from forecalld.kb.attempts import Lesson, OpenFailures
+from forecalld.kb.record import Record
 from forecalld.kb.store import groups, history, records, servers, usage
 from forecalld.observation import Observation
-from forecalld.sharing import member
 from forecalld.storage.database import Sql
 
 
 def count_call(db: Sql, observation: Observation, cause: Cause | None, *, own: bool) -> str:
     """Gives the group of a failure. The alias in one's `own` call becomes that group's name."""
-    usage.count_call(db, observation)
+    return next(iter(_count(db, observation, cause, own)), "")
+
+
+def _count(db: Sql, call: Observation, cause: Cause | None, own: bool) -> list[str]:
+    usage.count_call(db, call)
     if cause is None:
-        return ""
-    group_id = groups.ensure(db, cause, observation.at)
-    types = types_in(observation.args_shape)
-    groups.count_failure(db, group_id, cause, types, observation.at, rename=own)
-    history.note(db, group_id, history.FAILED, observation.at, client=observation.client)
-    return group_id
+        return []
+    group_ids = groups.ensure_all(db, cause, call.at)
+    groups.count_failure(db, group_ids[0], cause, types_in(call.args_shape), call.at, rename=own)
+    history.note(db, group_ids[0], history.FAILED, call.at, client=call.client)
+    return group_ids
 
 
-def learn(
-    db: Sql, conversation: Conversation, call: Observation, masking: Masking, send: SendLevel
-) -> None:
+def take(
+    db: Sql, before: OpenFailures, call: Observation, config: Config
+) -> tuple[OpenFailures, list[str]]:
+    """Stores all that one of this machine's calls teaches.
+
+    Gives the agent's open failures after it and, for a failure, its groups with the surest first.
+    """
     servers.note(db, call.project, call.server, call.identity)
-    group_id = count_call(db, call, cause_of(call, masking) if call.failed else None, own=True)
-    if group_id:
-        servers.note_failure(db, call.project, group_id)
-        trail = conversation.trail_of(call)
-        _weigh(db, trail.fail(call, group_id), call, member.Consent(trail.destination, send))
-    elif ended := conversation.end_trail(call):
-        _weigh(db, ended.succeed(call), call, member.Consent(ended.destination, send))
+    group_ids = _count(db, call, cause_of(call) if call.failed else None, own=True)
+    if group_ids:
+        servers.note_failure(db, call.project, group_ids[0])
+    after, lessons = attempts.learn(before, call, group_ids[0] if group_ids else "")
+    _weigh(db, lessons, call, config)
+    return after, group_ids
 
 
-def _weigh(db: Sql, lessons: list[Lesson], call: Observation, consent: member.Consent) -> None:
+def _weigh(db: Sql, lessons: list[Lesson], call: Observation, config: Config) -> None:
     weighed = set()
     for lesson in lessons:
         for record in _concerned(db, lesson, call.at):
             if record.id in weighed:
                 continue
             weighed.add(record.id)
-            witness = member.witness_for(db, consent, record, lesson)
+            witness = offers.offer_try(db, record, lesson, config)
             records.add_try(db, record.id, witness, lesson.held, call.at)
             event = history.HELD if lesson.held else history.MISSED
             history.note(db, record.group_id, event, call.at, record.id, call.client)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from forecalld.failure.cause import alias_key
 from forecalld.failure.steps import Step, Steps
+from forecalld.failure.workaround import steps_as_json
 from forecalld.json_values import Json
-from forecalld.kb.record import steps_as_json
 from forecalld.kb.store.groups import Group
 
 

@@ -1,37 +1,14 @@
-"""A workaround, its evidence, and how far that evidence is to be trusted."""
+"""A record: a workaround, its evidence, and how far that evidence is to be trusted."""
 
-import json
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
-from forecalld.failure.cause import digest
-from forecalld.failure.steps import Step, Steps, describe
+from forecalld.failure.workaround import Workaround, steps_as_json
 from forecalld.json_values import Json
 
-# Seen by the sensor, told by an agent, or written by a person.
-SOURCES = ("learned", "reported", "added")
 HALF_LIFE_SECONDS = 90 * 86_400
 MISS_FACTOR = 0.7
 FADED_BELOW = 0.15
-
-
-class Workaround(NamedTuple):
-    """A learned one has steps; any other has text."""
-
-    source: str
-    steps: Steps = ()
-    text: str = ""
-    notes: str = ""
-    wait_seconds: float = 0.0
-
-    @property
-    def signature(self) -> str:
-        """Alike for two workarounds that say the same."""
-        return digest(encode_steps(self.steps), " ".join(self.text.casefold().split()))
-
-    def __str__(self) -> str:
-        return describe(self.steps, self.wait_seconds) if self.steps else self.text
 
 
 class Evidence(NamedTuple):
@@ -124,16 +101,3 @@ def summary(record: Record, now: float) -> Json:
         "confirmations": evidence.confirmations,
         "faded": record.faded(now),
     }
-
-
-def steps_as_json(steps: Steps) -> list[Json]:
-    return [{key: value for key, value in step._asdict().items() if value} for step in steps]
-
-
-def encode_steps(steps: Steps) -> str:
-    return json.dumps(steps, separators=(",", ":"))
-
-
-@lru_cache(maxsize=1024)
-def decode_steps(text: str) -> Steps:
-    return tuple(Step(*step) for step in json.loads(text))

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from forecalld.checked_json import BadField, Fields
 from forecalld.failure.cause import Cause, Target, alias_key
 from forecalld.failure.steps import types_in
+from forecalld.failure.workaround import Workaround
 from forecalld.json_values import Json
 from forecalld.kb import lookup
 from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS, Intake, removals
 from forecalld.kb.lookup import Match
-from forecalld.kb.record import Evidence, Record, Workaround, tally
+from forecalld.kb.record import Evidence, Record, tally
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.records import Witness
 from forecalld.storage.database import Sql
@@ -128,7 +129,7 @@ def _cause(call: Call, given: Fields) -> Cause:
     if tool.casefold().startswith(prefix):
         tool = tool[len(prefix) :] or tool
     text = call.intake.clean(given.text("error_text"))
-    return Cause(masking=call.intake.masking, server=server, tool=tool, text=text)
+    return Cause(server=server, tool=tool, text=text)
 
 
 def _standing(record: Record) -> Json:

@@ -69,6 +69,15 @@ def replace_body(db: Sql, event: Queued, body: bytes) -> None:
     db.execute("UPDATE queue SET body = ? WHERE seq = ?", (body, event.seq))
 
 
+def replace(db: Sql, event: Queued, stricter: Queued) -> None:
+    with db.transaction():
+        replace_body(db, event, stricter.body)
+        sql = "UPDATE queue SET detail = ?, error_line = ? WHERE seq = ?"
+        db.execute(sql, (stricter.detail, stricter.error_line, event.seq))
+        grown = len(stricter.detail) - len(event.detail)
+        db.execute("UPDATE queue_size SET bytes = bytes + ?", (grown,))
+
+
 def mark_sent(db: Sql, events: Sequence[Queued]) -> None:
     with db.transaction():
         counters.count(db, "sent", db.execute(f"DELETE FROM queue WHERE {_among(events)}"))

@@ -1,6 +1,5 @@
 """Wires the outbox to the user's settings: what is queued, for where, and whether it may go."""
 
-import json
 import threading
 import time
 
@@ -11,8 +10,7 @@ from forecalld.observation import Observation
 from forecalld.outbox import bodies, queue
 from forecalld.outbox.destination import Destinations
 from forecalld.outbox.shipper import Route, Shipper
-from forecalld.privacy import ignore
-from forecalld.privacy.excerpt import own_rules, safe_text
+from forecalld.privacy import gate
 from forecalld.settings import Settings
 from forecalld.sharing.sync import Sharing, discard_unsent
 from forecalld.storage import counters
@@ -26,7 +24,7 @@ class Sending:
         self._lock = threading.Lock()
         self._applied: object = None
         self._ticked_under: Config | None = None
-        self.shipper = Shipper(db, self._route, Sharing(db, settings.current).sync)
+        self.shipper = Shipper(db, self._route, Sharing(db, settings.current).sync, self._admit)
 
     def destination(self, config: Config) -> str:
         """The origin that a call made now is bound for; "" if it goes nowhere."""
@@ -39,9 +37,8 @@ class Sending:
 
     def put(self, observation: Observation, config: Config) -> None:
         """Queues the call, inside the caller's transaction."""
-        if observation.destination:
-            event = bodies.to_queued(observation, config.sensor.send)
-            queue.put(self._db, event, observation.destination, observation.at)
+        if observation.destination and (allowed := gate.outgoing_call(observation, config)):
+            queue.put(self._db, bodies.as_queued(allowed), observation.destination, observation.at)
             queue.drop_beyond(self._db, config.queue.max_megabytes * 1e6)
             self.shipper.event_queued()
         elif not config.kb.local:
@@ -120,21 +117,29 @@ class Sending:
         self._db.scrub()
 
     def _revise(self, config: Config) -> None:
-        rules = own_rules(config.redact)
-        if config.sensor.send == "results" and not rules and not any(config.ignore):
-            return
         for event in queue.everything(self._db):
-            body, identity = json.loads(event.body), json.loads(event.detail)["identity"]
-            if ignore.ignores_tool(config.ignore, body["server"], identity, body["tool"]):
-                queue.drop(self._db, [event], "withdrawn")
-                continue
-            stricter = bodies.revised(
-                event,
-                config.sensor.send,
-                lambda text: safe_text(text, rules) if rules else text,
-            )
-            if stricter != event.body:
-                queue.replace_body(self._db, event, stricter)
+            self._through_gate(event, config)
+
+    def _admit(self, events: list[queue.Queued]) -> list[queue.Queued]:
+        """The gate again, at the last moment: the settings may have changed since `_route`."""
+        config = self._settings.current()
+        if config is None or not config.sending(time.time()):
+            return []
+        passed = (self._through_gate(event, config) for event in events)
+        return [event for event in passed if event]
+
+    def _through_gate(self, event: queue.Queued, config: Config) -> queue.Queued | None:
+        """What the gate takes out is taken out of the queue too, for good."""
+        call = bodies.from_queued(event)
+        allowed = gate.outgoing_call(call, config)
+        if allowed is None:
+            queue.drop(self._db, [event], "withdrawn")
+            return None
+        if allowed == call:
+            return event
+        stricter = bodies.as_queued(allowed)._replace(seq=event.seq, attempts=event.attempts)
+        queue.replace(self._db, event, stricter)
+        return stricter
 
 
 def _logged(event: queue.Queued) -> Json:

@@ -38,10 +38,17 @@ class Route(NamedTuple):
 
 class Shipper:
     def __init__(
-        self, db: Database, route: Callable[[], Route | None], sync: Callable[[Link], None]
+        self,
+        db: Database,
+        route: Callable[[], Route | None],
+        sync: Callable[[Link], None],
+        admit: Callable[[list[queue.Queued]], list[queue.Queued]] = list,
     ) -> None:
-        """`route` is asked before each batch, and gives None while nothing may be sent."""
-        self._db, self._find_route, self._sync = db, route, sync
+        """`route` is asked before each batch, and gives None while nothing may be sent.
+
+        `admit` gives what may be sent of a batch.
+        """
+        self._db, self._find_route, self._sync, self._admit = db, route, sync, admit
         self.recently_sent: deque[queue.Queued] = deque(maxlen=REMEMBERED_SENT)
         self.key_refused = self.failing = False
         self._route: Route | None = None
@@ -131,7 +138,8 @@ class Shipper:
             size = MAX_BATCH_EVENTS if BATCH_FEATURE in link.features else BATCH_EVENTS
             retries = urged or self._retries.over
             events = queue.next_batch(self._db, link.origin, size, retries=retries)
-            result = deliver(link, events, self._stop) if events else Result()
+            allowed = self._admit(events)
+            result = deliver(link, allowed, self._stop) if allowed else Result()
             self._settle(result)
             sent_any |= bool(result.sent)
             if result.failed and not (result.sent and queue.has_untried(self._db)):

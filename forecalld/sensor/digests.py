@@ -4,6 +4,11 @@ import json
 import os
 from hashlib import blake2b
 
+from forecalld.storage import counters
+from forecalld.storage.database import Sql
+
+KEY_NOTE = "digest_key"
+
 
 class Digests:
     def __init__(self, lasting_key: bytes) -> None:
@@ -17,6 +22,14 @@ class Digests:
 
     def passing(self, value: object) -> str:
         return _digest(json.dumps(value, sort_keys=True), self._passing_key)
+
+
+def lasting_key(db: Sql) -> bytes:
+    """Made once for each database."""
+    if not (key := counters.read_note(db, KEY_NOTE)):
+        key = os.urandom(32).hex()
+        counters.write_note(db, KEY_NOTE, key)
+    return bytes.fromhex(key)
 
 
 def _digest(text: str, key: bytes) -> str:

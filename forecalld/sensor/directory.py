@@ -22,7 +22,9 @@ REMEMBERED_TOOLS = 2000
 MAX_NAME_LENGTH = 256
 
 
-class Target(NamedTuple):
+class Callee(NamedTuple):
+    """The server and the tool that a call went to."""
+
     server: str
     identity: str
     tool: str
@@ -45,13 +47,13 @@ class Directory:
         self._listings: Recent[tuple[str, str, str], _Listing] = Recent(REMEMBERED_PROJECTS)
         self._servers_of: Recent[tuple[str, str], set[str]] = Recent(REMEMBERED_TOOLS)
 
-    def target(self, event: Event, call: Call, client_files: Mapping[str, str]) -> Target:
+    def target(self, event: Event, call: Call, client_files: Mapping[str, str]) -> Callee:
         identities = self._identities(event, client_files.get(event.client, ""))
         server, tool = (name[:MAX_NAME_LENGTH] for name in _names(call, identities))
         if event.client == "cursor":
             server = self._recall(event.client, server, tool, identities)
         identity = identify(call.command, call.url) if call.command or call.url else ""
-        return Target(server or UNKNOWN_SERVER, identity or identities.get(server, ""), tool)
+        return Callee(server or UNKNOWN_SERVER, identity or identities.get(server, ""), tool)
 
     def _recall(self, client: str, server: str, tool: str, configured: Mapping[str, str]) -> str:
         """Where an event names no server: the only one seen with that tool, or the only one."""

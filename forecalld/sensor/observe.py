@@ -10,9 +10,10 @@ from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
 from forecalld.failure import fingerprint, suspect
 from forecalld.observation import Observation, Outcome
+from forecalld.privacy import gate
 from forecalld.privacy.excerpt import Rules, opening, own_rules, safe_name, safe_text
 from forecalld.sensor.digests import Digests
-from forecalld.sensor.directory import Target
+from forecalld.sensor.directory import Callee
 from forecalld.text import storable
 
 # Media that a server put inside its text, as a data URL or as a content block's JSON.
@@ -26,7 +27,7 @@ class Arrival(NamedTuple):
 
     id: str
     at: float
-    target: Target
+    target: Callee
     destination: str
 
 
@@ -38,7 +39,7 @@ def observe(
     raw_line = None if call.failed else suspect.error_line(raw)
     outcome: Outcome = "failed" if call.failed else "ok" if raw_line is None else "suspected"
     # A success's text is never kept, so it is redacted only to be sent.
-    wanted = outcome != "ok" or (arrival.destination and config.sensor.send == "results")
+    wanted = outcome != "ok" or (arrival.destination and gate.lets_success_text_out(config))
     secrets = redaction.secret_values(call.arguments) if wanted else []
     text = safe_text(raw, rules, secrets) if wanted else ""
     line = _error_line(text, raw_line, rules, secrets) if raw_line is not None else ""

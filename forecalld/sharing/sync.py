@@ -6,17 +6,17 @@ from collections.abc import Callable
 
 from forecalld.checked_json import BadField, Fields
 from forecalld.config_schema import Config
-from forecalld.daemon.learning import intake_for
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import digest
 from forecalld.json_values import Json
+from forecalld.kb import exchange, offers
+from forecalld.kb.cleaning import intake_for
 from forecalld.kb.store import notes, outgoing, records
 from forecalld.kb.store.outgoing import Outgoing
 from forecalld.net.fetch import Answer
 from forecalld.net.link import Link
 from forecalld.outbox.backoff import retry_after
-from forecalld.privacy import ignore
-from forecalld.privacy.excerpt import sendable_text
+from forecalld.privacy import gate
 from forecalld.sharing import member
 from forecalld.storage.database import Database
 
@@ -47,10 +47,8 @@ class Sharing:
             withdrawn = outgoing.withdrawals(db, origin, member.PAGE_RECORDS)
             request = {
                 "member": digest(notes.database_id(db), origin),
-                "cursor": member.cursor(db, origin),
-                "records": [
-                    shared for one in unsent if (shared := self._shared(one, origin, config))
-                ],
+                "cursor": offers.cursor(db, origin),
+                "records": [offer for one in unsent if (offer := self._offer(one, origin, config))],
                 "withdrawn": withdrawn,
             }
         answer = self._accepted(link.post("/sync", json.dumps(request).encode()), origin)
@@ -78,36 +76,19 @@ class Sharing:
             "run `forecall setup --key KEY` with a valid agent key" if refused else "",
         )
 
-    def _shared(self, one: Outgoing, origin: str, config: Config) -> Json | None:
-        """The record as it may leave under settings that may have become stricter."""
-        failure, workaround = one.body["failure"], one.body["record"]
-        if _is_withheld(failure, workaround, config):
+    def _offer(self, one: Outgoing, origin: str, config: Config) -> Json | None:
+        """The record as it may leave now, with only the evidence that was bound for this server."""
+        allowed = gate.outgoing_record(offers.read(one.body), config)
+        if allowed is None:
             outgoing.drop(self._db, origin, one.record_id)
             return None
-        clean = intake_for(config).clean
-        outcome = "suspected" if failure["suspected"] and one.body["error_line"] else "failed"
-        text = sendable_text(config.sensor.send, outcome, failure["text"], one.body["error_line"])
-        names = {name: clean(failure[name]) for name in ("server", "identity", "tool")}
-        texts = {name: clean(workaround[name]) for name in ("text", "notes")}
-        steps = [
-            {key: clean(part) if key == "name" else part for key, part in step.items()}
-            for step in workaround["steps"]
-        ]
-        evidence = records.evidence_of(self._db, one.record_id, member.bound_for(origin))
+        evidence = records.evidence_of(self._db, one.record_id, offers.bound_for(origin))
         return {
             "id": one.record_id,
             "cursor": one.body["cursor"],
-            "failure": {**failure, **names, "text": clean(text)},
-            "record": {**workaround, **texts, "steps": steps, **evidence._asdict()},
+            "failure": exchange.group_as_json(allowed.cause),
+            "record": exchange.workaround_as_json(allowed.workaround) | evidence._asdict(),
         }
-
-
-def _is_withheld(failure: Json, workaround: Json, config: Config) -> bool:
-    called = [step["name"] for step in workaround["steps"] if step["kind"] == "called"]
-    return (config.sensor.send == "shapes" and bool(workaround["text"])) or any(
-        ignore.ignores_tool(config.ignore, failure["server"], failure["identity"], tool)
-        for tool in (failure["tool"], *called)
-    )
 
 
 def discard_unsent(db: Database) -> None:

@@ -3,30 +3,24 @@
 This machine's KB is changed through the daemon, its only writer; a team's directly.
 """
 
-import json
 import sys
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 from forecalld import config, files, paths
-from forecalld.checked_json import BadField, Fields
+from forecalld.checked_json import Fields
 from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
-from forecalld.failure import fingerprint
-from forecalld.json_values import Json, json_for_terminal
-from forecalld.kb import editing, exchange
+from forecalld.json_values import Json
+from forecalld.kb import editing, exchange, export_file
 from forecalld.kb.cleaning import Intake
+from forecalld.privacy import gate
 from forecalld.team import team_database
 from forecalld.text import counted, one_line
-
-MAX_IMPORT_BYTES = 256 * 1024 * 1024
-MAX_IMPORT_GROUPS = 1_000_000
-EXPORT_HINT = "give a file that `forecall kb export` wrote"
 
 
 def _add_options(parser: ArgumentParser) -> None:
@@ -54,7 +48,7 @@ def _add(args: Namespace) -> None:
     origin = ""
     if kb_location.is_team(args):
         with team_database.opened(kb_location.address(args), create=False) as db:
-            added = editing.add(db, Intake(fingerprint), Fields(params, "options"), time.time())
+            added = editing.add(db, Intake(), Fields(params, "options"), time.time())
     else:
         origin = "" if args.here else _team_origin()
         added = daemon_client.request("kb.add", **params, share_with=origin)
@@ -69,11 +63,11 @@ def _add(args: Namespace) -> None:
 
 def _team_origin() -> str:
     """Where a text written now may be sent, if anywhere."""
-    settings = config.load()
-    if not settings.sending(time.time()) or settings.sensor.send == "shapes":
-        return ""
     from forecalld.outbox.destination import Destinations
 
+    settings = config.load()
+    if not settings.sending(time.time()) or not gate.lets_notes_out(settings):
+        return ""
     return Destinations("").current(settings).origin
 
 
@@ -110,9 +104,7 @@ def _export_options(parser: ArgumentParser) -> None:
 def _export(args: Namespace) -> None:
     with kb_location.reading(args) as db:
         found = list(exchange.exported(db)) if db else []
-    lines = ",\n".join(json.dumps(group, ensure_ascii=False) for group in found)
-    heading = f'"format": "{exchange.FORMAT}", "version": {exchange.VERSION}'
-    text = json_for_terminal(f'{{{heading}, "groups": [\n{lines}\n]}}\n')
+    text = export_file.as_text(found)
     name = args.output or args.file or "-"
     if name in ("-", "/dev/stdout"):
         sys.stdout.write(text)
@@ -128,8 +120,8 @@ def _import_options(parser: ArgumentParser) -> None:
 
 
 def _import(args: Namespace) -> None:
-    intake, now = Intake(fingerprint), time.time()
-    found = _checked(_read_json(args.file), intake, now)
+    intake, now = Intake(), time.time()
+    found = export_file.read(_read_bytes(args.file), intake, now)
     size = editing.IMPORT_GROUPS
     parts = [{"groups": found[start : start + size]} for start in range(0, len(found), size)]
     if kb_location.is_team(args):
@@ -140,37 +132,9 @@ def _import(args: Namespace) -> None:
     say(f"Imported {_amount(found)}; {counted(new, 'record')} new.")
 
 
-def _read_json(name: str) -> object:
+def _read_bytes(name: str) -> bytes:
     with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
-        content = file.read(MAX_IMPORT_BYTES + 1)
-    if len(content) > MAX_IMPORT_BYTES:
-        raise ForecallError("the file is larger than 256 MiB; nothing was imported", EXPORT_HINT)
-    try:
-        return json.loads(content)
-    except (ValueError, RecursionError) as error:
-        where = f" (line {error.lineno})" if isinstance(error, json.JSONDecodeError) else ""
-        raise ForecallError(
-            f"the file is not JSON{where}; nothing was imported", EXPORT_HINT
-        ) from None
-
-
-def _checked(document: Any, intake: Intake, now: float) -> list[Json]:
-    """Every group is read before any is taken, so that a bad file changes nothing."""
-    if not isinstance(document, dict) or document.get("format") != exchange.FORMAT:
-        raise ForecallError("the file is not a KB export; nothing was imported", EXPORT_HINT)
-    if document.get("version") != exchange.VERSION:
-        raise ForecallError(
-            "the export is of another version; nothing was imported", "upgrade Forecall"
-        )
-    found: list[Json] = []
-    try:
-        for group in Fields(document, "the file").items("groups", MAX_IMPORT_GROUPS):
-            found.append(exchange.arriving_as_json(exchange.read_group(group, intake, now)))
-    except BadField as error:
-        raise ForecallError(
-            f"in group {len(found) + 1} of the file, {error}; nothing was imported", EXPORT_HINT
-        ) from None
-    return found
+        return file.read(export_file.MAX_IMPORT_BYTES + 1)
 
 
 def _amount(found: list[Json]) -> str:

@@ -89,11 +89,16 @@ def is_of(group: Group, target: Target) -> bool:
 
 def ensure(db: Sql, cause: Cause, at: float) -> str:
     """The id of the cause's group, which is made, or told what it did not yet know."""
+    return ensure_all(db, cause, at)[0]
+
+
+def ensure_all(db: Sql, cause: Cause, at: float) -> list[str]:
+    """As `ensure`, followed by any other groups that may be of this cause."""
     found = matching(db, cause.target, cause)
     if not found:
-        return _create(db, cause, at)
+        return [_create(db, cause, at)]
     _complete(db, found[0], cause)
-    return found[0].id
+    return [group.id for group in found]
 
 
 def complete(db: Sql, group_id: str, cause: Cause) -> None:

@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import digest
+from forecalld.failure.workaround import Workaround, decode_steps, encode_steps
 from forecalld.kb.record import (
     Evidence,
     Record,
-    Workaround,
     combined,
-    decode_steps,
-    encode_steps,
     ranked,
 )
 from forecalld.kb.store import groups, revisions

@@ -1,0 +1,54 @@
+"""The requests by which commands and `forecall mcp` change the local KB."""
+
+import time
+from collections.abc import Callable
+
+from forecalld.checked_json import Fields
+from forecalld.config_schema import Config
+from forecalld.errors import ForecallError
+from forecalld.json_values import Json
+from forecalld.kb import editing, tools
+from forecalld.kb.cleaning import Intake, intake_for
+from forecalld.kb.store import outgoing
+from forecalld.storage.database import Database
+
+MAX_FORGOTTEN = 1_000
+
+
+class KbRequests:
+    def __init__(self, db: Database, config: Callable[[], Config | None]) -> None:
+        self._db, self._config = db, config
+
+    def handlers(self) -> dict[str, Callable[[Json], object]]:
+        return {
+            "kb.tool": self._run_tool,
+            "kb.add": lambda params: self._edit(editing.add, params),
+            "kb.import": lambda params: self._edit(editing.take, params),
+            "kb.forget": self._forget,
+        }
+
+    def _edit(
+        self, edit: Callable[[Database, Intake, Fields, float], object], given: Json
+    ) -> object:
+        return edit(self._db, intake_for(self._settings()), Fields(given, "params"), time.time())
+
+    def _run_tool(self, params: Json) -> Json:
+        given, config = Fields(params, "params"), self._settings()
+        call = tools.Call(self._db, intake_for(config), given.required("caller"), time.time())
+        answer = tools.run(call, given.required("name"), given.inner("arguments").values)
+        if params["name"] == "kb_dispute" and not config.kb.local:
+            outgoing.withdraw(self._db, answer["record_id"], "dispute")
+        return answer
+
+    def _forget(self, params: Json) -> Json:
+        ids = [str(name) for name in Fields(params, "params").items("ids", MAX_FORGOTTEN)]
+        tell_team = not (params.get("here") or self._settings().kb.local)
+        forgotten = editing.forget(self._db, ids, tell_team=tell_team)
+        self._db.scrub()
+        return forgotten
+
+    def _settings(self) -> Config:
+        config = self._config()
+        if config is None:
+            raise ForecallError("config.toml cannot be used", "`forecall status` says why")
+        return config

@@ -1,0 +1,1 @@
+"""The main path. `Recorder.record` takes calls, and `Advisor.advise` uses what it returned."""

@@ -1,0 +1,168 @@
+"""The hooks' way into the pipeline: from their bytes to one commit, and then to their answers."""
+
+import json
+import sqlite3
+import time
+from collections import Counter
+from contextlib import nullcontext
+from typing import NamedTuple
+
+from forecalld import log
+from forecalld.clients.events import reader
+from forecalld.clients.events.model import Call, Event
+from forecalld.clients.project import project_of
+from forecalld.config_schema import Config
+from forecalld.outbox.sending import Sending
+from forecalld.pipeline.advisor import Advisor, Moment
+from forecalld.pipeline.hook_calls import HookCalls
+from forecalld.pipeline.recorder import Recorder, Source
+from forecalld.privacy import consent
+from forecalld.sensor.digests import Digests, lasting_key
+from forecalld.sensor.observe import Arrival, observe
+from forecalld.settings import Settings
+from forecalld.storage import counters
+from forecalld.storage.database import Database
+from hook.frame import HINT, SENSOR, TEST_MARK, TOO_LARGE
+
+NO_WORDS = b""
+
+
+class HookInput(NamedTuple):
+    payload: bytes
+    flags: str
+    nonce: str
+
+
+class _Advisable(NamedTuple):
+    """An event whose answer is worked out once it has been committed."""
+
+    event: Event
+    moment: Moment
+
+
+# The answer itself, or what it is made from. None asks the hook to send its event again.
+_Stored = bytes | _Advisable | None
+
+
+class HookEvents:
+    def __init__(self, db: Database, settings: Settings, sending: Sending) -> None:
+        self._db, self._settings, self._sending = db, settings, sending
+        self._digests = Digests(lasting_key(db))
+        self._calls = HookCalls(db, self._digests)
+        self.recorder = Recorder(db, self._digests, sending)
+        self._advisor = Advisor(db)
+        # Drops are counted here first, since a full disk is one of the reasons for them.
+        self.unsaved_drops: Counter[counters.DropReason] = Counter()
+
+    def take(self, inputs: list[HookInput]) -> list[bytes | None]:
+        """The answers, which acknowledge the events. None asks a hook to send its own again."""
+        config = self._settings.current()
+        together = self._store_together(inputs, config) if len(inputs) > 1 else None
+        stored = together or (self._store_alone(one, config) for one in inputs)
+        answers = [self._answer(one) if isinstance(one, _Advisable) else one for one in stored]
+        self.save_drops()
+        return answers
+
+    def save_drops(self) -> None:
+        try:
+            for reason, number in list(self.unsaved_drops.items()):
+                counters.count_drop(self._db, reason, number)
+                del self.unsaved_drops[reason]
+        except sqlite3.Error:
+            return
+
+    def _store_together(
+        self, inputs: list[HookInput], config: Config | None
+    ) -> list[_Stored] | None:
+        """One commit for all. After any trouble nothing is stored, and each is tried alone."""
+        drops = self.unsaved_drops.copy()
+        try:
+            with self.recorder.one_commit():
+                return [self._store(one, config) for one in inputs]
+        except Exception:  # noqa: BLE001
+            self.unsaved_drops = drops
+            return None
+
+    def _store_alone(self, given: HookInput, config: Config | None) -> _Stored:
+        try:
+            return self._store(given, config)
+        except sqlite3.Error:
+            if self._db.damaged:
+                return None
+            self._drop("storage_error", given, config)
+        except RecursionError:
+            self._drop("unreadable", given, config)
+        except Exception as error:  # noqa: BLE001
+            log.note_bug("an event", error)
+            self._drop("bug", given, config)
+        return NO_WORDS
+
+    def _drop(
+        self, reason: counters.DropReason, given: HookInput, config: Config | None, number: int = 1
+    ) -> None:
+        """An event that would not have been recorded anyway is no loss."""
+        if SENSOR in given.flags and (config is None or config.recording(time.time())):
+            self.unsaved_drops[reason] += number
+
+    def _store(self, given: HookInput, config: Config | None) -> _Stored:
+        payload = reader.parse(given.payload)
+        if payload is None:
+            self._drop("too_large" if TOO_LARGE in given.flags else "unreadable", given, config)
+            return NO_WORDS
+        event = reader.read_event(payload)
+        if payload.get(TEST_MARK) is True and event.call:
+            return self._show_sample(event, event.call, given, config)
+        if config is None:
+            if event.call:
+                self._drop("bad_config", given, config)
+            return NO_WORDS
+        if event.opens_conversation:
+            self._sending.shipper.sync_soon()
+        return self._record(event, given, config, time.time())
+
+    def _record(self, event: Event, given: HookInput, config: Config, now: float) -> _Stored:
+        sensing = SENSOR in given.flags
+        recording = sensing and consent.may_record(config, event.client, event.folder, now)
+        advising = HINT in given.flags and consent.may_advise(config, event.folder)
+        # A transcript's bookmark moves in the same commit as its calls.
+        with self.recorder.one_commit() if event.transcript else nullcontext():
+            calls = []
+            if event.transcript:
+                calls = self._calls.in_transcript(
+                    event, config, now, lambda n: self._drop("unknown_transcript", given, config, n)
+                )
+            if not (recording or advising):
+                return NO_WORDS
+            calls += self._calls.own(event, given.nonce, config, now)
+            recorded = self.recorder.record(calls, Source(event, config, recording))
+        if not advising:
+            return NO_WORDS
+        digest = self._digests.lasting
+        moment = Moment(
+            now,
+            config,
+            digest(event.conversation),
+            recorded,
+            recording,
+            can_tell=event.answer is not None,
+            opens_project=digest(project_of(event.folder)) if event.opens_conversation else None,
+            forgot=event.opened_by in ("clear", "compact"),
+        )
+        return _Advisable(event, moment)
+
+    def _answer(self, stored: _Advisable) -> bytes:
+        # The event is committed by now, so trouble with its hint must not count as a drop.
+        with log.border("a hint"):
+            hint = self._advisor.advise(stored.moment)
+            if hint and stored.event.answer:
+                return json.dumps(stored.event.answer(hint)).encode() + b"\n"
+        return NO_WORDS
+
+    def _show_sample(
+        self, event: Event, call: Call, given: HookInput, config: Config | None
+    ) -> bytes:
+        arrival = Arrival("", time.time(), self._calls.directory.target(event, call, {}), "")
+        seen = observe(event, call, arrival, config or Config(), self._digests)
+        recording = SENSOR in given.flags and config and config.recording(time.time())
+        shown = {"text": seen.text, "args_shape": seen.args_shape, "recording": bool(recording)}
+        return json.dumps({TEST_MARK: shown}).encode()

@@ -1,0 +1,112 @@
+"""Takes calls from any source: observes them, counts them, queues them and learns from them.
+
+It knows nothing of hooks and reads no clock. Each call brings its own time.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from forecalld.clients.events.model import Call, Event
+from forecalld.config_schema import Config
+from forecalld.kb import learner
+from forecalld.kb.attempts import OpenFailures
+from forecalld.observation import Observation
+from forecalld.outbox.sending import Sending
+from forecalld.privacy.ignore import ignores_tool
+from forecalld.recent import Recent
+from forecalld.sensor.digests import Digests
+from forecalld.sensor.directory import Callee
+from forecalld.sensor.observe import Arrival, observe
+from forecalld.storage import counters
+from forecalld.storage.database import Sql
+
+MAX_AGENTS = 100
+
+
+class RawCall(NamedTuple):
+    # The same whenever this call comes again, so that it counts once.
+    id: str
+    at: float
+    callee: Callee
+    call: Call
+
+
+class Source(NamedTuple):
+    """Whose calls these are, and the settings that they fall under."""
+
+    event: Event
+    config: Config
+    # False where the calls are only looked at, for advice.
+    recording: bool
+
+
+class Recorded(NamedTuple):
+    call: Observation
+    # For a failure that was stored just now: its groups, the surest first.
+    group_ids: Sequence[str] = ()
+
+
+class Recorder:
+    """For one thread. Its memory of open failures changes only once the database has."""
+
+    def __init__(self, db: Sql, digests: Digests, sending: Sending) -> None:
+        self._db, self._digests, self._sending = db, digests, sending
+        self._open: Recent[str, OpenFailures] = Recent(MAX_AGENTS)
+        self._uncommitted: dict[str, OpenFailures] | None = None
+        self.recorded = 0
+
+    @contextmanager
+    def one_commit(self) -> Iterator[dict[str, OpenFailures]]:
+        """All that is recorded inside is stored together, or not at all."""
+        if self._uncommitted is not None:
+            yield self._uncommitted
+            return
+        changed: dict[str, OpenFailures] = {}
+        self._uncommitted = changed
+        try:
+            with self._db.transaction():
+                yield changed
+        finally:
+            self._uncommitted = None
+        for agent, failures in changed.items():
+            self._open[agent] = failures
+
+    def record(self, calls: Sequence[RawCall], source: Source) -> list[Recorded]:
+        """Leaves out calls to our own tools, and those that the user has asked us to ignore."""
+        observed = [self._observe(call, source) for call in calls if _is_wanted(call, source)]
+        if not (source.recording and observed):
+            return [Recorded(call) for call in observed]
+        with self.one_commit():
+            return [self._keep(call, source.config) for call in observed]
+
+    def _observe(self, raw: RawCall, source: Source) -> Observation:
+        event, config = source.event, source.config
+        destination = self._sending.destination_of(event.client, raw.call.made_at, config)
+        arrival = Arrival(raw.id, raw.at, raw.callee, destination)
+        return observe(event, raw.call, arrival, config, self._digests)
+
+    def _keep(self, call: Observation, config: Config) -> Recorded:
+        if not counters.is_new(self._db, call.id, call.at):
+            return Recorded(call)
+        counters.count(self._db, "seen")
+        counters.count(self._db, "failed", call.failed)
+        last = {name: getattr(call, name) for name in ("at", "client", "server", "tool", "outcome")}
+        counters.write_note(self._db, counters.LAST_EVENT, last)
+        self._sending.put(call, config)
+        self.recorded += 1
+        return self._learn(call, config)
+
+    def _learn(self, call: Observation, config: Config) -> Recorded:
+        agent = call.conversation
+        with self.one_commit() as changed:
+            before = changed.get(agent, self._open.get(agent) or ())
+            after, group_ids = learner.take(self._db, before, call, config)
+            # Calls that name no conversation cannot be related, so each stands alone.
+            if agent and (before or after):
+                changed[agent] = after
+        return Recorded(call, group_ids)
+
+
+def _is_wanted(call: RawCall, source: Source) -> bool:
+    return not call.callee.ours and not ignores_tool(source.config.ignore, *call.callee)
