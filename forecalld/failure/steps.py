@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from forecalld.failure import naming
 from forecalld.json_values import Json
 from forecalld.text import one_line
 
@@ -74,8 +75,7 @@ def ordered(steps: Iterable[Step]) -> Steps:
 
 def is_named_in(step: Step, text: str) -> bool:
     name = step.name if step.kind == "called" else step.name.rpartition(".")[2]
-    name, text = name.lower(), text.lower()
-    return name in text and bool(re.search(rf"(?<![a-z0-9_]){re.escape(name)}(?![a-z0-9_])", text))
+    return naming.is_named_in(name, text)
 
 
 def could_help(steps: Steps, types: Types) -> bool:

@@ -43,7 +43,7 @@ def observe(
     secrets = redaction.secret_values(call.arguments) if wanted else []
     text = safe_text(raw, rules, secrets) if wanted else ""
     line = _error_line(text, raw_line, rules, secrets) if raw_line is not None else ""
-    shape = _storable_shape(redaction.args_shape(call.arguments, rules=rules))
+    shape = _storable_shape(redaction.args_shape(call.arguments, rules=rules, may_be_shape=False))
     return Observation(
         id=arrival.id,
         at=arrival.at,
