@@ -1,21 +1,21 @@
 """`forecall dump`: saves a server's tool list."""
 
 import sys
-from argparse import ArgumentParser
-from dataclasses import replace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from forecalld import paths
 from forecalld.cli.options import dump as dump_options
-from forecalld.cli.output import warn
-from forecalld.connect.dump import capture, encode
-from forecalld.errors import ForecallError
+from forecalld.cli.output import print_error, say, warn
+from forecalld.connect.dump import encode
+from forecalld.connect.dump_one import fetch
+from forecalld.errors import COULD_NOT_RUN, ForecallError
 from forecalld.files import save
-from forecalld.text import counted
+from forecalld.text import counted, one_line
 
 if TYPE_CHECKING:
-    from forecalld.connect.target import Target
+    from forecalld.connect.dump_all import Job
 
 USAGE = """forecall dump [-o FILE] [--env NAME=VALUE]... [--cwd DIR] -- COMMAND...
        forecall dump [-o FILE] URL [--header "NAME: VALUE"]...
@@ -25,8 +25,6 @@ USAGE = """forecall dump [-o FILE] [--env NAME=VALUE]... [--cwd DIR] -- COMMAND.
 def run_words(words: list[str]) -> int:
     args = dump_options.parse(_parser(), words)
     if args.all:
-        from forecalld.connect.dump_all import dump_all
-
         return dump_all(args)
     target = dump_options.server_target(args, "dump")
     output = None if args.output in (None, "-") else Path(args.output)
@@ -45,18 +43,40 @@ def run_words(words: list[str]) -> int:
     return 0
 
 
-def dump_quietly(target: "Target", seconds: float, output: Path) -> None:
-    """A failure leaves the file as it was."""
-    document, _ = fetch(target, seconds)
-    save(output, encode(document))
+def dump_all(args: Namespace) -> int:
+    from forecalld.clients.servers import all_servers
+    from forecalld.connect.dump_all import plan_jobs, remember, run_jobs
+
+    if any((args.command, args.target, args.sse, args.output, args.env, args.header, args.cwd)):
+        raise ForecallError("--all takes its servers from your clients", "name no other server")
+    broken: list[ForecallError] = []
+    project = str(args.project.absolute()) if args.project else ""
+    jobs = plan_jobs(all_servers(project, broken.append), args.all, project)
+    for error in broken:
+        print_error(error)
+    if not jobs:
+        if not broken:
+            remember(args.all, jobs=[], saved=[])
+        raise ForecallError("your clients have no MCP server", "`--project .` adds this project's")
+    if not args.yes:
+        _confirm(jobs)
+    dump_options.make_folder(args.all)
+    saved = run_jobs(jobs, args.timeout, warn)
+    remember(args.all, jobs, saved)
+    say(f"Saved {len(saved)} of {counted(len(jobs), 'server')} in {paths.shown(args.all)}")
+    return 0 if len(saved) == len(jobs) and not broken else COULD_NOT_RUN
 
 
-def fetch(target: "Target", seconds: float) -> tuple[dict[str, Any], str]:
-    """The dump, and the first line of any noise."""
-    from forecalld.connect.session import connect
-
-    with connect(replace(target, shows_paths=True), seconds) as session:
-        return capture(session), session.noise
+def _confirm(jobs: list["Job"]) -> None:
+    for job in jobs:
+        print(f"  {one_line(f'{job.alias} ({job.client}): {job.target.shown()}')}", file=sys.stderr)
+    question = f"Start or contact {counted(len(jobs), 'server')}? [y/N] "
+    print(question, end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not (sys.stdin and sys.stdin.isatty()):
+        print(file=sys.stderr)
+    if answer.strip().lower() not in ("y", "yes"):
+        raise ForecallError("no server was started", "answer y, or add --yes")
 
 
 def _parser() -> ArgumentParser:

@@ -11,7 +11,7 @@ from forecalld.cli.output import print_json, say, warn
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.report.figures import DEFAULT_DAYS, MAX_DAYS, health
-from forecalld.report.unused import unused_servers
+from forecalld.report.unused import find_unused
 from forecalld.storage import database
 from forecalld.text import one_line
 
@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
     with database.reading() as db:
         report = health(db, args.days, args.server)
         if args.server is None:
-            report["unused"] = unused_servers(db, report, settings)
+            report["unused"] = find_unused(db, report, settings, lambda error: warn(str(error)))
     if args.server is not None and not report["servers"] and not args.json and args.html is None:
         warn(f"{one_line(args.server, 80)!r} was not called; `forecall report` names the servers")
         return 0

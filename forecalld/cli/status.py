@@ -2,19 +2,12 @@
 
 import time
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 
-from forecalld import config
 from forecalld.cli.output import print_json, say
 from forecalld.control import daemon_client
-from forecalld.doctor import machine
-from forecalld.errors import ForecallError
+from forecalld.doctor.status import read_status
 from forecalld.json_values import Json
-from forecalld.outbox import queue
-from forecalld.storage import counters as ledger
-from forecalld.storage import database
 from forecalld.text import one_line
 
 LABEL_WIDTH = 13
@@ -25,82 +18,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    status = _gather()
+    status = read_status()
     if args.json:
         print_json(status)
     else:
         for label, text in (*_rows(status), *_watch_rows(status), *_problem_rows(status)):
             say(f"{label:<{LABEL_WIDTH}}{text}")
     return 0
-
-
-def _gather() -> Json:
-    alive = daemon_client.probe()
-    problems = machine.problems_given(alive)
-    try:
-        settings = config.load()
-    except config.ConfigError as error:
-        settings = None
-        problems.append(error)
-    stored = _stored()
-    counters = stored["counters"]
-    dropped = Counter[str](alive["unsaved_drops"] if alive else {})
-    dropped.update(ledger.drops(counters))
-    return {
-        "daemon": {"running": bool(alive), "pid": alive["pid"] if alive else None},
-        "calls": {"seen": counters.get("seen", 0), "failed": counters.get("failed", 0)},
-        "queue": {"waiting": stored["waiting"], "sent": counters.get("sent", 0)},
-        "dropped": dict(dropped.most_common()),
-        "sensor": _sensor(settings),
-        "destination": _destination(settings, stored, alive),
-        "lastEvent": stored.get(ledger.LAST_EVENT),
-        "lastDeliveryError": stored.get(ledger.DELIVERY_ERROR),
-        "hookLastGaveUp": daemon_client.hook_last_gave_up(),
-        "watches": stored["watches"],
-        "problems": [{"message": str(problem), "hint": problem.hint} for problem in problems],
-    }
-
-
-def _stored() -> Json:
-    # A database that cannot be read is among the problems already.
-    with suppress(ForecallError), database.reading() as db:
-        if db:
-            from forecalld.watch.store import read_watches
-
-            # One snapshot, so that the numbers add up while the daemon is writing.
-            db.execute("BEGIN")
-            notes = (ledger.LAST_EVENT, ledger.DESTINATION, ledger.DELIVERY_ERROR)
-            return {
-                "counters": ledger.counters(db),
-                "waiting": queue.waiting(db),
-                "watches": read_watches(db),
-                **{name: ledger.read_note(db, name) for name in notes},
-            }
-    return {"counters": {}, "waiting": 0, "watches": []}
-
-
-def _sensor(settings: config.Config | None) -> Json:
-    if settings is None:
-        return {"state": "stopped", "send": None, "pausedUntil": None}
-    paused = settings.paused(time.time())
-    return {
-        "state": "paused" if paused else "on" if settings.sensor.enabled else "off",
-        "send": settings.sensor.send,
-        "pausedUntil": str(settings.sensor.paused_until) if paused else None,
-    }
-
-
-def _destination(settings: config.Config | None, stored: Json, alive: Json | None) -> str | None:
-    if settings is None:
-        return None
-    if settings.kb.local:
-        return "local"
-    # The daemon has read the client's file already, which spares loading that code.
-    if alive and "destination" in alive:
-        return alive["destination"] or None
-    from forecalld.outbox.destination import Destinations
-
-    return Destinations(stored.get(ledger.DESTINATION) or "").current(settings).origin or None
 
 
 def _rows(status: Json) -> Iterator[tuple[str, str]]:

@@ -33,12 +33,19 @@ class Client:
     headers_key: str = "headers"
     http_fields: Mapping[str, object] = field(default_factory=dict)
     stdio_fields: Mapping[str, object] = field(default_factory=dict)
+    # Whether it fills in `${NAME}` in a server's entry, and whether a bare `$NAME` too.
+    expands_variables: bool = True
+    expands_bare_variables: bool = False
+    # Whether it holds its file of servers by making a folder `FILE.lock` while it writes.
+    locks_servers_file: bool = False
     hook_events: tuple[HookEvent, ...] = ()
     # What stands beside `command` in a hook, and whether hooks come in groups with a matcher.
     hook_fields: Mapping[str, object] = field(default_factory=dict)
     grouped_hooks: bool = True
     # Keys that the file of hooks is invalid without.
     hooks_header: Mapping[str, object] = field(default_factory=dict)
+    # Whether a hook runs only once the user's trust in it is noted in the file of servers.
+    hooks_need_trust: bool = False
     instructions_header: str = ""
     instructions_limit: int | None = None
     # Where the user enters instructions, in a client that keeps them in no file.
@@ -67,6 +74,7 @@ _ROWS = (
         project_files=(".mcp.json",),
         http_fields={"type": "http"},
         stdio_fields={"type": "stdio"},
+        locks_servers_file=True,
         hook_events=(
             HookEvent("PostToolUse", _MCP_TOOLS),
             HookEvent("PostToolUseFailure", _MCP_TOOLS),
@@ -81,6 +89,7 @@ _ROWS = (
         servers_key="mcp_servers",
         project_files=(".codex/config.toml",),
         headers_key="http_headers",
+        expands_variables=False,
         # A failed call raises no event, so the next call and the turn's end read the transcript.
         hook_events=(
             HookEvent("PostToolUse", _MCP_TOOLS),
@@ -89,6 +98,7 @@ _ROWS = (
             _SESSION_START,
         ),
         hook_fields=_COMMAND_HOOK,
+        hooks_need_trust=True,
         hooks_refuse=("a BOM", "a comment", "a trailing comma"),
         hook_note="a new or changed hook runs only once you trust it. Type /hooks in Codex.",
         removal_note="a hook that changed or moved up needs your trust again; see /hooks in Codex.",
@@ -98,6 +108,7 @@ _ROWS = (
         title="Gemini CLI",
         project_files=(".gemini/settings.json",),
         http_fields={"type": "http"},
+        expands_bare_variables=True,
         # The hint for a failure waits for the next MCP success or the next prompt.
         hook_events=(
             HookEvent("AfterTool", "mcp_.*"),
@@ -159,6 +170,7 @@ _ROWS = (
         name="claude-desktop",
         title="Claude Desktop",
         url_key="",
+        expands_variables=False,
         servers_refuse=("a BOM", "a comment", "a trailing comma"),
         note="it rewrites its file while it runs. If it is open, quit it and run setup again.",
     ),

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from forecalld.clients.catalog import CLIENTS, OUR_ALIAS
+from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, Client
 from forecalld.clients.documents import read_document
 from forecalld.clients.locations import locate_all
+from forecalld.clients.project import project_of
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
 from forecalld.net.remote import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
@@ -17,7 +18,7 @@ from forecalld.net.remote import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
 # What the npm package's `mcp-remote` entry kept its header in.
 OLD_HEADER_VARIABLE = "FORECALL_AUTH"
 # `${NAME}`, `${env:NAME}` and `${NAME:-default}`; Gemini also takes a bare `$NAME`.
-_VARIABLE = re.compile(r"\$\{(?:env:)?(\w++)(?::-([^{}]*+))?\}|\$(\w+)")
+_VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w++)(?::-(?P<default>[^{}]*+))?\}|\$(?P<bare>\w+)")
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class KbAccess:
 
 def read_servers(client: str, file: Path | str, project: str = "") -> list[Server]:
     """The enabled servers of that file and of the project, whose own entries win."""
-    key = _servers_key(client)
+    key = _row_of(client).servers_key
     document = read_document(Path(file))
     entries = dict(table(document, key))
     for folder in _project_folders(project):
@@ -83,43 +84,47 @@ def kb_address(client: str, file: Path | str) -> str | None:
     server = server_from(client, OUR_ALIAS, _our_entry(client, file))
     if server is None:
         return None
-    return "" if "--local" in server.command else _address_and_key(server)[0]
+    return "" if "--local" in server.command else _as_written(server).url
 
 
 def access_from(client: str, entry: object) -> KbAccess | None:
     server = server_from(client, OUR_ALIAS, entry)
     if server is None or "--local" in server.command:
         return None
-    url, key = _address_and_key(server)
-    return KbAccess(url, key.strip()) if key.strip() and not _VARIABLE.match(key) else None
+    written = _as_written(server)
+    key = written.key.strip()
+    return KbAccess(written.url, key) if key and not _VARIABLE.match(written.key) else None
 
 
 def _our_entry(client: str, file: Path | str) -> object:
-    return table(read_document(Path(file)), _servers_key(client), OUR_ALIAS)
+    return table(read_document(Path(file)), _row_of(client).servers_key, OUR_ALIAS)
 
 
-def _address_and_key(server: Server) -> tuple[str, str]:
+def _as_written(server: Server) -> KbAccess:
+    """The key may be empty, or a variable that is not set."""
     if server.url:
         headers = {name.lower(): value for name, value in server.headers.items()}
-        return server.url, _bearer(headers.get("authorization", ""))
+        return KbAccess(server.url, _bearer(headers.get("authorization", "")))
     given = (word for word in server.command if word.startswith(("http://", "https://")))
     url = server.env.get(URL_VARIABLE) or next(given, HOSTED_MCP_URL)
-    return url, server.env.get(KEY_VARIABLE) or _bearer(server.env.get(OLD_HEADER_VARIABLE, ""))
+    key = server.env.get(KEY_VARIABLE) or _bearer(server.env.get(OLD_HEADER_VARIABLE, ""))
+    return KbAccess(url, key)
 
 
 def server_from(client: str, alias: str, entry: object, project: str = "") -> Server | None:
     """None for an entry that is switched off, or names neither a command nor an address."""
     if not isinstance(entry, dict) or entry.get("enabled") is False or entry.get("disabled"):
         return None
+    row = _row_of(client)
 
     def text(value: object) -> str:
-        return _expanded(str(value), client, project) if isinstance(value, str | int) else ""
+        return _expanded(str(value), row, project) if isinstance(value, str | int) else ""
 
     def texts(key: str) -> dict[str, str]:
         return {name: text(value) for name, value in table(entry, key).items()}
 
     if url := text(entry.get("url") or entry.get("httpUrl") or entry.get("serverUrl")):
-        headers = texts("http_headers" if client == "codex" else "headers") | _env_headers(entry)
+        headers = texts(row.headers_key) | _env_headers(entry)
         if entry.get("type") == "sse":
             return Server(client, alias, url=url, headers=headers, transport="sse")
         return Server(client, alias, url=url, headers=headers, transport="http")
@@ -130,23 +135,21 @@ def server_from(client: str, alias: str, entry: object, project: str = "") -> Se
     return None
 
 
-def _servers_key(client: str) -> str:
-    return CLIENTS[client].servers_key if client in CLIENTS else "mcpServers"
+def _row_of(client: str) -> Client:
+    """A client that we do not know gets the catalog's defaults."""
+    return CLIENTS.get(client) or Client(name=client, title=client)
 
 
 def _project_folders(project: str) -> list[Path]:
     """From the root of its repository down to the project's folder; just that outside of one."""
     if not project or "\0" in project:
         return []
-    folders = [Path(project), *Path(project).parents]
-    for depth, folder in enumerate(folders):
-        if os.path.exists(folder / ".git"):
-            return folders[depth::-1]
-    return folders[:1]
+    folder, root = Path(project), Path(project_of(project))
+    return [*(above for above in reversed(folder.parents) if above.is_relative_to(root)), folder]
 
 
 def _project_files(client: str, folder: Path) -> list[Path]:
-    return [folder / name for name in CLIENTS[client].project_files] if client in CLIENTS else []
+    return [folder / name for name in _row_of(client).project_files]
 
 
 def _env_headers(entry: dict[str, Any]) -> dict[str, str]:
@@ -163,14 +166,15 @@ def _bearer(header: str) -> str:
     return key.strip() if scheme.lower() == "bearer" else ""
 
 
-def _expanded(text: str, client: str, project: str) -> str:
+def _expanded(text: str, client: Client, project: str) -> str:
     """With variables filled in as the client would. One that is not set stays as written."""
-    if "$" not in text or client in ("codex", "claude-desktop"):
+    if "$" not in text or not client.expands_variables:
         return text
     known = {**os.environ, "userHome": str(Path.home()), "workspaceFolder": project}
 
     def value(found: re.Match[str]) -> str:
-        name = found[1] or (found[3] if client == "gemini" else "")
-        return known.get(name) or (found[0] if found[2] is None else found[2])
+        bare_name = found["bare"] if client.expands_bare_variables else ""
+        fallback = found[0] if found["default"] is None else found["default"]
+        return known.get(found["name"] or bare_name) or fallback
 
     return _VARIABLE.sub(value, text)

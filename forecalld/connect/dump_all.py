@@ -1,18 +1,15 @@
-"""`forecall dump --all`: a file for each server that the user's clients have."""
+"""Saves a tool list for each server that the user's clients have."""
 
 import re
-import sys
-from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from forecalld import config, paths
-from forecalld.cli.dump import fetch
-from forecalld.cli.options.dump import make_folder
-from forecalld.cli.output import print_error, say, warn
-from forecalld.clients.servers import Server, all_servers
+from forecalld import config
+from forecalld.clients.servers import Server
 from forecalld.connect.dump import encode
+from forecalld.connect.dump_one import fetch
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
 from forecalld.files import json_in, save
@@ -31,28 +28,7 @@ class Job:
     file: Path
 
 
-def dump_all(args: Namespace) -> int:
-    if any((args.command, args.target, args.sse, args.output, args.env, args.header, args.cwd)):
-        raise ForecallError("--all takes its servers from your clients", "name no other server")
-    broken: list[ForecallError] = []
-    project = str(args.project.absolute()) if args.project else ""
-    jobs = _plan(all_servers(project, broken.append), args.all, project)
-    for error in broken:
-        print_error(error)
-    if not jobs:
-        if not broken:
-            _remember(args.all, [], [])
-        raise ForecallError("your clients have no MCP server", "`--project .` adds this project's")
-    if not args.yes:
-        _confirm(jobs)
-    make_folder(args.all)
-    saved = _run(jobs, args.timeout)
-    _remember(args.all, jobs, saved)
-    say(f"Saved {len(saved)} of {counted(len(jobs), 'server')} in {paths.shown(args.all)}")
-    return 0 if len(saved) == len(jobs) and not broken else 2
-
-
-def _plan(servers: list[Server], folder: Path, project: str) -> list[Job]:
+def plan_jobs(servers: list[Server], folder: Path, project: str) -> list[Job]:
     """A server that several clients have under one alias is started once."""
     jobs: list[Job] = []
     for server in servers:
@@ -71,19 +47,7 @@ def _plan(servers: list[Server], folder: Path, project: str) -> list[Job]:
     return jobs
 
 
-def _confirm(jobs: list[Job]) -> None:
-    for job in jobs:
-        print(f"  {one_line(f'{job.alias} ({job.client}): {job.target.shown()}')}", file=sys.stderr)
-    question = f"Start or contact {counted(len(jobs), 'server')}? [y/N] "
-    print(question, end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline() if sys.stdin else ""
-    if not (sys.stdin and sys.stdin.isatty()):
-        print(file=sys.stderr)
-    if answer.strip().lower() not in ("y", "yes"):
-        raise ForecallError("no server was started", "answer y, or add --yes")
-
-
-def _remember(folder: Path, jobs: list[Job], saved: list[Job]) -> None:
+def remember(folder: Path, jobs: list[Job], saved: list[Job]) -> None:
     """Points search at these servers. A run that saved nothing does not move it to a new folder."""
     if saved or (folder.is_dir() and str(folder.resolve()) == config.load().search.dump_folder):
         current = (job for job in jobs if job in saved or _has_earlier_list(job))
@@ -96,7 +60,9 @@ def _has_earlier_list(job: Job) -> bool:
     return text_of(json_in(job.file), "alias") == job.alias
 
 
-def _run(jobs: list[Job], seconds: float) -> list[Job]:
+def run_jobs(jobs: list[Job], seconds: float, progress: Callable[[str], None]) -> list[Job]:
+    """Gives those that were saved. One server's failure does not stop the others."""
+
     def dump(job: Job) -> tuple[Job, int | ForecallError]:
         try:
             document, _ = fetch(job.target, seconds)
@@ -114,8 +80,8 @@ def _run(jobs: list[Job], seconds: float) -> list[Job]:
         for done, (job, outcome) in enumerate(pool.imap_unordered(dump, jobs), 1):
             step = f"[{done}/{len(jobs)}] {one_line(job.alias)}"
             if isinstance(outcome, ForecallError):
-                warn(f"{step}: failed: {outcome}")
+                progress(f"{step}: failed: {outcome}")
             else:
-                warn(f"{step}: {counted(outcome, 'tool')}, {job.file.name}")
+                progress(f"{step}: {counted(outcome, 'tool')}, {job.file.name}")
                 saved.append(job)
     return saved

@@ -9,13 +9,13 @@ from forecalld import __version__, paths
 from forecalld.clients.servers import KbAccess
 from forecalld.config import Config
 from forecalld.config_schema import Network
+from forecalld.doctor.check import GIVE_KEY, Check, failure
 from forecalld.errors import ForecallError
 from forecalld.net import remote
 from forecalld.net.fetch import Answer, Unreachable
 from forecalld.net.link import Link
 from forecalld.outbox.destination import Destinations
-from forecalld.setup.checks import GIVE_KEY, Finding, failure
-from forecalld.setup.parts import Survey
+from forecalld.setup.parts import ClientSurvey
 from forecalld.storage import counters, database
 
 # The handshake costs no units of a metered KB, as a look-up would.
@@ -34,25 +34,25 @@ _CHECK_ADDRESS = (
 )
 
 
-def check_kbs(surveys: list[Survey], settings: Config) -> Iterator[Finding]:
+def check_kbs(surveys: list[ClientSurvey], settings: Config) -> Iterator[Check]:
     users: dict[KbAccess, list[str]] = {}
     for one in surveys:
         if one.access:
             users.setdefault(one.access, []).append(one.location.client.title)
-    findings = [
+    checks = [
         _check("KB" if len(users) == 1 else f"KB of {', '.join(titles)}", access, settings.network)
         for access, titles in users.items()
     ]
-    yield from findings
+    yield from checks
     if any(one.local for one in surveys):
-        yield Finding("KB", f"local, in {paths.shown(paths.database_file())}")
+        yield Check("KB", f"local, in {paths.shown(paths.database_file())}")
     if settings.sensor.enabled:
         yield from _not_sent(surveys, settings)
-    if settings.sensor.enabled and not settings.kb.local and not any(one.fix for one in findings):
+    if settings.sensor.enabled and not settings.kb.local and not any(one.fix for one in checks):
         yield from _last_delivery()
 
 
-def _not_sent(surveys: list[Survey], settings: Config) -> Iterator[Finding]:
+def _not_sent(surveys: list[ClientSurvey], settings: Config) -> Iterator[Check]:
     """The daemon sends to one KB, and only the calls of the clients that name it."""
     destinations = Destinations("")
     has_kb = not settings.kb.local and destinations.current(settings).origin
@@ -63,24 +63,24 @@ def _not_sent(surveys: list[Survey], settings: Config) -> Iterator[Finding]:
         if settings.kb.local or (has_kb and not destinations.origin_for(client.name, settings)):
             message = "its calls are not sent, as another client was set up for another KB since"
             fix = "`forecall setup --url MCP_URL --key KEY` gives every client the same one"
-            yield Finding(client.title, message, fix)
+            yield Check(client.title, message, fix)
 
 
-def _check(subject: str, access: KbAccess, network: Network) -> Finding:
+def _check(subject: str, access: KbAccess, network: Network) -> Check:
     try:
         origin, answer = remote.origin(access.url), _greet(access, network)
     except Unreachable as error:
-        return Finding(subject, *_unreachable(str(error), access.url, network))
+        return _unreachable(subject, str(error), access.url, network)
     except ForecallError as error:
         return failure(subject, error)
     if answer.status in (401, 403):
-        return Finding(subject, f"{origin} refused the key (HTTP {answer.status})", GIVE_KEY)
+        return Check(subject, f"{origin} refused the key (HTTP {answer.status})", GIVE_KEY)
     if answer.status == 429 or answer.status >= 500:
-        return Finding(subject, f"{origin} is in trouble (HTTP {answer.status})", "try again later")
+        return Check(subject, f"{origin} is in trouble (HTTP {answer.status})", "try again later")
     if not 200 <= answer.status < 300 or b'"jsonrpc"' not in answer.body:
         message = f"{origin} does not answer as an MCP server (HTTP {answer.status})"
-        return Finding(subject, message, _CHECK_ADDRESS)
-    return Finding(subject, f"{origin} answers, and accepts the key")
+        return Check(subject, message, _CHECK_ADDRESS)
+    return Check(subject, f"{origin} answers, and accepts the key")
 
 
 def _greet(access: KbAccess, network: Network) -> Answer:
@@ -93,20 +93,21 @@ def _greet(access: KbAccess, network: Network) -> Answer:
         return link.post(path, json.dumps(_HANDSHAKE).encode(), accept)
 
 
-def _unreachable(message: str, url: str, network: Network) -> tuple[str, str]:
+def _unreachable(subject: str, message: str, url: str, network: Network) -> Check:
     file = paths.shown(paths.config_file())
     if "CERTIFICATE" in message:
-        return message, f"give the CA that signed it as `network.ca_file` in {file}"
+        return Check(subject, message, f"give the CA that signed it as `network.ca_file` in {file}")
     if remote.proxy_for(url, network):
-        return f"{message} through the proxy", f"check `network.proxy` in {file}"
-    return message, f"see that it is up and that this machine is online, or {_CHECK_ADDRESS}"
+        return Check(subject, f"{message} through the proxy", f"check `network.proxy` in {file}")
+    fix = f"see that it is up and that this machine is online, or {_CHECK_ADDRESS}"
+    return Check(subject, message, fix)
 
 
-def _last_delivery() -> Iterator[Finding]:
+def _last_delivery() -> Iterator[Check]:
     """The MCP address can work while `/sensor` does not."""
     # The daemon's checks name a database that cannot be read.
     with suppress(ForecallError), database.reading() as db:
         if db and (error := counters.read_note(db, counters.DELIVERY_ERROR)):
             fix = f"{error['hint']}; " if error["hint"] else ""
             message = f"the last delivery failed: {error['message']}"
-            yield Finding("queue", message, f"{fix}`forecall flush` tries again now")
+            yield Check("queue", message, f"{fix}`forecall flush` tries again now")

@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Callable
 
-from forecalld.cli.output import warn
 from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.servers import all_servers
 from forecalld.config import Config
+from forecalld.errors import ForecallError
 from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
 from forecalld.kb.store import usage
@@ -15,8 +16,13 @@ from forecalld.report.figures import date_of
 from forecalld.storage.database import Sql
 
 
-def unused_servers(db: Sql | None, report: Json, config: Config) -> list[Json]:
-    """`observed` is false where silence proves nothing, because no call would be recorded."""
+def find_unused(
+    db: Sql | None, report: Json, config: Config, on_error: Callable[[ForecallError], None]
+) -> list[Json]:
+    """`observed` is false where silence proves nothing, because no call would be recorded.
+
+    `on_error` is told of each client's file that cannot be read.
+    """
     called = {alias_key(alias) for server in report["servers"] for alias in server["aliases"]}
     by_day = sorted(usage.last_days(db).items(), key=lambda pair: pair[1]) if db else []
     last = {alias_key(alias): date_of(day) for alias, day in by_day}
@@ -28,17 +34,17 @@ def unused_servers(db: Sql | None, report: Json, config: Config) -> list[Json]:
             "observed": any(CLIENTS[client].hook_events for client in clients)
             and not ignores_tool(config.ignore, alias, "", ""),
         }
-        for alias, clients in sorted(_configured().items())
+        for alias, clients in sorted(_configured(on_error).items())
         if alias_key(alias) not in called and alias not in (OUR_ALIAS, SEARCH_ALIAS)
     ]
 
 
-def _configured() -> dict[str, set[str]]:
+def _configured(on_error: Callable[[ForecallError], None]) -> dict[str, set[str]]:
     try:
         project = os.getcwd()
     except OSError:
         project = ""
     clients = defaultdict(set)
-    for server in all_servers(project, on_error=lambda error: warn(str(error))):
+    for server in all_servers(project, on_error):
         clients[server.alias].add(server.client)
     return clients

@@ -13,7 +13,15 @@ from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError, reason
 from forecalld.files import write_atomically
 from forecalld.setup.parts import NOTHING, Parts
-from forecalld.setup.plan import OTHERS_MAY_USE, Change, has_ours, plan_file
+from forecalld.setup.plan import (
+    OTHERS_MAY_USE,
+    Change,
+    ClientPlan,
+    OnError,
+    client_error,
+    has_ours,
+    plan_file,
+)
 from forecalld.setup.state import Install, Ledger, Original
 
 LOCK_WAIT_SECONDS = 10
@@ -25,14 +33,30 @@ KEY_MASK = "********"
 _AGENT_KEY = r"fc_agent_[A-Za-z0-9]+"
 
 
+def carry_out(plans: list[ClientPlan], state: Ledger, on_error: OnError) -> list[ClientPlan]:
+    """Gives those that were made in full. One client's failure does not stop the next."""
+    done = []
+    for plan in plans:
+        try:
+            for change in plan.changes:
+                apply(change, state)
+        except ForecallError as error:
+            on_error(client_error(plan.location, error))
+            continue
+        if plan.whole:
+            record(plan.location, plan.parts, state)
+            done.append(plan)
+    return done
+
+
 def apply(planned: Change, ledger: Ledger) -> None:
     """Plans again if the file's client has written to it meanwhile."""
     file, location = planned.file, planned.location
-    locked = location.client.name == "claude-code" and file == location.servers
+    locked = location.client.locks_servers_file and file == location.servers
     try:
         if planned.new is not None:
             ledger.make_folders(Path(os.path.realpath(file)).parent)
-        with _claude_lock(file) if locked else nullcontext():
+        with _folder_lock(file, location.client.title) if locked else nullcontext():
             for _ in range(ATTEMPTS):
                 unchanged = read_text(file) == planned.old
                 change = planned if unchanged else plan_file(file, location, planned.parts, ledger)
@@ -50,10 +74,11 @@ def apply(planned: Change, ledger: Ledger) -> None:
 
 def record(location: Location, parts: Parts, ledger: Ledger) -> None:
     """Notes which parts that client has now."""
-    files = (str(file or "") for file in (location.hooks, location.instructions))
-    hooks, instructions = files
     install = Install(
-        *(location.client.name, str(location.servers), hooks, instructions),
+        client=location.client.name,
+        servers=str(location.servers),
+        hooks=str(location.hooks or ""),
+        instructions=str(location.instructions or ""),
         kb=parts.kb is not None,
         search=parts.search is not None,
         sensor=parts.sensor,
@@ -71,16 +96,16 @@ def masked(text: str, keys: Iterable[str]) -> str:
     return re.sub("|".join([*ours, _AGENT_KEY]), KEY_MASK, text)
 
 
-def _written(change: Change, ledger: Ledger) -> bool:
+def _written(change: Change, state: Ledger) -> bool:
     """False if someone else wrote the file before or right after us."""
     file, stays = change.file, has_ours(change, change.new)
-    original = ledger.original_of(file)
+    original = state.original_of(file)
     if stays and (original is None or not has_ours(change, change.old)):
         backup = None if change.old is None else masked(change.old, change.keys())
-        original = ledger.keep_original(file, backup)
+        original = state.keep_original(file, backup)
     mode = _new_mode(change, original or Original())
     # Saved first, so that whatever a crash leaves behind can still be undone.
-    ledger.save()
+    state.save()
     if read_text(file) != change.old:
         return False
     if change.new is None:
@@ -88,7 +113,7 @@ def _written(change: Change, ledger: Ledger) -> bool:
     else:
         write_atomically(file, encoded(change.new), mode)
     if not stays:
-        ledger.forget_original(file)
+        state.forget_original(file)
     return read_text(file) == change.new
 
 
@@ -106,15 +131,15 @@ def _new_mode(change: Change, original: Original) -> int | None:
 
 
 @contextmanager
-def _claude_lock(file: Path) -> Iterator[None]:
-    """Claude Code holds this file by making a folder beside it."""
+def _folder_lock(file: Path, title: str) -> Iterator[None]:
+    """The client holds this file by making a folder beside it."""
     lock = file.with_name(f"{file.name}.lock")
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while not _took(lock):
         if time.monotonic() > deadline:
             raise ForecallError(
-                f"Claude Code has {paths.shown(file)} locked; it was left as it is",
-                f"try again; if no Claude Code is running, delete {paths.shown(lock)}",
+                f"{title} has {paths.shown(file)} locked; it was left as it is",
+                f"try again; if no {title} is running, delete {paths.shown(lock)}",
             )
         time.sleep(LOCK_POLL_SECONDS)
     try:

@@ -8,7 +8,7 @@ from forecalld.config import Config
 from forecalld.net.remote import HOSTED_MCP_URL
 from forecalld.setup import entries, hooks
 from forecalld.setup.entries import Entry
-from forecalld.setup.parts import Parts, Survey
+from forecalld.setup.parts import ClientSurvey, Parts
 from forecalld.setup.plan import within_limit
 from forecalld.setup.state import Ledger
 
@@ -32,7 +32,7 @@ class Installed:
 
     config: Config
     ledger: Ledger
-    surveys: list[Survey]
+    surveys: list[ClientSurvey]
 
     @property
     def access(self) -> KbAccess | None:
@@ -74,13 +74,13 @@ def needs_key(options: Options, installed: Installed) -> bool:
     return not (is_local(options, installed) or remote_kb(options, installed) or has_entry)
 
 
-def consents(options: Options, installed: Installed, chosen: list[Survey]) -> bool:
+def consents(options: Options, installed: Installed, chosen: list[ClientSurvey]) -> bool:
     taken_over = any(one.old_sensor for one in chosen)
     wanted = options.sensor or installed.config.sensor.enabled or taken_over
     return wanted and sys.platform != "win32"
 
 
-def parts_for(survey: Survey, options: Options, installed: Installed) -> Parts:
+def parts_for(survey: ClientSurvey, options: Options, installed: Installed) -> Parts:
     kb = _kb_entry(survey, options, installed)
     search = _search_entry(survey, options, installed)
     if kb is None:
@@ -98,7 +98,7 @@ def parts_for(survey: Survey, options: Options, installed: Installed) -> Parts:
     return within_limit(survey.location, parts)
 
 
-def _kb_entry(survey: Survey, options: Options, installed: Installed) -> Entry | None:
+def _kb_entry(survey: ClientSurvey, options: Options, installed: Installed) -> Entry | None:
     client, old = survey.location.client, survey.parts.kb
     keeps_its_own = old is not None and not (options.local or options.key or options.url)
     # Untouched, so that a variable which stands for the key is not replaced by its value.
@@ -110,13 +110,13 @@ def _kb_entry(survey: Survey, options: Options, installed: Installed) -> Entry |
     return entries.kb_entry(client, access, old) if access else old
 
 
-def _search_entry(survey: Survey, options: Options, installed: Installed) -> Entry | None:
-    old, notes = survey.parts.search, installed.ledger
-    install = notes.install_at(survey.location)
-    inherited = notes.search and (install is None or install.search)
+def _search_entry(survey: ClientSurvey, options: Options, installed: Installed) -> Entry | None:
+    old, state = survey.parts.search, installed.ledger
+    install = state.install_at(survey.location)
+    inherited = state.search and (install is None or install.search)
     if not (options.search or old or inherited):
         return None
-    server = options.search_server or ("" if old else notes.search_server)
+    server = options.search_server or ("" if old else state.search_server)
     return entries.search_entry(survey.location.client, old, server)
 
 
@@ -125,7 +125,7 @@ def note_search(options: Options, notes: Ledger) -> None:
     notes.search_server = options.search_server or notes.search_server
 
 
-def _installed_hooks(survey: Survey, installed: Installed) -> tuple[bool, bool]:
+def _installed_hooks(survey: ClientSurvey, installed: Installed) -> tuple[bool, bool]:
     """The sensor and the hint as they are, or were left, or as the other clients have them."""
     if survey.parts.sensor or survey.parts.hint:
         return survey.parts.sensor, survey.parts.hint

@@ -26,7 +26,7 @@ NOTHING = Parts()
 
 
 @dataclass(frozen=True)
-class Survey:
+class ClientSurvey:
     location: Location
     parts: Parts = NOTHING
     # The npm package's sensor hook is there, which is consent given before we came.
@@ -57,7 +57,7 @@ def known_locations(ledger: Ledger, names: list[str] | None = None) -> list[Loca
     return chosen + [one for one in current if one.client.name in absent]
 
 
-def survey(location: Location) -> Survey:
+def survey(location: Location) -> ClientSurvey:
     kb = search = None
     try:
         servers = table(read_document(location.servers), location.client.servers_key)
@@ -65,10 +65,10 @@ def survey(location: Location) -> Survey:
         found = hooks.our_hooks(read_document(location.hooks)) if location.hooks else []
         text = read_text(location.instructions) if location.instructions else None
     except ForecallError as error:
-        return Survey(location, Parts(kb, search), error=error)
+        return ClientSurvey(location, Parts(kb, search), error=error)
     sensor, hint = any(hook.sensor for hook in found), any(hook.hint for hook in found)
     parts = Parts(kb, search, instructions.has_block(text or ""), sensor, hint)
-    return Survey(location, parts, any(hook.old and hook.sensor for hook in found))
+    return ClientSurvey(location, parts, any(hook.old and hook.sensor for hook in found))
 
 
 def _ours(entry: Entry | None) -> Entry | None:

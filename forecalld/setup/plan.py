@@ -1,6 +1,7 @@
 """From the parts that a client should have to the new text of each of its files. Writes nothing."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from forecalld.setup.state import Ledger
 from forecalld.text import utf16_length
 
 OTHERS_MAY_USE = 0o077
+# Is told of an error that does not stop the rest of the work.
+OnError = Callable[[ForecallError], None]
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,20 @@ class Change:
             servers = table(parse_document(self.file, self.old or ""), client.servers_key)
             found.append(table(servers, OUR_ALIAS))
         return {access.key for entry in found if (access := entries.access_of(client, entry))}
+
+
+@dataclass(frozen=True)
+class ClientPlan:
+    location: Location
+    parts: Parts
+    changes: list[Change]
+    # False when a file had to be left out, so that the client is not recorded as done.
+    whole: bool = True
+
+
+def client_error(location: Location, error: ForecallError) -> ForecallError:
+    """The same error, saying which client it concerns."""
+    return ForecallError(f"{location.client.title}: {error}", error.hint)
 
 
 def files_of(location: Location) -> list[Path]:

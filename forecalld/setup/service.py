@@ -15,8 +15,8 @@ from forecalld.clients.locations import Machine
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.files import write_atomically
-from forecalld.setup import state as ledger
 from forecalld.setup.program import forecall_command
+from forecalld.setup.state import editing
 from forecalld.text import one_line
 
 UNIT = "forecall.service"
@@ -104,8 +104,8 @@ def install(service: Service) -> None:
     if service.file.exists():
         _failure(service.unload)
     paths.make_state_folder()
-    with ledger.editing() as notes:
-        notes.make_folders(service.file.parent)
+    with editing() as state:
+        state.make_folders(service.file.parent)
     write_atomically(service.file, encoded(definition(service)), 0o644)
     # The service's own daemon would leave at once while another holds the lock.
     daemon_client.stop()
@@ -128,8 +128,8 @@ def uninstall(service: Service) -> bool:
     (service.file.parent / "default.target.wants" / UNIT).unlink(missing_ok=True)
     for command in service.after_unload:
         _failure(command)
-    with ledger.editing() as notes:
-        notes.remove_empty_folders()
+    with editing() as state:
+        state.remove_empty_folders()
     return True
 
 

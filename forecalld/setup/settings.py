@@ -8,11 +8,13 @@ from forecalld.clients.servers import KbAccess
 from forecalld.config_schema import Config, Network
 from forecalld.net import remote
 from forecalld.setup import entries
-from forecalld.setup.parts import Survey, survey
+from forecalld.setup.parts import ClientSurvey, survey
 from forecalld.setup.state import Ledger
 
 
-def client_settings(ledger: Ledger, config: Config, preferred: list[Survey]) -> dict[str, object]:
+def client_settings(
+    ledger: Ledger, config: Config, preferred: list[ClientSurvey]
+) -> dict[str, object]:
     """Each client's file, and which one holds the key. With none, nothing may be sent."""
     surveys = [survey(install.location()) for install in ledger.installs]
     holder = _key_holder(surveys, config, preferred) if ledger.kb != "local" else None
@@ -50,12 +52,14 @@ def network_settings() -> dict[str, object]:
     }
 
 
-def _key_holder(surveys: list[Survey], config: Config, preferred: list[Survey]) -> Survey | None:
+def _key_holder(
+    surveys: list[ClientSurvey], config: Config, preferred: list[ClientSurvey]
+) -> ClientSurvey | None:
     """A client that was just given a key, else the holder so far, else any that has one."""
     current = config.clients.get(config.kb.key_client)
     given = [one.location.servers for one in preferred]
 
-    def is_current(one: Survey) -> bool:
+    def is_current(one: ClientSurvey) -> bool:
         return str(one.location.servers) == current
 
     # A holder whose file is broken for now stays, so that its queue waits for it.

@@ -399,7 +399,7 @@ def test_watch_registers_a_watch(home):
 
 def test_on_windows_there_are_entries_but_no_hooks(home, capsys):
     # Loaded first, so that only our own code sees the other platform.
-    import forecalld.cli.setup_install  # noqa: F401
+    import forecalld.cli.setup.install  # noqa: F401
 
     with (
         mock.patch.dict(os.environ, HOME=str(home.path), FORECALL_HOME=str(home.state), clear=True),

@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
-from forecalld.cli.dump import dump_quietly
 from forecalld.cli.main import main
+from forecalld.connect.dump_one import dump_quietly
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
 from tests.connect.wire_server import GOOD, command, serving

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from forecalld.cli.output import print_error, say
+from forecalld.doctor.check import Check, failure
 from forecalld.errors import FAILED, ForecallError
 from forecalld.search.service import credentials, wire
-from forecalld.setup.checks import Finding, failure
 
 # Each pack's demonstration task. The first is the default.
 PACKS = {
@@ -52,10 +52,10 @@ def demonstrate(args: Namespace) -> int:
     return status
 
 
-def verify(args: Namespace) -> Finding:
+def verify(args: Namespace) -> Check:
     try:
         remote = credentials.is_remote(args.remote)
-        return Finding("Search", _ask_remote(PACKS[args.pack]) if remote else _ask_local())
+        return Check("Search", _ask_remote(PACKS[args.pack]) if remote else _ask_local())
     except ForecallError as error:
         return failure("Search", error)
 

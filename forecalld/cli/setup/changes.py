@@ -1,26 +1,12 @@
-"""Shows planned changes to clients' files, and makes them, one client at a time."""
+"""Shows planned changes to clients' files."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from forecalld import paths
-from forecalld.cli.output import print_error, say
-from forecalld.clients.locations import Location
-from forecalld.errors import ForecallError
-from forecalld.setup.apply import apply, masked, record
-from forecalld.setup.parts import Parts
-from forecalld.setup.plan import Change
-from forecalld.setup.state import Ledger
-
-
-@dataclass(frozen=True)
-class ClientPlan:
-    location: Location
-    parts: Parts
-    changes: list[Change]
-    # False when a file had to be left out, so that the client is not recorded as done.
-    whole: bool = True
+from forecalld.cli.output import say
+from forecalld.setup.apply import masked
+from forecalld.setup.plan import Change, ClientPlan
 
 
 def show(plans: list[ClientPlan], *, diff: bool, removing: bool = False) -> None:
@@ -32,28 +18,10 @@ def show(plans: list[ClientPlan], *, diff: bool, removing: bool = False) -> None
                 say(line)
 
 
-def carry_out(plans: list[ClientPlan], ledger: Ledger) -> list[ClientPlan]:
-    """Gives those that were made in full. One client's failure does not stop the next."""
-    done = []
-    for plan in plans:
-        try:
-            for change in plan.changes:
-                apply(change, ledger)
-        except ForecallError as error:
-            complain(plan.location, error)
-            continue
-        if plan.whole:
-            record(plan.location, plan.parts, ledger)
-            done.append(plan)
-    return done
-
-
-def complain(location: Location, error: ForecallError) -> None:
-    print_error(ForecallError(f"{location.client.title}: {error}", error.hint))
-
-
 def _verb(change: Change) -> str:
-    return "create" if change.old is None else "delete" if change.new is None else "edit"
+    if change.old is None:
+        return "create"
+    return "delete" if change.new is None else "edit"
 
 
 def _contents(change: Change, removing: bool) -> str:
@@ -86,8 +54,9 @@ def _diff(change: Change) -> Iterator[str]:
     matcher = SequenceMatcher(None, old[: len(old) - tail], new[: len(new) - tail])
     for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if kind != "equal":
-            was, now = _range(same + old_start, old_end - old_start), new_end - new_start
-            yield f"@@ -{was} +{_range(same + new_start, now)} @@"
+            was = _range(same + old_start, old_end - old_start)
+            now = _range(same + new_start, new_end - new_start)
+            yield f"@@ -{was} +{now} @@"
             yield from (f"-{masked(line, keys)}" for line in old[old_start:old_end])
             yield from (f"+{masked(line, keys)}" for line in new[new_start:new_end])
 
@@ -98,4 +67,5 @@ def _common_length(one: list[str], other: list[str]) -> int:
 
 
 def _range(start: int, length: int) -> str:
-    return f"{start + bool(length)},{length}"
+    """Lines count from 1, but an empty range names the line before it."""
+    return f"{start + 1 if length else start},{length}"

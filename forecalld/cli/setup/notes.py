@@ -6,21 +6,21 @@ import shlex
 
 from forecalld import paths
 from forecalld.cli.output import say, warn
-from forecalld.cli.setup.changes import ClientPlan
 from forecalld.cli.setup.questions import KEYS_PAGE, SEND_CHOICES
 from forecalld.clients.locations import has_openclaw
 from forecalld.clients.servers import KbAccess
 from forecalld.net import remote
 from forecalld.setup import instructions, launcher
 from forecalld.setup.choices import Options
-from forecalld.setup.parts import Survey
+from forecalld.setup.parts import ClientSurvey
+from forecalld.setup.plan import ClientPlan
 from forecalld.setup.program import forecall_command
 from forecalld.setup.quirks import syntax_problems
 
 _AGENT_KEY = re.compile(r"fc_agent_[A-Za-z0-9]{32}")
 
 
-def say_found(chosen: list[Survey], names: list[str] | None, left_out: list[str]) -> None:
+def say_found(chosen: list[ClientSurvey], names: list[str] | None, left_out: list[str]) -> None:
     if chosen:
         titles = ", ".join(dict.fromkeys(one.location.client.title for one in chosen))
         say(f"Clients{'' if names else ' found'}: {titles}")
@@ -66,7 +66,8 @@ def say_client_notes(
             warn(f"{problem}; {problem.hint}")
         if plan.changes:
             _say_notes_of(plan)
-    if "openclaw" in names if names else has_openclaw():
+    wants_openclaw = "openclaw" in names if names else has_openclaw()
+    if wants_openclaw:
         say("OpenClaw: add the server yourself with")
         say(f"  {_openclaw_line(access, local=local)}")
 

@@ -41,7 +41,7 @@ def run(roots: list[str], args: Namespace) -> None:
 
 
 def _dumps(roots: list[str], args: Namespace, limits: Limits) -> Iterator[Json]:
-    from forecalld.cli.dump import dump_quietly
+    from forecalld.connect.dump_one import dump_quietly
 
     output = os.path.abspath(args.output)
     if os.path.realpath(output) in map(os.path.realpath, roots) or args.output == "-":

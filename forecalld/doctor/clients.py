@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from forecalld import paths
@@ -11,57 +11,43 @@ from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.documents import read_document
 from forecalld.clients.locations import Location
 from forecalld.clients.servers import server_from
+from forecalld.doctor.check import GIVE_KEY, RUN_SETUP, Check, failure
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
 from forecalld.net import remote
 from forecalld.setup import entries, hooks, launcher
 from forecalld.setup.entries import Entry
-from forecalld.setup.parts import Survey
+from forecalld.setup.parts import ClientSurvey
 from forecalld.setup.plan import OTHERS_MAY_USE, within_limit
 from forecalld.setup.quirks import syntax_problems
 from forecalld.setup.state import Install
 
-RUN_SETUP = "run `forecall setup`"
-GIVE_KEY = "run `forecall setup --key KEY`"
 
-
-@dataclass(frozen=True)
-class Finding:
-    subject: str
-    message: str
-    # How to fix it. A finding without one is a check that passed.
-    fix: str = ""
-
-
-def failure(subject: str, error: ForecallError) -> Finding:
-    return Finding(subject, str(error), error.hint or RUN_SETUP)
-
-
-def check_client(found: Survey, install: Install | None, *, run_hooks: bool) -> list[Finding]:
+def check_client(found: ClientSurvey, install: Install | None, *, run_hooks: bool) -> list[Check]:
     title = found.location.client.title
     if found.error:
         return [failure(title, found.error)]
-    findings = [failure(title, problem) for problem in syntax_problems(found.location)]
+    checks = [failure(title, problem) for problem in syntax_problems(found.location)]
     wants_kb = install.kb if install else found.parts.search is None
     if wants_kb or found.parts.kb:
-        findings += [_entry(found, OUR_ALIAS, found.parts.kb), *_instructions(found)]
+        checks += [_entry(found, OUR_ALIAS, found.parts.kb), *_instructions(found)]
     if found.parts.search or (install and install.search):
-        findings.append(_entry(found, SEARCH_ALIAS, found.parts.search))
-    return [*findings, *_hooks(found, install, run=run_hooks)]
+        checks.append(_entry(found, SEARCH_ALIAS, found.parts.search))
+    return [*checks, *_hooks(found, install, run=run_hooks)]
 
 
-def _entry(found: Survey, alias: str, entry: Entry | None) -> Finding:
+def _entry(found: ClientSurvey, alias: str, entry: Entry | None) -> Check:
     title, file = found.location.client.title, paths.shown(found.location.servers)
     if entry is None:
-        return Finding(title, f"the `{alias}` server is missing from {file}", RUN_SETUP)
+        return Check(title, f"the `{alias}` server is missing from {file}", RUN_SETUP)
     try:
         _check_entry(found, alias, entry)
     except ForecallError as error:
-        return Finding(title, f"the `{alias}` server in {file}: {error}", error.hint)
-    return Finding(title, f"the `{alias}` server is in {file}")
+        return Check(title, f"the `{alias}` server in {file}: {error}", error.hint)
+    return Check(title, f"the `{alias}` server is in {file}")
 
 
-def _check_entry(found: Survey, alias: str, entry: Entry) -> None:
+def _check_entry(found: ClientSurvey, alias: str, entry: Entry) -> None:
     client, file = found.location.client, found.location.servers
     server = server_from(client.name, alias, entry)
     if server is None:
@@ -85,20 +71,20 @@ def _others_may_read(file: Path) -> bool:
     return bool(file.stat().st_mode & OTHERS_MAY_USE)
 
 
-def _instructions(found: Survey) -> Iterator[Finding]:
+def _instructions(found: ClientSurvey) -> Iterator[Check]:
     location, title = found.location, found.location.client.title
     if location.instructions is None:
         return
     file = paths.shown(location.instructions)
     if found.parts.instructions:
-        yield Finding(title, f"the instructions are in {file}")
+        yield Check(title, f"the instructions are in {file}")
     elif within_limit(location, replace(found.parts, instructions=True)).instructions:
-        yield Finding(title, f"the instructions are missing from {file}", RUN_SETUP)
+        yield Check(title, f"the instructions are missing from {file}", RUN_SETUP)
     else:
-        yield Finding(title, f"the instructions are left out, as {file} has no room for them")
+        yield Check(title, f"the instructions are left out, as {file} has no room for them")
 
 
-def _hooks(found: Survey, install: Install | None, *, run: bool) -> Iterator[Finding]:
+def _hooks(found: ClientSurvey, install: Install | None, *, run: bool) -> Iterator[Check]:
     location, parts, title = found.location, found.parts, found.location.client.title
     if location.hooks is None:
         return
@@ -108,9 +94,9 @@ def _hooks(found: Survey, install: Install | None, *, run: bool) -> Iterator[Fin
     events = hooks.wanted_events(location.client, sensor=expected.sensor, hint=expected.hint)
     present = {hook.event for hook in ours}
     if any(hook.old for hook in ours):
-        yield Finding(title, f"{file} has the npm package's hook", f"{RUN_SETUP} to take it over")
+        yield Check(title, f"{file} has the npm package's hook", f"{RUN_SETUP} to take it over")
     elif missing := [event.name for event in events if event.name not in present]:
-        yield Finding(title, f"{file} lacks our hook on {', '.join(missing)}", RUN_SETUP)
+        yield Check(title, f"{file} lacks our hook on {', '.join(missing)}", RUN_SETUP)
     if ours:
         yield from _switched_off(location, document, ours)
     if run:
@@ -120,17 +106,17 @@ def _hooks(found: Survey, install: Install | None, *, run: bool) -> Iterator[Fin
 
 def _switched_off(
     location: Location, document: dict[str, object], ours: list[hooks.Hook]
-) -> Iterator[Finding]:
+) -> Iterator[Check]:
     title, file = location.client.title, paths.shown(location.hooks or "")
     gemini = table(document, "hooksConfig")
     listed = gemini["disabled"] if isinstance(gemini.get("disabled"), list) else []
     if document.get("disableAllHooks") is True:
-        yield Finding(title, f"`disableAllHooks` is on in {file}", "turn it off")
+        yield Check(title, f"`disableAllHooks` is on in {file}", "turn it off")
     if gemini.get("enabled") is False or OUR_ALIAS in listed:
-        yield Finding(title, f"`hooksConfig` in {file} switches our hook off", "switch it on")
-    if location.client.name == "codex" and (untrusted := _untrusted(location, ours)):
+        yield Check(title, f"`hooksConfig` in {file} switches our hook off", "switch it on")
+    if location.client.hooks_need_trust and (untrusted := _untrusted(location, ours)):
         # Trust is the user's own step, taken after setup, so its absence is no failure of ours.
-        yield Finding(title, f"note: {', '.join(untrusted)} will not run until trusted with /hooks")
+        yield Check(title, f"note: {', '.join(untrusted)} will not run until trusted with /hooks")
 
 
 def _untrusted(location: Location, ours: list[hooks.Hook]) -> list[str]:
@@ -144,9 +130,9 @@ def _untrusted(location: Location, ours: list[hooks.Hook]) -> list[str]:
     ]
 
 
-def _run_hook(title: str, command: str, events: list[str]) -> Finding:
+def _run_hook(title: str, command: str, events: list[str]) -> Check:
     try:
         launcher.run_sample(command, "a test event from `forecall doctor`", {})
     except ForecallError as error:
         return failure(title, error)
-    return Finding(title, f"the hook on {', '.join(events)} reaches the daemon")
+    return Check(title, f"the hook on {', '.join(events)} reaches the daemon")

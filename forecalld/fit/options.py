@@ -1,0 +1,29 @@
+"""What the user chose for a scan or a fix. This module loads nothing that a model needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from forecalld.errors import ForecallError
+
+TASKS_FILE = "tasks.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitOptions:
+    # The folder for the files that are written.
+    out: Path
+    # Whether a model is to attempt tasks.
+    eval: bool
+    # None for TASKS_FILE in `out`, which is generated if it is missing.
+    tasks_file: Path | None
+    runs: int
+    max_turns: int
+
+
+@dataclass(frozen=True)
+class Listener:
+    """Is told of each step, and of an error that ends the work early without failing it."""
+
+    progress: Callable[[str], None]
+    on_error: Callable[[ForecallError], None]

@@ -1,0 +1,137 @@
+"""Setting up: which clients, what changes in their files, and what the user consented to."""
+
+import sys
+from dataclasses import dataclass
+
+from forecalld import config, paths
+from forecalld.clients.servers import KbAccess
+from forecalld.errors import ForecallError
+from forecalld.setup import choices, launcher, settings
+from forecalld.setup.apply import carry_out
+from forecalld.setup.choices import Installed, Options
+from forecalld.setup.parts import ClientSurvey, known_locations, survey
+from forecalld.setup.plan import (
+    Change,
+    ClientPlan,
+    OnError,
+    check_writable,
+    client_error,
+    plan_client,
+)
+from forecalld.setup.program import forecall_command
+from forecalld.setup.state import Ledger, editing, load
+
+
+@dataclass(frozen=True)
+class Consent:
+    """Which KB is used, and whether calls are recorded. The user sees it before it is written."""
+
+    local: bool
+    # None for the local KB, and for a remote one whose key we cannot read.
+    access: KbAccess | None
+    sensor: bool
+
+
+def read_installed() -> Installed:
+    state = load()
+    return Installed(config.load(), state, [survey(one) for one in known_locations(state)])
+
+
+def left_out(state: Ledger, names: list[str] | None) -> list[str]:
+    """The clients to leave alone: those that were taken out, unless clients are named."""
+    return [] if names else state.left_out
+
+
+def choose_clients(state: Ledger, names: list[str] | None) -> list[ClientSurvey]:
+    skipped = left_out(state, names)
+    locations = known_locations(state, names)
+    return [survey(one) for one in locations if one.client.option not in skipped]
+
+
+def decide_consent(options: Options, installed: Installed, chosen: list[ClientSurvey]) -> Consent:
+    local = choices.is_local(options, installed)
+    access = None if local else choices.remote_kb(options, installed)
+    return Consent(local, access, sensor=choices.consents(options, installed, chosen))
+
+
+def plan_install(
+    chosen: list[ClientSurvey],
+    options: Options,
+    installed: Installed,
+    on_error: OnError,
+    *,
+    dry_run: bool,
+) -> list[ClientPlan]:
+    """One for each client whose files can all be changed. The others are reported."""
+    plans = []
+    for one in chosen:
+        try:
+            if one.error:
+                raise one.error
+            parts = choices.parts_for(one, options, installed)
+            changes = plan_client(one.location, parts, installed.ledger)
+        except ForecallError as error:
+            on_error(client_error(one.location, error))
+            continue
+        writable = _all_writable(changes, on_error)
+        # A dry run still shows what to add to a file that some other tool generates.
+        if writable or dry_run:
+            plans.append(ClientPlan(one.location, parts, changes, whole=writable))
+    return plans
+
+
+def install_all(
+    plans: list[ClientPlan],
+    options: Options,
+    installed: Installed,
+    consent: Consent,
+    on_error: OnError,
+) -> list[ClientPlan]:
+    """Gives the plans that were carried out. Consent is written once the files are in place."""
+    paths.make_state_folder()
+    if sys.platform != "win32":
+        launcher.write_launcher(forecall_command())
+    with editing() as state:
+        done = carry_out(plans, state, on_error)
+        state.kb = "local" if consent.local else "remote"
+        choices.note_search(options, state)
+        state.hint = bool(installed.hint) if options.hint is None else options.hint
+        _write_consent(done, state, options, installed, consent)
+    return done
+
+
+def install_search(
+    plans: list[ClientPlan], options: Options, on_error: OnError
+) -> list[ClientPlan]:
+    """For when no KB is chosen: the search server needs no launcher and no consent."""
+    paths.make_state_folder()
+    with editing() as state:
+        choices.note_search(options, state)
+        return carry_out(plans, state, on_error)
+
+
+def _all_writable(changes: list[Change], on_error: OnError) -> bool:
+    for change in changes:
+        try:
+            check_writable(change)
+        except ForecallError as error:
+            on_error(client_error(change.location, error))
+            return False
+    return True
+
+
+def _write_consent(
+    done: list[ClientPlan], state: Ledger, options: Options, installed: Installed, consent: Consent
+) -> None:
+    before = installed.config
+    given_a_key = [survey(plan.location) for plan in done] if options.key or options.url else []
+    changes = settings.client_settings(state, before, given_a_key)
+    changes["sensor.enabled"] = consent.sensor
+    if not consent.local:
+        changes |= settings.network_settings()
+    sensing = {plan.location.client.option for plan in done if plan.parts.sensor}
+    changes |= settings.without_sensor(before, leaving=set(), joining=sensing)
+    changes |= settings.moved_kb(before, installed.access, consent.access)
+    if options.send:
+        changes["sensor.send"] = options.send
+    config.update(changes)

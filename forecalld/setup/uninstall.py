@@ -1,0 +1,132 @@
+"""Taking Forecall out, in an order that stops the recording first."""
+
+from collections.abc import Callable
+
+from forecalld import config, paths
+from forecalld.clients.locations import Location
+from forecalld.control import daemon_client
+from forecalld.errors import ForecallError
+from forecalld.search.service import credentials
+from forecalld.setup import launcher, service, settings
+from forecalld.setup.apply import carry_out
+from forecalld.setup.parts import survey
+from forecalld.setup.plan import ClientPlan, OnError, check_writable, client_error, plan_file
+from forecalld.setup.program import forecall_command
+from forecalld.setup.purge import purge
+from forecalld.setup.removal import Removal
+from forecalld.setup.state import Ledger, editing
+
+# Is told of each step that was taken.
+Tell = Callable[[str], None]
+
+
+def plan_uninstall(removal: Removal, state: Ledger, on_error: OnError) -> list[ClientPlan]:
+    return [_plan(location, removal, state, on_error) for location in removal.chosen]
+
+
+def uninstall(plans: list[ClientPlan], removal: Removal, tell: Tell, on_error: OnError) -> bool:
+    """True if every file is done."""
+    if removal.ends_consent:
+        _withdraw_consent(on_error)
+    if removal.everything:
+        _stop_everything(tell)
+    if any(plan.changes and (plan.parts.sensor or plan.parts.hint) for plan in plans):
+        # The hook that stays may have been the npm package's until now.
+        launcher.write_launcher(forecall_command())
+    return _apply(plans, removal, on_error)
+
+
+def delete_data(tell: Tell) -> None:
+    """Only after an `uninstall` that finished, since the backups of clients' files go too."""
+    folder = paths.shown(paths.state_folder())
+    left = purge()
+    tell(f"Forecall is removed from your clients, and its data in {folder} is deleted.")
+    if credentials.is_ours() and credentials.forget():
+        tell("The Tool Search sign-in is deleted too.")
+    if left:
+        tell(f"Left there, as others may need it: {', '.join(path.name for path in left)}")
+
+
+def _plan(location: Location, removal: Removal, state: Ledger, on_error: OnError) -> ClientPlan:
+    """As much as can be done: one broken file does not keep us in the client's others."""
+    found = survey(location)
+    parts = removal.remaining(found.parts)
+    if found.error and removal.one_part:
+        concerns_us = state.install_at(location) is not None
+        if concerns_us:
+            on_error(client_error(location, found.error))
+        return ClientPlan(location, parts, [], whole=not concerns_us)
+    changes = []
+    whole = True
+    for file, place in removal.files(location, state).items():
+        try:
+            if (change := plan_file(file, place, parts, state)).old != change.new:
+                changes.append(check_writable(change))
+        except ForecallError as error:
+            on_error(client_error(location, error))
+            whole = False
+    return ClientPlan(location, parts, changes, whole)
+
+
+def _withdraw_consent(on_error: OnError) -> None:
+    """First of all, since a client that is still running goes on calling its old hook."""
+    # A broken config or daemon records nothing, and must not keep the hooks in place.
+    for step in (_switch_off_sensor, _discard_unsent):
+        try:
+            step()
+        except ForecallError as error:
+            on_error(error)
+
+
+def _switch_off_sensor() -> None:
+    if paths.config_file().exists():
+        config.withdraw_consent()
+
+
+def _discard_unsent() -> None:
+    if not paths.database_file().exists():
+        return
+    answering = daemon_client.probe() is not None
+    if not answering:
+        daemon_client.stop()
+    daemon_client.request("outbox.discard")
+    if not answering:
+        daemon_client.stop()
+
+
+def _stop_everything(tell: Tell) -> None:
+    # With the launcher gone, no hook can start the daemon again.
+    if paths.launcher_file().exists():
+        paths.launcher_file().unlink()
+    here = service.this_service()
+    if service.is_installed(here):
+        service.uninstall(here)
+        tell(f"Removed the {here.manager} service.")
+    if daemon_client.stop():
+        tell("Stopped the daemon.")
+
+
+def _apply(plans: list[ClientPlan], removal: Removal, on_error: OnError) -> bool:
+    with editing() as state:
+        complete = len(carry_out(plans, state, on_error)) == len(plans)
+        state.remove_empty_folders()
+        removal.update_choices(state)
+        if removal.everything and complete:
+            state.forget_files()
+        try:
+            if paths.config_file().exists():
+                _update_config(removal, state)
+        except config.ConfigError:
+            file = paths.shown(paths.config_file())
+            on_error(ForecallError(f"{file} is broken, so it was not updated"))
+    return complete
+
+
+def _update_config(removal: Removal, state: Ledger) -> None:
+    before = config.load()
+    changes = settings.client_settings(state, before, [])
+    forgotten = set(before.sensor.without) if removal.ends_consent else set()
+    changes |= settings.without_sensor(before, leaving=removal.losing_sensor, joining=forgotten)
+    if removal.everything:
+        changes |= settings.no_network_settings()
+    config.update(changes)
