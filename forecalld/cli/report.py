@@ -1,6 +1,5 @@
 """`forecall report`: which servers earn their place."""
 
-import gc
 import os
 import shutil
 from argparse import ArgumentParser, Namespace
@@ -33,8 +32,6 @@ def run(args: Namespace) -> int:
     if args.json and args.html == "-":
         raise ForecallError("--json and --html - both print", "give --html a file")
     settings = config.load()
-    # The rows hold no cycles, and looking for some would add a fifth to a large report's time.
-    gc.disable()
     with database.reading() as db:
         report = health(db, args.days, args.server)
         if args.server is None:

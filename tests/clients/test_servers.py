@@ -81,3 +81,27 @@ def test_the_kb_is_what_our_entry_names(home, entry, expected):
 def test_a_broken_file_is_named_with_its_cause(home, name, content, cause):
     with pytest.raises(ForecallError, match=f"~/{name}.*{cause}"):
         read_servers("codex", home.write(name, content))
+
+
+def test_a_home_kept_in_git_is_not_a_project(home, monkeypatch):
+    monkeypatch.setenv("HOME", str(home.path))
+    home.write(".git", "")
+    home.write(".mcp.json", servers(outer={"command": "outer"}))
+    project = home.write("notes/.mcp.json", servers(inner={"command": "inner"})).parent
+    found = read_servers("claude-code", home.path / ".claude.json", str(project))
+    assert [one.alias for one in found] == ["inner"]
+
+
+@pytest.mark.parametrize(
+    ("client", "expected"),
+    [
+        ("gemini", ("t", "t")),
+        ("cursor", ("t", "$TOKEN")),
+        ("unknown", ("t", "$TOKEN")),
+        ("claude-desktop", ("${TOKEN}", "$TOKEN")),
+    ],
+)
+def test_variables_are_filled_in_as_each_client_does(home, monkeypatch, client, expected):
+    monkeypatch.setenv("TOKEN", "t")
+    file = home.write("mcp.json", servers(a={"command": "${TOKEN}", "args": ["$TOKEN"]}))
+    assert [one.command for one in read_servers(client, file)] == [expected]
