@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -163,17 +162,19 @@ def editing() -> Iterator[Ledger]:
 
 @contextmanager
 def _alone() -> Iterator[None]:
-    if sys.platform == "win32" or not paths.state_folder().is_dir():
+    if not paths.state_folder().is_dir():
         yield
         return
-    import fcntl
+    from filelock import FileLock
 
-    folder = os.open(paths.state_folder(), os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)
+    file = paths.state_folder() / f"{LEDGER}.lock"
+    with FileLock(file, mode=0o600):
+        try:
+            yield
+        finally:
+            # A setup that waits on this file sees that it is gone, and locks a new one.
+            with suppress(OSError):
+                file.unlink()
 
 
 def _backups() -> Path:
