@@ -4,14 +4,14 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from forecalld.errors import ForecallError
-from forecalld.net import remote
-from forecalld.net.remote import KEY_VARIABLE, URL_VARIABLE
+from forecalld.net import addresses
+from forecalld.net.addresses import KEY_VARIABLE, URL_VARIABLE
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.epilog = (
         f"With no option and {KEY_VARIABLE} set, every message is relayed to the remote KB at "
-        f"{URL_VARIABLE} (default: {remote.HOSTED_MCP_URL})."
+        f"{URL_VARIABLE} (default: {addresses.HOSTED_MCP_URL})."
     )
     parser.add_argument("--local", action="store_true", help="serve this machine's KB")
     parser.add_argument("--search", action="store_true", help="serve the tool search instead")
@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
     if key and not args.local:
         from forecalld.serve import relay
 
-        return relay.run(url or remote.HOSTED_MCP_URL, key)
+        return relay.run(url or addresses.HOSTED_MCP_URL, key)
     if url and not args.local:
         raise ForecallError(
             f"{URL_VARIABLE} is set but {KEY_VARIABLE} is not",

@@ -13,7 +13,7 @@ from forecalld.clients.locations import locate_all
 from forecalld.clients.project import project_of
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
-from forecalld.net.remote import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
+from forecalld.net.addresses import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
 
 # What the npm package's `mcp-remote` entry kept its header in.
 OLD_HEADER_VARIABLE = "FORECALL_AUTH"

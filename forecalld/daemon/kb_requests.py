@@ -34,7 +34,7 @@ class KbRequests:
 
     def _run_tool(self, params: Json) -> Json:
         given, config = Fields(params, "params"), self._settings()
-        call = tools.Call(self._db, intake_for(config), given.required("caller"), time.time())
+        call = tools.KbCall(self._db, intake_for(config), given.required("caller"), time.time())
         answer = tools.run(call, given.required("name"), given.inner("arguments").values)
         if params["name"] == "kb_dispute" and not config.kb.local:
             outgoing.withdraw(self._db, answer["record_id"], "dispute")

@@ -14,7 +14,7 @@ from forecalld.storage.database import Sql
 from forecalld.watch import store
 
 if TYPE_CHECKING:
-    from forecalld.watch.watcher import Keeper
+    from forecalld.watch.watcher import Watcher
 
 STOP_SECONDS = 3
 
@@ -24,7 +24,7 @@ class Watching:
         self._db = db
         self._config = config
         self._lock = threading.RLock()
-        self._keeper: Keeper | None = None
+        self._watcher: Watcher | None = None
         self._thread: threading.Thread | None = None
         self._stopping = False
 
@@ -35,12 +35,12 @@ class Watching:
     def start(self) -> None:
         with self._lock:
             if not self._stopping and self.active:
-                self._running_keeper()
+                self._running_watcher()
 
     def stop(self) -> None:
         self._stopping = True
-        if self._keeper and self._thread:
-            self._keeper.lookout.wake()
+        if self._watcher and self._thread:
+            self._watcher.detector.wake()
             self._thread.join(STOP_SECONDS)
 
     def requests(self) -> dict[str, Callable[[dict[str, Any]], object]]:
@@ -50,44 +50,44 @@ class Watching:
         from forecalld.watch.relint import Limits
 
         with self._lock:
-            self._running_keeper().add(params["paths"], Limits(**params.get("limits", {})))
+            self._running_watcher().add(params["paths"], Limits(**params.get("limits", {})))
             return self._list(params)
 
     def _remove(self, params: Json) -> Json:
         with self._lock:
-            self._running_keeper().remove(params["paths"])
+            self._running_watcher().remove(params["paths"])
             return self._list(params)
 
     def _list(self, _params: Json) -> Json:
         with self._lock:
-            if self._keeper or self.active:
-                self._refresh(self._running_keeper())
+            if self._watcher or self.active:
+                self._refresh(self._running_watcher())
             folders = [root.path for root in store.read_roots(self._db) if root.is_folder]
             return {"files": store.read_watches(self._db), "folders": folders}
 
-    def _running_keeper(self) -> "Keeper":
+    def _running_watcher(self) -> "Watcher":
         if self._stopping:
             raise ForecallError("the daemon is stopping", "run the command again")
-        if self._keeper is None:
-            from forecalld.watch.watcher import Keeper
+        if self._watcher is None:
+            from forecalld.watch.watcher import Watcher
 
-            self._keeper = Keeper(self._db)
+            self._watcher = Watcher(self._db)
             self._thread = threading.Thread(
-                target=self._follow, args=[self._keeper], name="watch", daemon=True
+                target=self._follow, args=[self._watcher], name="watch", daemon=True
             )
             self._thread.start()
-        return self._keeper
+        return self._watcher
 
-    def _follow(self, keeper: "Keeper") -> None:
+    def _follow(self, watcher: "Watcher") -> None:
         while not self._stopping:
             # On a full disk the file stays unread, and the next sweep tries again.
             with log.border("the watches"), suppress(sqlite3.DatabaseError), self._lock:
-                self._refresh(keeper)
-            keeper.lookout.wait()
-        keeper.lookout.close()
+                self._refresh(watcher)
+            watcher.detector.wait()
+        watcher.detector.close()
 
-    def _refresh(self, keeper: "Keeper") -> None:
-        if (worse := keeper.refresh()) and (config := self._config()) and config.watch.notify:
+    def _refresh(self, watcher: "Watcher") -> None:
+        if (worse := watcher.refresh()) and (config := self._config()) and config.watch.notify:
             from forecalld.watch.notify import announce
 
             threading.Thread(target=announce, args=[worse], daemon=True).start()

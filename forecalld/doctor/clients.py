@@ -14,7 +14,7 @@ from forecalld.clients.servers import server_from
 from forecalld.doctor.check import GIVE_KEY, RUN_SETUP, Check, failure
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.setup import entries, hooks, launcher
 from forecalld.setup.entries import Entry
 from forecalld.setup.parts import ClientSurvey
@@ -62,7 +62,7 @@ def _check_entry(found: ClientSurvey, alias: str, entry: Entry) -> None:
         return
     if found.access is None:
         raise ForecallError("it has no key", GIVE_KEY)
-    remote.origin(found.access.url)
+    addresses.origin(found.access.url)
     if os.name == "posix" and entries.holds_key(client, entry) and _others_may_read(file):
         raise ForecallError("other users can read its key", RUN_SETUP)
 

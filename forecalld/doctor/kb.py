@@ -11,7 +11,7 @@ from forecalld.config import Config
 from forecalld.config_schema import Network
 from forecalld.doctor.check import GIVE_KEY, Check, failure
 from forecalld.errors import ForecallError
-from forecalld.net import remote
+from forecalld.net import addresses, http
 from forecalld.net.fetch import Answer, Unreachable
 from forecalld.net.link import Link
 from forecalld.outbox.destination import Destinations
@@ -68,7 +68,7 @@ def _not_sent(surveys: list[ClientSurvey], settings: Config) -> Iterator[Check]:
 
 def _check(subject: str, access: KbAccess, network: Network) -> Check:
     try:
-        origin, answer = remote.origin(access.url), _greet(access, network)
+        origin, answer = addresses.origin(access.url), _greet(access, network)
     except Unreachable as error:
         return _unreachable(subject, str(error), access.url, network)
     except ForecallError as error:
@@ -87,8 +87,8 @@ def _greet(access: KbAccess, network: Network) -> Answer:
     """With the daemon's own proxy and CA settings, so that its troubles show here."""
     address = urlsplit(access.url)
     path = (address.path or "/") + (f"?{address.query}" if address.query else "")
-    key = remote.checked_key(access.key)
-    with closing(Link(remote.origin(access.url), key, network)) as link:
+    key = addresses.checked_key(access.key)
+    with closing(Link(addresses.origin(access.url), key, network)) as link:
         accept = {"Accept": "application/json, text/event-stream"}
         return link.post(path, json.dumps(_HANDSHAKE).encode(), accept)
 
@@ -97,7 +97,7 @@ def _unreachable(subject: str, message: str, url: str, network: Network) -> Chec
     file = paths.shown(paths.config_file())
     if "CERTIFICATE" in message:
         return Check(subject, message, f"give the CA that signed it as `network.ca_file` in {file}")
-    if remote.proxy_for(url, network):
+    if http.proxy_for(url, network):
         return Check(subject, f"{message} through the proxy", f"check `network.proxy` in {file}")
     fix = f"see that it is up and that this machine is online, or {_CHECK_ADDRESS}"
     return Check(subject, message, fix)

@@ -12,7 +12,7 @@ from forecalld.observation import Observation
 _NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]")
 
 
-class Target(NamedTuple):
+class ServerTool(NamedTuple):
     """One server's tool. Identities decide where both sides have one, and else the alias does."""
 
     alias: str
@@ -33,8 +33,10 @@ class Cause:
     masking: object = field(default=None, compare=False, repr=False)
 
     @property
-    def target(self) -> Target:
-        return Target(alias_key(self.server), (self.identity,) if self.identity else (), self.tool)
+    def target(self) -> ServerTool:
+        return ServerTool(
+            alias_key(self.server), (self.identity,) if self.identity else (), self.tool
+        )
 
     @cached_property
     def template(self) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from forecalld.errors import ForecallError
-from forecalld.net import remote
+from forecalld.net import addresses
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
 URL_VARIABLE = "ANTHROPIC_BASE_URL"
@@ -33,7 +33,7 @@ def find_access() -> Access | None:
         return None
     url = own_url or saved.get(URL_VARIABLE) or HOSTED_URL
     try:
-        origin = remote.origin(url)
+        origin = addresses.origin(url)
     except ForecallError as error:
         raise ForecallError(f"cannot use {URL_VARIABLE}: {error}", error.hint) from None
     # The `.env` may have come with someone else's repository.
@@ -41,13 +41,13 @@ def find_access() -> Access | None:
         own_key
         and not own_url
         and url != HOSTED_URL
-        and not remote.is_loopback(urlsplit(url).hostname or "")
+        and not addresses.is_loopback(urlsplit(url).hostname or "")
     ):
         raise ForecallError(
             f".env would send your shell's {KEY_VARIABLE} to {origin}",
             f"set {URL_VARIABLE} in the shell if you mean that",
         )
-    return Access(url, remote.checked_key(key))
+    return Access(url, addresses.checked_key(key))
 
 
 def _read_dotenv(file: Path) -> dict[str, str]:

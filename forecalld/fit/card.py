@@ -32,9 +32,6 @@ class Measurements:
         return bool(self.passes) and not any(self.passes)
 
 
-Evidence = Measurements
-
-
 def scorecard(listing: Listing, evidence: Measurements) -> Json:
     static = rules.check(listing) + ([] if listing.tools else [_NO_TOOLS])
     marks = evidence.probe + [mark for run in evidence.runs.values() for mark in run]

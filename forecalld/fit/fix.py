@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from forecalld.connect.dump import encode
 from forecalld.errors import ForecallError
 from forecalld.files import save
-from forecalld.fit.card import Evidence, scorecard
+from forecalld.fit.card import Measurements, scorecard
 from forecalld.fit.known_failures import real_failures
 from forecalld.fit.listing import Listing
 from forecalld.fit.options import FitOptions, Listener
@@ -106,7 +106,7 @@ class ListFix:
 
     def save_common(self) -> None:
         card = save_card(
-            self._options.out, scorecard(self._after, Evidence()), self._listener.progress
+            self._options.out, scorecard(self._after, Measurements()), self._listener.progress
         )
         self.report["files"].append(str(card))
         needs = self._needs(self._after)
@@ -177,7 +177,7 @@ def _figures(listing: Listing) -> Json | None:
         return None
     assessment = assess(listing.for_lint())
     return {
-        "lintScore": scorecard(listing, Evidence())["aggregate"]["lintScore"],
+        "lintScore": scorecard(listing, Measurements())["aggregate"]["lintScore"],
         "scoreAvg": assessment.report["scoreAvg"],
         "tokens": sum(advise(assessment).tokens),
     }

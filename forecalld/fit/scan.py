@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forecalld.errors import ForecallError
-from forecalld.fit.card import Evidence, scorecard
+from forecalld.fit.card import Measurements, scorecard
 from forecalld.fit.listing import Listing
 from forecalld.fit.options import FitOptions, Listener
 from forecalld.fit.outputs import Traces, save_card
@@ -29,7 +29,7 @@ class ServerScan:
         listener: Listener,
     ) -> None:
         self.listing, self.caller, self.model = listing, caller, model
-        self.evidence = Evidence()
+        self.evidence = Measurements()
         self.attempts: list[Attempt] = []
         self.attempts_planned = 0
         self._options, self._listener = options, listener

@@ -20,7 +20,7 @@ PAGE_GROUPS = 200
 IMPORTED = Witness("imported")
 
 
-class Arrival(NamedTuple):
+class ArrivingRecord(NamedTuple):
     workaround: Workaround
     evidence: Evidence
     created_at: float
@@ -32,7 +32,7 @@ class ArrivingGroup(NamedTuple):
     failures: int
     first_at: float
     last_at: float
-    arrivals: list[Arrival]
+    arrivals: list[ArrivingRecord]
 
 
 def group_as_json(group: Group | Cause) -> Json:
@@ -50,7 +50,7 @@ def workaround_as_json(workaround: Workaround) -> Json:
     return {**workaround._asdict(), "steps": steps_as_json(workaround.steps)}
 
 
-def record_as_json(record: Record | Arrival) -> Json:
+def record_as_json(record: Record | ArrivingRecord) -> Json:
     return {
         **workaround_as_json(record.workaround),
         **record.evidence._asdict(),
@@ -78,10 +78,10 @@ def arriving_as_json(group: ArrivingGroup) -> Json:
     return {**group_as_json(group.cause), **seen, "records": [*map(record_as_json, group.arrivals)]}
 
 
-def read_arrival(given: Fields, intake: Intake, now: float) -> Arrival:
+def read_arrival(given: Fields, intake: Intake, now: float) -> ArrivingRecord:
     created_at = min(given.number("created_at") or now, now)
     evidence = read_evidence(given, now)
-    return Arrival(intake.workaround(given), evidence, created_at, given.flag("disputed"))
+    return ArrivingRecord(intake.workaround(given), evidence, created_at, given.flag("disputed"))
 
 
 def read_group(value: object, intake: Intake, now: float) -> ArrivingGroup:
@@ -104,7 +104,7 @@ def take_group(db: Sql, arriving: ArrivingGroup) -> int:
     return len(taken - known)
 
 
-def _take_record(db: Sql, group_id: str, arrival: Arrival) -> str:
+def _take_record(db: Sql, group_id: str, arrival: ArrivingRecord) -> str:
     record = records.ensure(db, group_id, arrival.workaround, "", arrival.created_at)
     ours, theirs = record.evidence, arrival.evidence
     before = records.evidence_of(db, record.id, IMPORTED)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from forecalld.failure.cause import Cause, Target
+from forecalld.failure.cause import Cause, ServerTool
 from forecalld.failure.steps import Types, could_help
 from forecalld.kb.record import Record, ranked
 from forecalld.kb.similarity import NEAR, similarity, words_in
@@ -20,7 +20,7 @@ class Match(NamedTuple):
     exact: bool
 
 
-def for_failure(db: Sql, target: Target, cause: Cause, now: float) -> tuple[list[Match], int]:
+def for_failure(db: Sql, target: ServerTool, cause: Cause, now: float) -> tuple[list[Match], int]:
     """The records of this very cause, then of those that read alike; and how often it was seen."""
     same = groups.matching(db, target, cause)
     matches = _matches(db, same, now, exact=True)
@@ -29,7 +29,7 @@ def for_failure(db: Sql, target: Target, cause: Cause, now: float) -> tuple[list
     return matches, sum(group.failures for group in same)
 
 
-def for_call(db: Sql, target: Target, types: Types | None, now: float) -> list[Match]:
+def for_call(db: Sql, target: ServerTool, types: Types | None, now: float) -> list[Match]:
     """The tool's known pitfalls, less those that a call with these arguments already avoids."""
     helped = groups.read_many(db, list(groups.helped(db, target, MAX_PREFLIGHT_GROUPS)))
     return [
@@ -40,7 +40,7 @@ def for_call(db: Sql, target: Target, types: Types | None, now: float) -> list[M
     ]
 
 
-def _near(db: Sql, target: Target, cause: Cause, but: set[str]) -> list[Group]:
+def _near(db: Sql, target: ServerTool, cause: Cause, but: set[str]) -> list[Group]:
     words = words_in(cause.template)
     ours = frozenset(words)
     scores = {

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from forecalld.failure.cause import alias_key
-from forecalld.kb.store import usage
+from forecalld.kb.store import groups, usage
 from forecalld.storage.database import Sql
 
 # Older calls say little about which tools a server has today.
@@ -31,7 +31,7 @@ def first_recent_day() -> int:
 def recorded_servers(db: Sql) -> dict[str, Called]:
     """By alias: the tools called lately, and those with a failure in the KB, however it came."""
     servers = called_since(db, first_recent_day())
-    for alias, tool in db.query("SELECT DISTINCT alias, tool FROM kb_groups"):
+    for alias, tool in groups.failing_tools(db):
         servers.setdefault(alias, {})[tool] = True
     return servers
 

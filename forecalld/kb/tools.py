@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from forecalld.checked_json import BadField, Fields
-from forecalld.failure.cause import Cause, Target, alias_key
+from forecalld.failure.cause import Cause, ServerTool, alias_key
 from forecalld.failure.steps import types_in
 from forecalld.failure.workaround import Workaround
 from forecalld.json_values import Json
@@ -24,7 +24,7 @@ NOTHING_NOTE = "No workaround is known. If you find one, record it with kb_repor
 
 
 @dataclass(frozen=True)
-class Call:
+class KbCall:
     db: Sql
     intake: Intake
     # A conversation on a person's machine, and a key on a team's server.
@@ -32,11 +32,11 @@ class Call:
     now: float
 
 
-def kb_lookup(call: Call, given: Fields) -> Json:
+def kb_lookup(call: KbCall, given: Fields) -> Json:
     """Only reads; `note_lookup` records that the answer reached an agent."""
     cause = _cause(call, given)
     identities = servers.identities(call.db, cause.server, call.caller)
-    target = Target(alias_key(cause.server), identities, cause.tool)
+    target = ServerTool(alias_key(cause.server), identities, cause.tool)
     mode = given.choice("mode", ("error", "preflight"), "error" if cause.text else "preflight")
     answer: Json = {}
     if mode == "preflight":
@@ -50,7 +50,7 @@ def kb_lookup(call: Call, given: Fields) -> Json:
     return {"records": shown, **answer, "note": QUOTED_NOTE if shown else NOTHING_NOTE}
 
 
-def note_lookup(call: Call, answer: Json) -> None:
+def note_lookup(call: KbCall, answer: Json) -> None:
     if not answer["records"]:
         return
     with call.db.transaction():
@@ -59,7 +59,7 @@ def note_lookup(call: Call, answer: Json) -> None:
                 history.note(call.db, record.group_id, history.LOOKED_UP, call.now, record.id)
 
 
-def kb_report(call: Call, given: Fields) -> Json:
+def kb_report(call: KbCall, given: Fields) -> Json:
     raw = [
         given.required("error_text", None),
         given.required("workaround", MAX_WORKAROUND_CHARS),
@@ -79,7 +79,7 @@ def kb_report(call: Call, given: Fields) -> Json:
     return {**_standing(record), "duplicate": bool(known), "workaround": text, "redacted": redacted}
 
 
-def kb_confirm(call: Call, given: Fields) -> Json:
+def kb_confirm(call: KbCall, given: Fields) -> Json:
     """Each caller has one vote on a record, and a later one replaces it."""
     held = given.choice("outcome", ("worked", "failed")) == "worked"
     witness = Witness(f"vote {call.caller}", call.caller)
@@ -94,7 +94,7 @@ def kb_confirm(call: Call, given: Fields) -> Json:
         return _standing(records.require(call.db, record.id))
 
 
-def kb_dispute(call: Call, given: Fields) -> Json:
+def kb_dispute(call: KbCall, given: Fields) -> Json:
     reason = call.intake.clean(given.text("reason", MAX_WORKAROUND_CHARS))
     with call.db.transaction():
         record = named_record(call.db, given)
@@ -102,12 +102,12 @@ def kb_dispute(call: Call, given: Fields) -> Json:
         return _standing(records.require(call.db, record.id))
 
 
-TOOLS: dict[str, Callable[[Call, Fields], Json]] = {
+TOOLS: dict[str, Callable[[KbCall, Fields], Json]] = {
     tool.__name__: tool for tool in (kb_lookup, kb_report, kb_confirm, kb_dispute)
 }
 
 
-def run(call: Call, name: str, arguments: object) -> Json:
+def run(call: KbCall, name: str, arguments: object) -> Json:
     if name not in TOOLS:
         raise BadField("name", f"one of {', '.join(TOOLS)}")
     answer = TOOLS[name](call, Fields(arguments, "arguments"))
@@ -121,7 +121,7 @@ def named_record(db: Sql, given: Fields) -> Record:
     return records.read(db, record_id) or records.require(db, outgoing.our_id(db, record_id))
 
 
-def _cause(call: Call, given: Fields) -> Cause:
+def _cause(call: KbCall, given: Fields) -> Cause:
     """An agent often gives the names as its client spells them: `mcp__SERVER__TOOL`."""
     server, tool = call.intake.name(given, "server"), call.intake.name(given, "tool")
     server = server.removeprefix("mcp__") or server

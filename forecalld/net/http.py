@@ -64,10 +64,10 @@ def _client(
 def connection_options(url: str, network: Network | None = None) -> dict[str, Any]:
     """Without `network`, the settings are this shell's."""
     network = network or network_from_environment()
-    proxy = proxy_for(url, network)
+    trusted, proxy = certificates(url, network), proxy_for(url, network)
     if proxy and not proxy.lower().startswith(("http://", "https://")):
         raise _unusable_proxy()
-    return {"trust_env": False, "proxy": proxy, "verify": certificates(url, network)}
+    return {"trust_env": False, "proxy": proxy, "verify": trusted}
 
 
 def _unusable_proxy() -> ForecallError:

@@ -8,7 +8,7 @@ from forecalld.clients.servers import kb_access, kb_address
 from forecalld.config_schema import Config
 from forecalld.errors import ForecallError
 from forecalld.files import stamp
-from forecalld.net import remote
+from forecalld.net import addresses
 
 SETUP_HINT = "run `forecall setup --key KEY`"
 
@@ -51,7 +51,7 @@ class Destinations:
             # A file caught half-written keeps its last value.
             with suppress(ForecallError):
                 address = kb_address(client, file)
-                origin = address and remote.origin(address)
+                origin = address and addresses.origin(address)
             self._own_origins[client] = (version, origin)
         return origin
 
@@ -61,7 +61,7 @@ class Destinations:
             if entry is None:
                 where = paths.shown(file) or "any client"
                 raise ForecallError(f"there is no forecall entry with a key in {where}", SETUP_HINT)
-            origin = remote.origin(entry.url)
-            return Destination(origin, remote.checked_key(entry.key))
+            origin = addresses.origin(entry.url)
+            return Destination(origin, addresses.checked_key(entry.key))
         except ForecallError as problem:
             return Destination(origin, problem=problem)

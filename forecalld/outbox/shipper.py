@@ -10,7 +10,7 @@ from typing import NamedTuple
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
 from forecalld.log import border
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.net.link import Link
 from forecalld.outbox import queue
 from forecalld.outbox.backoff import Backoff
@@ -173,7 +173,7 @@ class Shipper:
 
     def _greet(self, link: Link) -> None:
         """A team's server names its features in any answer; the hosted service is never asked."""
-        if not self._greeted and link.origin != remote.origin(remote.HOSTED_MCP_URL):
+        if not self._greeted and link.origin != addresses.origin(addresses.HOSTED_MCP_URL):
             status = link.request("GET", "/healthz").status
             self._greeted = status not in (502, 503, 504)
 

@@ -41,6 +41,7 @@ class Moment(NamedTuple):
 class _Seen(NamedTuple):
     recorded: Recorded
     talk: ToolTalk
+    heard_at: float
 
 
 class Advisor:
@@ -51,7 +52,7 @@ class Advisor:
 
     def advise(self, moment: Moment) -> str:
         conversation = self._conversations.named(moment.conversation)
-        seen = [_Seen(one, conversation.see(one.call)) for one in moment.calls]
+        seen = [_Seen(one, conversation.see(one.call), moment.at) for one in moment.calls]
         failures = _still_failing([*(self._held.pop(moment.conversation) or ()), *seen], moment.at)
         if not moment.can_tell:
             if failures and moment.conversation:
@@ -106,6 +107,6 @@ def _still_failing(seen: list[_Seen], now: float) -> list[_Seen]:
     failing = []
     for one in last.values():
         call = one.recorded.call
-        if call.failed and call.server != UNKNOWN_SERVER and abs(now - call.at) < HOLD_SECONDS:
+        if call.failed and call.server != UNKNOWN_SERVER and now - one.heard_at < HOLD_SECONDS:
             failing.append(one)
     return failing[-HELD_FAILURES:]

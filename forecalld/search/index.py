@@ -14,6 +14,7 @@ from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.kb.matching import Listed
 from forecalld.search import storage
+from forecalld.storage import migrations
 from forecalld.storage.database import Database
 from forecalld.text import storable
 
@@ -23,20 +24,6 @@ if TYPE_CHECKING:
 # Raise this when what is stored for a tool changes.
 FORMAT = 3
 INDEXES_KEPT = 4
-_TABLES = (
-    """CREATE TABLE lists (path TEXT PRIMARY KEY, stamp TEXT, tools INTEGER, problem TEXT,
-        listed TEXT)""",
-    """CREATE TABLE tools (id INTEGER PRIMARY KEY, list TEXT, server TEXT, tool TEXT,
-        server_terms TEXT, name_terms TEXT, actions TEXT, deprecated INTEGER,
-        terms TEXT, strengths BLOB, shown TEXT)""",
-    "CREATE INDEX tools_by_list ON tools (list)",
-    # Terms come split and stemmed. Matching only the main ones keeps synonyms quick and apt.
-    "CREATE VIRTUAL TABLE main_terms USING fts5(terms, tokenize=ascii)",
-    "CREATE VIRTUAL TABLE all_terms USING fts5(terms, tokenize=ascii)",
-    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(all_terms, row)",
-    # One row that sums up `lists`, so that a search need not read that table.
-    "CREATE TABLE summary (stamps TEXT, tools INTEGER, problems TEXT)",
-)
 _FULL_TEXT_TABLES = ("main_terms", "all_terms")
 
 
@@ -57,7 +44,7 @@ class Candidate(NamedTuple):
 def store_for(places: Sequence[str]) -> storage.Store:
     """Each choice of places has an index of its own, so that one never sways another's ranking."""
     key = _digest([FORMAT, __version__, sorted(map(os.path.abspath, places))])
-    store = storage.Store(f"index-{key}", _TABLES)
+    store = storage.Store(f"index-{key}", migrations.SEARCH_INDEX)
     if not store.file.exists():
         _make_room()
     return store

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from forecalld.errors import ForecallError
 from forecalld.kb.store.usage import DAY_SECONDS
 from forecalld.search import storage
+from forecalld.storage import migrations
 from forecalld.storage.database import Database
 from forecalld.text import one_line
 
@@ -19,11 +20,6 @@ _SPELLINGS = {
     **dict.fromkeys(("ok", "worked", "succeeded"), "success"),
     **dict.fromkeys(("error", "fail", "failed"), "failure"),
 }
-_TABLES = (
-    "CREATE TABLE calls (id TEXT UNIQUE, at REAL, server TEXT, tool TEXT)",
-    "CREATE TABLE outcomes (id TEXT UNIQUE, at REAL, server TEXT, tool TEXT, failed REAL, notes)",
-    "CREATE INDEX outcomes_by_tool ON outcomes (tool, at)",
-)
 ToolKey = tuple[str, str]
 
 
@@ -33,7 +29,7 @@ class Tally(NamedTuple):
 
 
 def store() -> storage.Store:
-    return storage.Store("outcomes", _TABLES)
+    return storage.Store("outcomes", migrations.SEARCH_OUTCOMES)
 
 
 def new_call_ids(db: Database, tools: Sequence[ToolKey]) -> list[str]:

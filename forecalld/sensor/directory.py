@@ -50,7 +50,7 @@ class Directory:
     def target(self, event: Event, call: Call, client_files: Mapping[str, str]) -> Callee:
         identities = self._identities(event, client_files.get(event.client, ""))
         server, tool = (name[:MAX_NAME_LENGTH] for name in _names(call, identities))
-        if event.client == "cursor":
+        if event.may_omit_server:
             server = self._recall(event.client, server, tool, identities)
         identity = identify(call.command, call.url) if call.command or call.url else ""
         return Callee(server or UNKNOWN_SERVER, identity or identities.get(server, ""), tool)

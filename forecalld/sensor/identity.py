@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from forecalld.net.remote import is_loopback
+from forecalld.net.addresses import is_loopback
 
 
 class Runner(NamedTuple):

@@ -25,7 +25,7 @@ class Twins:
     def first_id(self, event: Event, call: Call, tool: str, event_id: str) -> str:
         """The id under which this call came first; its own, if it is new."""
         # Cursor tells of one call in two events; Devin sends one event to two hooks.
-        route = event.name if event.client == "cursor" else event_id
+        route = event.twin_route or event_id
         if not event.twin_seconds or (call.call_id and route == event_id):
             return event_id
         if known := self._first_ids.get(event_id):

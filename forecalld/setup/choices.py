@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from forecalld.clients.servers import KbAccess
 from forecalld.config import Config
-from forecalld.net.remote import HOSTED_MCP_URL
+from forecalld.net.addresses import HOSTED_MCP_URL
 from forecalld.setup import entries, hooks
 from forecalld.setup.entries import Entry
 from forecalld.setup.parts import ClientSurvey, Parts

@@ -8,7 +8,7 @@ from typing import Any
 from forecalld.clients.catalog import Client
 from forecalld.clients.servers import OLD_HEADER_VARIABLE, KbAccess, access_from
 from forecalld.json_values import table
-from forecalld.net.remote import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
+from forecalld.net.addresses import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
 from forecalld.setup import json_edit, toml_edit
 from forecalld.setup.lines import CannotEdit
 from forecalld.setup.program import forecall_command, forecall_environment

@@ -6,7 +6,7 @@ from datetime import datetime
 from forecalld.clients.catalog import CLIENTS
 from forecalld.clients.servers import KbAccess
 from forecalld.config_schema import Config, Network
-from forecalld.net import remote
+from forecalld.net import http
 from forecalld.setup import entries
 from forecalld.setup.parts import ClientSurvey, survey
 from forecalld.setup.state import Ledger
@@ -44,7 +44,7 @@ def no_network_settings() -> dict[str, object]:
 
 def network_settings() -> dict[str, object]:
     """Those of this shell. One that it lacks keeps its saved value."""
-    found = remote.network_from_environment()._asdict().items()
+    found = http.network_from_environment()._asdict().items()
     return {
         f"network.{name}": os.path.abspath(value) if name.startswith("ca_") else value
         for name, value in found

@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
+from filelock import FileLock
+
 from forecalld import paths
 from forecalld.clients.catalog import CLIENTS
 from forecalld.clients.documents import encoded, read_text
@@ -165,8 +167,6 @@ def _alone() -> Iterator[None]:
     if not paths.state_folder().is_dir():
         yield
         return
-    from filelock import FileLock
-
     file = paths.state_folder() / f"{LEDGER}.lock"
     with FileLock(file, mode=0o600):
         try:

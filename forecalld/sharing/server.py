@@ -7,11 +7,11 @@ from forecalld.checked_json import BadField, Fields
 from forecalld.failure.cause import Cause, digest
 from forecalld.json_values import Json
 from forecalld.kb import exchange
-from forecalld.kb.exchange import Arrival
+from forecalld.kb.exchange import ArrivingRecord
 from forecalld.kb.record import combined
 from forecalld.kb.store import groups, notes, records, revisions, servers
 from forecalld.kb.store.records import Witness
-from forecalld.kb.tools import Call
+from forecalld.kb.tools import KbCall
 from forecalld.sharing.member import PAGE_RECORDS
 from forecalld.storage.database import Sql
 
@@ -21,10 +21,10 @@ class Offer(NamedTuple):
     # How far the member had synced when it learned this.
     cursor: str
     cause: Cause
-    arrival: Arrival
+    arrival: ArrivingRecord
 
 
-def sync(call: Call, given: Fields) -> Json:
+def sync(call: KbCall, given: Fields) -> Json:
     """Safe to repeat: a member sends its totals, which replace those that it sent before."""
     witness = Witness(f"member {digest(given.required('member'))}", call.caller)
     cursor = given.text("cursor", 100)
@@ -55,7 +55,7 @@ def _revision(db: Sql, cursor: str) -> int | None:
     return int(number) if ours and int(number) <= revisions.latest(db) else None
 
 
-def _offers(call: Call, given: Fields) -> list[Offer]:
+def _offers(call: KbCall, given: Fields) -> list[Offer]:
     """One that cannot be read is passed over, or it would hold up the member's others for ever."""
     offers = []
     for item in given.items("records", PAGE_RECORDS):
@@ -83,7 +83,7 @@ def _withdraw(db: Sql, record_id: str, action: str) -> None:
         records.delete(db, record)
 
 
-def _take(call: Call, offer: Offer, witness: Witness) -> str:
+def _take(call: KbCall, offer: Offer, witness: Witness) -> str:
     db, cause, workaround = call.db, offer.cause, offer.arrival.workaround
     servers.note(db, call.caller, cause.server, cause.identity)
     group_id = groups.ensure(db, cause, call.now)

@@ -15,7 +15,7 @@ from forecalld.kb.store import notes, outgoing, records
 from forecalld.kb.store.outgoing import Outgoing
 from forecalld.net.fetch import Answer
 from forecalld.net.link import Link
-from forecalld.outbox.backoff import retry_after
+from forecalld.net.retry import retry_after
 from forecalld.privacy import gate
 from forecalld.sharing import member
 from forecalld.storage.database import Database

@@ -16,7 +16,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from forecalld import __version__
 from forecalld.checked_json import BadField, Fields
 from forecalld.errors import ForecallError
-from forecalld.failure import fingerprint
 from forecalld.json_values import Json
 from forecalld.kb import tools
 from forecalld.kb.cleaning import Intake
@@ -36,7 +35,7 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 
 class TeamApp:
     def __init__(self, db: Sql, rate_limit: int) -> None:
-        self._db, self._intake = db, Intake(fingerprint)
+        self._db, self._intake = db, Intake()
         # The SDK's check of Host and Origin guards servers that need no key; this one always does.
         self.sessions = StreamableHTTPSessionManager(
             kb_server.make_server(self._run_tool),
@@ -57,12 +56,12 @@ class TeamApp:
         router = Router(routes, redirect_slashes=False, default=_not_found)
         self.asgi: ASGIApp = Guard(router, db, rate_limit)
 
-    def _call(self, request: Request) -> tools.Call:
-        return tools.Call(self._db, self._intake, request.scope[KEY_ID], time.time())
+    def _call(self, request: Request) -> tools.KbCall:
+        return tools.KbCall(self._db, self._intake, request.scope[KEY_ID], time.time())
 
     def _posted(
         self,
-        handle: Callable[[tools.Call, Any, Request], Json],
+        handle: Callable[[tools.KbCall, Any, Request], Json],
         status: int,
         limit: int,
         unpacked_limit: int,
@@ -96,15 +95,15 @@ class TeamApp:
         return HTMLResponse(html, headers={"Content-Security-Policy": PAGE_POLICY})
 
 
-def _observe(call: tools.Call, body: object, request: Request) -> Json:
+def _observe(call: tools.KbCall, body: object, request: Request) -> Json:
     return ingest.take_one(call, body, request.headers.get("idempotency-key", "").strip())
 
 
-def _observe_all(call: tools.Call, body: object, _: Request) -> Json:
+def _observe_all(call: tools.KbCall, body: object, _: Request) -> Json:
     return ingest.take_batch(call, body)
 
 
-def _sync(call: tools.Call, body: object, _: Request) -> Json:
+def _sync(call: tools.KbCall, body: object, _: Request) -> Json:
     return server.sync(call, Fields(body, "the body"))
 
 

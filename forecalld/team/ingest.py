@@ -10,7 +10,7 @@ from forecalld.failure.cause import cause_of, digest
 from forecalld.json_values import Json
 from forecalld.kb import learner
 from forecalld.kb.store import servers
-from forecalld.kb.tools import Call
+from forecalld.kb.tools import KbCall
 from forecalld.observation import Observation, Outcome
 from forecalld.privacy.excerpt import opening, safe_name
 from forecalld.team import receipts
@@ -29,13 +29,13 @@ class Received(NamedTuple):
     detailed: bool
 
 
-def take_one(call: Call, body: object, idempotency_key: str) -> Json:
+def take_one(call: KbCall, body: object, idempotency_key: str) -> Json:
     event = SentEvent.read({"id": idempotency_key or os.urandom(16).hex(), "body": body})
     _count(call, [_read(call, event)])
     return {"id": event.id}
 
 
-def take_batch(call: Call, body: object) -> Json:
+def take_batch(call: KbCall, body: object) -> Json:
     items = Fields(body, "the body").values.get("observations")
     if not isinstance(items, list):
         raise BadField("observations", "a list")
@@ -56,7 +56,7 @@ def take_batch(call: Call, body: object) -> Json:
     return {"results": results}
 
 
-def _read(call: Call, event: SentEvent) -> Received:
+def _read(call: KbCall, event: SentEvent) -> Received:
     body, detail, intake = event.body, event.detail or Detail(), call.intake
     outcome = detail.outcome or _outcome(body)
     failed = outcome != "ok"
@@ -85,7 +85,7 @@ def _outcome(body: Body) -> Outcome:
     return "ok" if suspect.error_line(opening(body.error_text)) is None else "suspected"
 
 
-def _count(call: Call, events: list[Received]) -> list[bool]:
+def _count(call: KbCall, events: list[Received]) -> list[bool]:
     """Whether each was new. Receipts and counts are one transaction: both, or neither."""
     db, were_new = call.db, []
     named = {(e.observation.server, e.observation.identity) for e in events if e.detailed}
@@ -101,9 +101,9 @@ def _count(call: Call, events: list[Received]) -> list[bool]:
     return were_new
 
 
-def _count_one(call: Call, observation: Observation, detailed: bool) -> None:
+def _count_one(call: KbCall, observation: Observation, detailed: bool) -> None:
     if not detailed:
         identity = servers.sole_identity(call.db, observation.server, call.caller)
         observation = replace(observation, identity=identity)
-    cause = cause_of(observation, call.intake.masking) if observation.failed else None
+    cause = cause_of(observation) if observation.failed else None
     learner.count_call(call.db, observation, cause, own=False)

@@ -87,9 +87,6 @@ class Watcher:
         raise ForecallError(f"{paths.shown(path)} is not watched", "see `forecall watch list`")
 
 
-Keeper = Watcher
-
-
 def check_watchable(wanted: list[str], already: int = 0) -> None:
     for path in wanted:
         if not os.path.isfile(path) and not os.path.isdir(path):

@@ -4,7 +4,7 @@ import pytest
 
 from forecalld.clients.servers import KbAccess, all_servers, kb_access, read_servers, server_files
 from forecalld.errors import ForecallError
-from forecalld.net.remote import HOSTED_MCP_URL
+from forecalld.net.addresses import HOSTED_MCP_URL
 
 
 def servers(**entries):

@@ -5,14 +5,13 @@ import pytest
 
 from forecalld.checked_json import Fields
 from forecalld.errors import ForecallError
-from forecalld.failure import fingerprint
 from forecalld.kb import editing, exchange
 from forecalld.kb.cleaning import Intake
 from tests.support.kb_machine import SINCE, Machine, daemon_database, look_up, report, use_tool
 
 
 def edit(action, db, **params):
-    return action(db, Intake(fingerprint), Fields(params, "params"), time.time())
+    return action(db, Intake(), Fields(params, "params"), time.time())
 
 
 def test_an_added_workaround_is_hinted_and_does_not_age(db):

@@ -9,7 +9,6 @@ import pytest
 from forecalld.checked_json import Fields
 from forecalld.config_schema import Ignore, Redact, Sensor
 from forecalld.errors import ForecallError
-from forecalld.failure import fingerprint
 from forecalld.kb import editing, queries, tools
 from forecalld.kb.cleaning import Intake
 from forecalld.net.fetch import Answer
@@ -40,7 +39,7 @@ class Member(Machine):
 
     def post(self, path, body):
         self.sent += json.loads(body)["records"]
-        call = tools.Call(self.server_db, Intake(fingerprint), self.key, time.time())
+        call = tools.KbCall(self.server_db, Intake(), self.key, time.time())
         answer = server.sync(call, Fields(json.loads(body), "body"))
         return self.instead or Answer(200, {}, json.dumps(answer).encode())
 

@@ -2,7 +2,8 @@ from email.utils import formatdate
 
 import pytest
 
-from forecalld.outbox.backoff import retry_after, retry_delay
+from forecalld.net.retry import retry_after
+from forecalld.outbox.backoff import retry_delay
 
 NOW = 1_800_000_000
 

@@ -27,7 +27,7 @@ def daemon_database(file):
 
 
 def use_tool(db, name, caller="someone", **arguments):
-    return tools.run(tools.Call(db, Intake(fingerprint), caller, time.time()), name, arguments)
+    return tools.run(tools.KbCall(db, Intake(), caller, time.time()), name, arguments)
 
 
 def report(db, workaround="pass an ISO date", caller="author", **changes):

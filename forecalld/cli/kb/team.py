@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from forecalld.cli.options import kb_location, whole_number
 from forecalld.cli.options.kb_location import DB_HELP
 from forecalld.cli.output import print_json, say, warn
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.team import keys, team_database
 from forecalld.text import one_line
 
@@ -46,7 +46,7 @@ def _serve(args: Namespace) -> None:
             sys.stdout.flush()
             if not any(not key.revoked_at for key in keys.listed(db)):
                 warn("there is no key yet; `forecall kb keys create NAME` makes one")
-            if not remote.is_loopback(args.host):
+            if not addresses.is_loopback(args.host):
                 warn("this is plain HTTP; put a TLS proxy in front, since members need https")
             run.serve(listener, db, args.rate_limit)
 
@@ -120,8 +120,10 @@ def _as_json(key: keys.Key) -> dict[str, object]:
 
 def _standing(key: keys.Key) -> str:
     parts = [f"created {_day(key.created_at)}"]
-    parts += [f"{key.rate_limit:,} requests a minute"] * bool(key.rate_limit)
-    parts += [f"revoked {_day(key.revoked_at)}"] * bool(key.revoked_at)
+    if key.rate_limit:
+        parts.append(f"{key.rate_limit:,} requests a minute")
+    if key.revoked_at:
+        parts.append(f"revoked {_day(key.revoked_at)}")
     return ", ".join(parts)
 
 

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from forecalld.clients.catalog import CLIENTS
 from forecalld.config_schema import SEND_LEVELS
 from forecalld.errors import ForecallError
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.setup.choices import Options
 
 CLIENT_NAMES = [*dict.fromkeys(client.option for client in CLIENTS.values()), "openclaw"]
@@ -30,7 +30,7 @@ _CONFLICTS = {
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--key", metavar="K", help="your agent key; `-` reads it from standard input")
-    add("--url", metavar="MCP_URL", help=f"a team's KB, in place of {remote.HOSTED_MCP_URL}")
+    add("--url", metavar="MCP_URL", help=f"a team's KB, in place of {addresses.HOSTED_MCP_URL}")
     add(
         "--client",
         action="append",
@@ -75,13 +75,13 @@ def _options(args: Namespace) -> Options:
     from forecalld.cli.setup.questions import checked_key
 
     if args.url is not None:
-        remote.origin(args.url)
+        addresses.origin(args.url)
     if args.local and sys.platform == "win32":
         raise ForecallError(
             "--local needs the daemon, and on Windows that needs WSL",
             "install Forecall inside WSL, or use --key",
         )
-    key = sys.stdin.readline(2 * remote.MAX_KEY_LENGTH) if args.key == "-" else args.key
+    key = sys.stdin.readline(2 * addresses.MAX_KEY_LENGTH) if args.key == "-" else args.key
     return Options(
         key="" if key is None else checked_key(key),
         url=args.url or "",

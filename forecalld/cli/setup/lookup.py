@@ -6,7 +6,7 @@ from forecalld.clients.servers import KbAccess
 from forecalld.connect.session import connect
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
-from forecalld.net import remote
+from forecalld.net import http
 from forecalld.setup.program import forecall_command
 from forecalld.text import one_line
 
@@ -26,7 +26,7 @@ def demonstrate(access: KbAccess | None) -> None:
         target = Target("stdio", (*forecall_command(), "mcp", "--local"))
     else:
         headers = {"Authorization": f"Bearer {access.key}"}
-        network = config.network_with_saved(remote.network_from_environment())
+        network = config.network_with_saved(http.network_from_environment())
         target = Target("http", url=access.url, headers=headers, network=network)
     say()
     say("A look-up, as your agent will make before it first uses a tool:")

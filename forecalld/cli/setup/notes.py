@@ -9,7 +9,7 @@ from forecalld.cli.output import say, warn
 from forecalld.cli.setup.questions import KEYS_PAGE, SEND_CHOICES
 from forecalld.clients.locations import has_openclaw
 from forecalld.clients.servers import KbAccess
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.setup import instructions, launcher
 from forecalld.setup.choices import Options
 from forecalld.setup.parts import ClientSurvey
@@ -50,7 +50,7 @@ def say_what_is_sent(access: KbAccess | None, send: str) -> None:
         say(f"The sensor keeps redacted failures in {paths.shown(paths.state_folder())}.")
         say("Nothing leaves this machine.")
         return
-    say(f"For each MCP call, the sensor will send to {remote.origin(access.url)}/sensor:")
+    say(f"For each MCP call, the sensor will send to {addresses.origin(access.url)}/sensor:")
     say("  - the names of the client, server and tool, and whether the call failed")
     say("  - the names, types and lengths of the arguments, never their values")
     say(f"  - {SEND_CHOICES[send]}{'' if send == 'shapes' else ', cut to 2,000 characters'}")
@@ -129,6 +129,6 @@ def _openclaw_line(access: KbAccess | None, *, local: bool) -> str:
         program, *words = forecall_command()
         how = ["--command", program, *(f"--arg={word}" for word in (*words, "mcp", "--local"))]
     else:
-        how = ["--url", access.url if access else remote.HOSTED_MCP_URL]
+        how = ["--url", access.url if access else addresses.HOSTED_MCP_URL]
         how += ["--transport", "streamable-http", "--header", "Authorization=Bearer YOUR_KEY"]
     return shlex.join(["openclaw", "mcp", "add", "forecall", *how])

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from forecalld.cli.output import print_error, say
 from forecalld.errors import ForecallError
-from forecalld.net import remote
+from forecalld.net import addresses
 from forecalld.setup import choices
 from forecalld.setup.choices import Installed, Options
 
@@ -57,7 +57,7 @@ def checked_key(key: str) -> str:
         raise ForecallError(
             "the key has a `$`, which clients would read as a variable", "give the key itself"
         )
-    return remote.checked_key(key)
+    return addresses.checked_key(key)
 
 
 def _ask_key(url: str) -> str:

@@ -2,6 +2,7 @@
 
 from forecalld.clients.events import payloads
 from forecalld.clients.events.model import Call, Event, additional_context
+from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, text_of
 
 MCP_PREFIX = "mcp__"
@@ -56,8 +57,8 @@ def _outcome(payload: Json) -> tuple[str, bool]:
     if isinstance(result, dict) and _is_devin_result(result):
         failed = result["success"] is False
         text = payloads.error_text(result.get("error")) if failed else ""
-        return text or payloads.result_text(result.get("output")), failed
-    text = payloads.result_text(result)
+        return text or result_text(result.get("output")), failed
+    text = result_text(result)
     too_much = isinstance(result, str) and text.startswith(TOO_MUCH) and "exceeds" in text[:200]
     return text, too_much or payloads.is_error(result)
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from forecalld.clients.events import claude_code, payloads
 from forecalld.clients.events.model import Call, Event, additional_context
+from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, text_of
 
 # `Stop` could carry a hint only by forcing one more turn on the user.
@@ -88,7 +89,7 @@ def _failed_call(line: Json) -> Call | None:
     server, tool = text_of(item, "server"), text_of(item, "tool")
     if not server or not tool:
         raise ValueError("a call without its names")
-    text = payloads.result_text(item.get("result")) or payloads.error_text(item.get("error"))
+    text = result_text(item.get("result")) or payloads.error_text(item.get("error"))
     if text.startswith(("user cancelled", "user rejected")):
         return None
     return Call(

@@ -6,6 +6,7 @@ call may raise both kinds.
 
 from forecalld.clients.events import claude_code, payloads
 from forecalld.clients.events.model import Call, Event
+from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, text_of
 
 MCP_PREFIX = "MCP:"
@@ -32,6 +33,8 @@ def read(payload: Json) -> Event:
         _call(name, payload),
         answer=(lambda hint: {"additional_context": hint}) if answerable else None,
         twin_seconds=TWIN_SECONDS,
+        twin_route=name,
+        may_omit_server=True,
     )
 
 
@@ -39,7 +42,7 @@ def _call(name: str, payload: Json) -> Call | None:
     tool = text_of(payload, "tool_name")
     if name == "afterMCPExecution":
         result = payloads.decoded(payload.get("result_json"))
-        text, failed = payloads.result_text(result), payloads.is_error(result)
+        text, failed = result_text(result), payloads.is_error(result)
     elif name == "postToolUseFailure" and tool.startswith((MCP_PREFIX, claude_code.MCP_PREFIX)):
         text, failed = text_of(payload, "error_message", "error"), True
     else:

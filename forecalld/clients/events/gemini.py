@@ -9,6 +9,7 @@ from typing import Any
 
 from forecalld.clients.events import payloads
 from forecalld.clients.events.model import Call, Event, additional_context
+from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, text_of
 
 _ARGUMENTS_MARK = " reported tool error for function call: "
@@ -58,7 +59,7 @@ def _call(payload: Json, result: Json) -> Call | None:
 
 
 def _success_text(result: Json) -> str:
-    return text_of(result, "returnDisplay") or payloads.result_text(result.get("llmContent"))
+    return text_of(result, "returnDisplay") or result_text(result.get("llmContent"))
 
 
 def _error_text(message: str) -> str:

@@ -41,6 +41,10 @@ class Event(NamedTuple):
     answer: Callable[[str], Json] | None = None
     # Where one call may come twice with no common id: within this many seconds, on another route.
     twin_seconds: float = 0.0
+    # The route of this event, where the client tells of one call in two kinds of event.
+    twin_route: str = ""
+    # Some of the client's events name a tool but not its server.
+    may_omit_server: bool = False
 
 
 def additional_context(event_name: str) -> Callable[[str], Json]:

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from forecalld.failure.result_text import result_text as result_text
+from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, text_of
 
 MAX_DURATION_MS = 7 * 86_400_000

@@ -2,6 +2,7 @@
 
 from forecalld.clients.events import payloads
 from forecalld.clients.events.model import Call, Event
+from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, text_of
 
 
@@ -21,4 +22,4 @@ def _call(about: Json) -> Call | None:
         return None
     result = payloads.decoded(about.get("mcp_result"))
     arguments = payloads.object_of(about, "mcp_tool_arguments")
-    return Call(server, tool, arguments, payloads.result_text(result), payloads.is_error(result))
+    return Call(server, tool, arguments, result_text(result), payloads.is_error(result))

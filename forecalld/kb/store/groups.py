@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forecalld.failure.cause import Cause, Target, alias_key, digest
+from forecalld.failure.cause import Cause, ServerTool, alias_key, digest
 from forecalld.failure.steps import Types
 from forecalld.kb.similarity import words_in
 from forecalld.kb.store import revisions
@@ -56,11 +56,16 @@ def between(db: Sql, since: float, until: float, tool: str = "") -> list[Group]:
     return _select(db, "last_at >= ? AND first_at <= ?", (since, until))
 
 
+def failing_tools(db: Sql) -> list[tuple[str, str]]:
+    """Each alias and tool that has a group."""
+    return db.query("SELECT DISTINCT alias, tool FROM kb_groups")
+
+
 def page(db: Sql, after: str, limit: int) -> list[Group]:
     return _select(db, "id > ? ORDER BY id LIMIT ?", (after, limit))
 
 
-def matching(db: Sql, target: Target, cause: Cause) -> list[Group]:
+def matching(db: Sql, target: ServerTool, cause: Cause) -> list[Group]:
     """The groups of exactly this cause, the surest first."""
     if cause.fingerprint and (found := _with(db, target, fingerprint=cause.fingerprint)):
         return found
@@ -72,7 +77,7 @@ def matching(db: Sql, target: Target, cause: Cause) -> list[Group]:
     return [group for group in found if not (cause.fingerprint and group.fingerprint)]
 
 
-def _with(db: Sql, target: Target, **any_of: str) -> list[Group]:
+def _with(db: Sql, target: ServerTool, **any_of: str) -> list[Group]:
     sql = " UNION ".join(
         f"SELECT {_COLUMNS} FROM kb_groups WHERE {column} = ? AND tool = ?" for column in any_of
     )
@@ -81,7 +86,7 @@ def _with(db: Sql, target: Target, **any_of: str) -> list[Group]:
     return sorted(found, key=lambda g: (g.identity not in target.identities, -g.failures, g.id))
 
 
-def is_of(group: Group, target: Target) -> bool:
+def is_of(group: Group, target: ServerTool) -> bool:
     if group.identity and target.identities:
         return group.identity in target.identities
     return group.alias == target.alias
@@ -198,7 +203,7 @@ def _index_words(db: Sql, group_id: str, *, present: bool) -> None:
         db.execute(sql, (*keys, group_id))
 
 
-def helped(db: Sql, target: Target, limit: int) -> dict[str, str]:
+def helped(db: Sql, target: ServerTool, limit: int) -> dict[str, str]:
     """The words of the tool's groups that have records, the latest changed first."""
     unknown_identity = "AND identity = ''" if target.identities else ""
     conditions = [("identity = ?", identity) for identity in target.identities]
@@ -212,7 +217,7 @@ def helped(db: Sql, target: Target, limit: int) -> dict[str, str]:
     return found
 
 
-def helped_like(db: Sql, target: Target, words: Sequence[str]) -> dict[str, str]:
+def helped_like(db: Sql, target: ServerTool, words: Sequence[str]) -> dict[str, str]:
     """As `helped`, and sure to hold any group that shares a rare word with these."""
     found = helped(db, target, SCANNED_GROUPS)
     if len(found) < SCANNED_GROUPS or not words:

@@ -1,9 +1,5 @@
 """What the KB's queries share. Its tables are in `storage/kb_tables.py`."""
 
-from forecalld.storage.migrations import KB
-
-MIGRATIONS = KB
-
 
 def marks(count: int) -> str:
     """The placeholders of a list: `?, ?, ?`."""
