@@ -10,7 +10,7 @@ from typing import Any, Literal
 from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, Client
 from forecalld.clients.documents import read_document
 from forecalld.clients.locations import locate_all
-from forecalld.clients.project import project_of
+from forecalld.clients.project import checkout_of
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
 from forecalld.net.addresses import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
@@ -144,7 +144,7 @@ def _project_folders(project: str) -> list[Path]:
     """From the root of its repository down to the project's folder; just that outside of one."""
     if not project or "\0" in project:
         return []
-    folder, root = Path(project), Path(project_of(project))
+    folder, root = Path(project), Path(checkout_of(project))
     return [*(above for above in reversed(folder.parents) if above.is_relative_to(root)), folder]
 
 

@@ -1,6 +1,8 @@
 """The user's wishes: which calls are left alone."""
 
+import glob
 import os
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
 from forecalld.config_schema import Ignore
@@ -38,3 +40,28 @@ def _any_match(names: tuple[str, ...], patterns: tuple[str, ...]) -> bool:
         for pattern in patterns
         for name in names
     )
+
+
+def unmatched(
+    ignore: Ignore, servers: Iterable[tuple[str, str]], tools: Iterable[tuple[str, str]]
+) -> list[str]:
+    """The entries that match nothing, given (alias, identity) and (server, tool) pairs."""
+    known, used = list(servers), list(tools)
+    return [
+        *(
+            entry
+            for entry in ignore.servers
+            if not any(ignores_tool(Ignore(servers=(entry,)), *server, "") for server in known)
+        ),
+        *(
+            entry
+            for entry in ignore.tools
+            if not any(ignores_tool(Ignore(tools=(entry,)), one, "", tool) for one, tool in used)
+        ),
+        *(entry for entry in ignore.projects if not _exists(entry)),
+    ]
+
+
+def _exists(entry: str) -> bool:
+    path = os.path.expanduser(entry)
+    return os.path.exists(path) or next(glob.iglob(path), None) is not None

@@ -24,13 +24,14 @@ def read(payload: Json) -> Event:
     name = spelled[:1].lower() + spelled[1:]
     roots = payload.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-    answerable = name in ("postToolUse", "postToolUseFailure")
+    answerable = name in ("postToolUse", "postToolUseFailure", "sessionStart")
     return Event(
         "cursor",
         name,
         text_of(payload, "conversation_id", "session_id"),
         root or text_of(payload, "cwd"),
         _call(name, payload),
+        opens_conversation=name == "sessionStart",
         answer=(lambda hint: {"additional_context": hint}) if answerable else None,
         twin_seconds=TWIN_SECONDS,
         twin_route=name,

@@ -5,6 +5,7 @@ each turn's text parts and drops their thought signatures. So it is not used.
 """
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from forecalld.clients.events import payloads
@@ -14,11 +15,13 @@ from forecalld.json_values import Json, text_of
 
 _ARGUMENTS_MARK = " reported tool error for function call: "
 _RESPONSE_MARK = " with response: "
+# Gemini adds this to every tool's schema, to order the calls of one message.
+_OWN_ARGUMENT = "wait_for_previous"
 
 
 def matches(payload: Json) -> bool:
     name = text_of(payload, "hook_event_name")
-    return name == "AfterTool" or ("timestamp" in payload and bool(name))
+    return name in ("BeforeTool", "AfterTool") or ("timestamp" in payload and bool(name))
 
 
 def read(payload: Json) -> Event:
@@ -27,7 +30,7 @@ def read(payload: Json) -> Event:
     answerable = name in ("SessionStart", "BeforeAgent") or (
         name == "AfterTool" and not result.get("error")
     )
-    return Event(
+    event = Event(
         "gemini",
         name,
         text_of(payload, "session_id"),
@@ -37,6 +40,22 @@ def read(payload: Json) -> Event:
         opened_by=text_of(payload, "source"),
         answer=additional_context(name) if answerable else None,
     )
+    given = payload.get("tool_input")
+    if name == "BeforeTool" and isinstance(given, dict) and (planned := _call(payload, {})):
+        return event._replace(planned=planned, refuse=_refusal, rewrite=_rewriter(given))
+    return event
+
+
+def _refusal(reason: str) -> Json:
+    return {"decision": "deny", "reason": reason}
+
+
+def _rewriter(given: Json) -> Callable[[Json, str], Json]:
+    """Gemini drops any sentence of ours here, and itself tells the model of the change."""
+    own = {name: value for name, value in given.items() if name == _OWN_ARGUMENT}
+    return lambda arguments, _sentence: {
+        "hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": arguments | own}
+    }
 
 
 def _call(payload: Json, result: Json) -> Call | None:
@@ -46,11 +65,12 @@ def _call(payload: Json, result: Json) -> Call | None:
         return None
     error = result.get("error")
     words = context["args"] if isinstance(context.get("args"), list) else []
+    given = payloads.object_of(payload, "tool_input")
     program = text_of(context, "command")
     return Call(
         server,
         tool,
-        payloads.object_of(payload, "tool_input"),
+        {name: value for name, value in given.items() if name != _OWN_ARGUMENT},
         _error_text(payloads.error_text(error)) if error else _success_text(result),
         failed=bool(error),
         command=(program, *map(str, words)) if program else (),

@@ -45,6 +45,17 @@ class Event(NamedTuple):
     twin_route: str = ""
     # Some of the client's events name a tool but not its server.
     may_omit_server: bool = False
+    # A subagent's id. It is "" for the main agent, and where the client does not say.
+    agent: str = ""
+    # The MCP tools whose definitions the agent has just loaded. Each has only its `joined_name`.
+    loaded: tuple[Call, ...] = ()
+    # The call that is about to be made.
+    planned: Call | None = None
+    # The next two are None unless the client is certain: one's rewrite is another's approval.
+    # Refuses the planned call, given the reason.
+    refuse: Callable[[str], Json] | None = None
+    # Gives the planned call new arguments and grants nothing, given a sentence for the model.
+    rewrite: Callable[[Json, str], Json] | None = None
 
 
 def additional_context(event_name: str) -> Callable[[str], Json]:
