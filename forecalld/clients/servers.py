@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from forecalld.clients import claude_plugins, switches
 from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, Client
 from forecalld.clients.documents import read_document
+from forecalld.clients.large_json import top_level_object
 from forecalld.clients.locations import locate_all
-from forecalld.clients.project import checkout_of
+from forecalld.clients.project import checkout_of, project_of
 from forecalld.errors import ForecallError
-from forecalld.json_values import table
+from forecalld.files import json_in
+from forecalld.json_values import Json, table
 from forecalld.net.addresses import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
 
 # What the npm package's `mcp-remote` entry kept its header in.
@@ -40,11 +43,20 @@ class KbAccess:
 
 
 def read_servers(client: str, file: Path | str, project: str = "") -> list[Server]:
-    """The enabled servers of that file and of the project, whose own entries win."""
-    key = _row_of(client).servers_key
+    """The servers of that file and of the project, without those that the user switched off."""
     document = read_document(Path(file))
-    entries = dict(table(document, key))
-    for folder in _project_folders(project):
+    is_off = _switches(client, Path(file), document, project)
+    found = configured_servers(client, Path(file), document, project)
+    return [server for server in found if not is_off(server.alias)]
+
+
+def configured_servers(client: str, file: Path, document: Json, project: str) -> list[Server]:
+    """Given what the file holds: its servers, its plugins' and the project's, whose entries win."""
+    key = _row_of(client).servers_key
+    folders = _project_folders(project)
+    entries = _plugin_entries(file, folders) if client == "claude-code" else {}
+    entries |= table(document, key)
+    for folder in folders:
         for project_file in _project_files(client, folder):
             entries |= table(read_document(project_file), key)
         # Claude Code keeps a project's private servers in the user's file.
@@ -53,10 +65,43 @@ def read_servers(client: str, file: Path | str, project: str = "") -> list[Serve
     return [server for server in servers if server]
 
 
+def server_part(client: str, document: Json) -> Json:
+    """As little of a file as `configured_servers` needs."""
+    key = _row_of(client).servers_key
+    projects = table(document, "projects").items()
+    private = {folder: {key: own} for folder, about in projects if (own := table(about, key))}
+    return {key: table(document, key), "projects": private}
+
+
 def server_files(client: str, file: Path | str, project: str = "") -> list[Path]:
-    """Every file that `read_servers` reads, whether or not it exists."""
+    """The files that say which servers there are, whether or not they exist. `file` is first."""
     folders = _project_folders(project)
-    return [Path(file), *(own for folder in folders for own in _project_files(client, folder))]
+    files = [Path(file), *(own for folder in folders for own in _project_files(client, folder))]
+    if client == "claude-code":
+        # Installing or updating a plugin changes the first, and enabling one the second.
+        home = switches.claude_folder(Path(file))
+        files += [claude_plugins.register_file(home), home / "settings.json"]
+    return files
+
+
+def _plugin_entries(file: Path, folders: list[Path]) -> Json:
+    settings = [table(json_in(one)) for one in switches.claude_settings_files(file, folders)]
+    return claude_plugins.plugin_entries(switches.claude_folder(file), settings)
+
+
+def _switches(client: str, file: Path, document: Json, project: str) -> switches.IsOff:
+    folders = _project_folders(project)
+    shared = [read_document(own) for folder in folders for own in _project_files(client, folder)]
+    if client == "claude-code":
+        aliases = [alias for one in shared for alias in table(one, "mcpServers")]
+        # What the user refused in a repository holds in its worktrees too.
+        places = [*folders, Path(project_of(project))] if folders else []
+        # Claude Code files a project under its real path.
+        places += [Path(os.path.realpath(place)) for place in places]
+        return switches.in_claude_code(file, document, places, aliases)
+    if client == "gemini":
+        return switches.in_gemini(file, [document, *shared])
+    return lambda _alias: False
 
 
 def all_servers(
@@ -97,7 +142,12 @@ def access_from(client: str, entry: object) -> KbAccess | None:
 
 
 def _our_entry(client: str, file: Path | str) -> object:
-    return table(read_document(Path(file)), _row_of(client).servers_key, OUR_ALIAS)
+    """The daemon asks for it while a hook waits, whenever the file has changed."""
+    key = _row_of(client).servers_key
+    entries = top_level_object(Path(file), key) if client == "claude-code" else None
+    if entries is None:
+        entries = table(read_document(Path(file)), key)
+    return table(entries, OUR_ALIAS)
 
 
 def _as_written(server: Server) -> KbAccess:
@@ -144,6 +194,7 @@ def _project_folders(project: str) -> list[Path]:
     """From the root of its repository down to the project's folder; just that outside of one."""
     if not project or "\0" in project:
         return []
+    project = os.path.normpath(project)
     folder, root = Path(project), Path(checkout_of(project))
     return [*(above for above in reversed(folder.parents) if above.is_relative_to(root)), folder]
 
