@@ -2,16 +2,85 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from forecalld.config_schema import Ignore
+from forecalld.privacy.aliases import UNKNOWN_SERVER, with_short_ids
+
+# What clients put before a server's own name, once its punctuation is folded.
+_CONNECTOR = "claude_ai_"
+_PLUGIN = "plugin_"
+_PUNCTUATION = re.compile(r"[\W_]+")
+_PUNCTUATION_IN_ENTRY = re.compile(r"(?:[^\w*?]|_)+")
+# What clients replace with `_`, one character at a time.
+_REWRITTEN_IN_ENTRY = re.compile(r"[^a-z0-9*?]")
+# Between the server and the tool in an entry.
+_SEPARATOR = re.compile(r"__|[/.:]")
+MAX_PLUGIN_WORDS = 12
 
 
 def ignores_tool(ignore: Ignore, server: str, identity: str, tool: str) -> bool:
-    names = (server, identity, identity.partition(":")[2]) if identity else (server,)
-    tools = (tool, f"{server}/{tool}", f"{server}.{tool}", f"mcp__{server}__{tool}")
-    return _any_match(names, ignore.servers) or _any_match(tools, ignore.tools)
+    """Under any spelling. A call whose server is unknown could be an ignored one, and so is."""
+    if not any(ignore):
+        return False
+    # Programs may pass lists, which the cache cannot hash.
+    ignore = Ignore(*map(tuple, ignore))
+    return (server == UNKNOWN_SERVER and not identity) or _is_named(ignore, server, identity, tool)
+
+
+@lru_cache(maxsize=1024)
+def _is_named(ignore: Ignore, server: str, identity: str, tool: str) -> bool:
+    names = _names_of(server, identity)
+    return any(_spells(entry, names) for entry in ignore.servers) or any(
+        _names_tool(entry, server, names, tool) for entry in ignore.tools
+    )
+
+
+def _names_of(server: str, identity: str) -> list[str]:
+    """All that a person might call it: `slack` for `plugin:slack:slack` or `claude.ai Slack`."""
+    names = [server, with_short_ids(server)]
+    if identity:
+        names += [identity, identity.partition(":")[2]]
+    folded = _fold(server)
+    if folded.startswith(_CONNECTOR):
+        names.append(folded.removeprefix(_CONNECTOR))
+    if server.startswith("plugin:"):
+        names += server.split(":", 2)[1:]
+    elif folded.startswith(_PLUGIN):
+        # Rewritten, it no longer shows where the plugin's name ends and the server's begins.
+        words = folded.split("_", MAX_PLUGIN_WORDS)[1:]
+        for cut in range(1, len(words)):
+            names += ["_".join(words[:cut]), "_".join(words[cut:])]
+    return names
+
+
+def _names_tool(entry: str, server: str, names: list[str], tool: str) -> bool:
+    joined = (f"{server}/{tool}", f"{server}.{tool}", f"mcp__{server}__{tool}")
+    if _any_match(joined, (entry,)) or _spells(entry, [tool]):
+        return True
+    if entry.lower().startswith(("mcp_", "mcp:")):
+        return _spells(entry, [f"mcp_{tool}", *(f"mcp_{name}_{tool}" for name in names)])
+    return any(
+        _spells(entry[: cut.start()], names) and _spells(entry[cut.end() :], [tool])
+        for cut in _SEPARATOR.finditer(entry)
+    )
+
+
+def _spells(entry: str, names: list[str]) -> bool:
+    """Clients rewrite punctuation, each in its own way, so any punctuation matches any other."""
+    forms = (entry.lower(), with_short_ids(entry.lower()))
+    rewritten = tuple(_REWRITTEN_IN_ENTRY.sub("_", form) for form in forms)
+    folded = tuple(_PUNCTUATION_IN_ENTRY.sub("_", form) for form in forms)
+    return _any_match(tuple(names), (entry, *rewritten)) or _any_match(
+        tuple(map(_fold, names)), folded
+    )
+
+
+def _fold(name: str) -> str:
+    return _PUNCTUATION.sub("_", name.lower())
 
 
 def ignores_folder(ignore: Ignore, folder: str) -> bool:
@@ -51,12 +120,14 @@ def unmatched(
         *(
             entry
             for entry in ignore.servers
-            if not any(ignores_tool(Ignore(servers=(entry,)), *server, "") for server in known)
+            if not any(
+                _is_named(Ignore((entry,)), alias, identity, "") for alias, identity in known
+            )
         ),
         *(
             entry
             for entry in ignore.tools
-            if not any(ignores_tool(Ignore(tools=(entry,)), one, "", tool) for one, tool in used)
+            if not any(_is_named(Ignore(tools=(entry,)), one, "", tool) for one, tool in used)
         ),
         *(entry for entry in ignore.projects if not _exists(entry)),
     ]
