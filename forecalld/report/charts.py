@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from forecalld.json_values import Json
 from forecalld.report import wording
 from forecalld.report.markup import Markup, tag
+from forecalld.report.wording import rated
 from forecalld.text import counted
 
 WIDTH, HEIGHT = 480, 150
@@ -23,8 +24,9 @@ def calls_chart(daily: Json, first: date) -> Markup:
 
 
 def failure_rate_chart(daily: Json, first: date) -> Markup:
-    pairs = enumerate(zip(daily["failures"], daily["calls"], strict=True))
-    rates = [(day, 100 * failures / calls) for day, (failures, calls) in pairs if calls]
+    unrated = daily.get("unrated") or [None] * len(daily["calls"])
+    pairs = enumerate(map(rated, daily["calls"], daily["failures"], unrated))
+    rates = [(day, 100 * failures / calls) for day, (calls, failures) in pairs if calls]
     top = _round_up(max([2, *(rate for _, rate in rates)]) / 2) * 2
     step = (RIGHT - LEFT) / len(daily["calls"])
     points = [

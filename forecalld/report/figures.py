@@ -8,6 +8,7 @@ from forecalld.json_values import Json
 from forecalld.kb import queries
 from forecalld.kb.pitfall import Pitfall
 from forecalld.kb.store import usage
+from forecalld.kb.store.unrated import Count, Unrated
 from forecalld.kb.store.usage import ToolDay
 from forecalld.report.durations import Run, median_and_p95, sorted_runs
 from forecalld.storage.database import Sql
@@ -34,7 +35,8 @@ def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) 
     ]
     causes = _causes(db, span[0] * usage.DAY_SECONDS) if db and chosen else {}
     all_rows = [row for _, rows in chosen for row in rows]
-    servers = [_server(rows, span, causes) for _, rows in chosen]
+    unrated = Unrated(db)
+    servers = [_server(rows, span, causes, unrated) for _, rows in chosen]
     calls, failures = (sum(one[key] for one in servers) for key in ("calls", "failures"))
     return {
         "days": days,
@@ -42,9 +44,9 @@ def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) 
         "to": date_of(span[-1]),
         "calls": calls,
         "failures": failures,
-        "failure_rate": _rate(failures, calls),
+        **_rated(calls, failures, unrated.among(all_rows)),
         "result_chars": sum(one["result_chars"] for one in servers),
-        "daily": _daily(all_rows, span),
+        "daily": _daily(all_rows, span, unrated),
         "servers": sorted(servers, key=lambda one: (-one["calls"], one["server"])),
         "unused": [],
     }
@@ -79,7 +81,7 @@ def _causes(db: Sql, since: float) -> Causes:
     return causes
 
 
-def _server(rows: list[ToolDay], span: range, causes: Causes) -> Json:
+def _server(rows: list[ToolDay], span: range, causes: Causes, unrated: Unrated) -> Json:
     by_tool = defaultdict(list)
     calls_by_alias: Counter[str] = Counter()
     for row in rows:
@@ -93,25 +95,28 @@ def _server(rows: list[ToolDay], span: range, causes: Causes) -> Json:
         all_runs += runs
         found = [cause for name in {identity, *aliases} for cause in causes.get((name, tool), ())]
         all_causes += found
-        tools.append({"tool": tool, **_figures(own, runs), "top_causes": _top(found)})
+        tools.append({"tool": tool, **_figures(own, runs, unrated), "top_causes": _top(found)})
     return {
         "server": aliases[0],
         "identity": identity,
         "aliases": aliases,
-        **_figures(rows, all_runs),
+        **_figures(rows, all_runs, unrated),
         "top_causes": _top(all_causes),
         "tools": sorted(tools, key=lambda tool: (-tool["calls"], tool["tool"])),
-        "daily": _daily(rows, span),
+        "daily": _daily(rows, span, unrated),
     }
 
 
-def _figures(rows: Sequence[ToolDay], runs: Sequence[Run]) -> Json:
+def _figures(rows: list[ToolDay], runs: Sequence[Run], unrated: Unrated) -> Json:
     calls = sum(row.calls for row in rows)
     failures = sum(row.failures for row in rows)
     result_chars = sum(row.result_chars for row in rows)
     median, p95 = median_and_p95(runs)
+    left_out = unrated.among(rows)
+    rated_calls, rated_failures = calls - left_out.calls, failures - left_out.failures
     concerns = {
-        "fails often": failures >= calls * HIGH_FAILURE_RATE,
+        "fails often": rated_calls >= MIN_CALLS_TO_JUDGE
+        and rated_failures >= rated_calls * HIGH_FAILURE_RATE,
         "slow": (p95 or 0) >= SLOW_P95_MS,
         "large results": result_chars >= calls * LARGE_RESULT_CHARS,
     }
@@ -119,7 +124,7 @@ def _figures(rows: Sequence[ToolDay], runs: Sequence[Run]) -> Json:
         "calls": calls,
         "failures": failures,
         "suspected": sum(row.suspected for row in rows),
-        "failure_rate": _rate(failures, calls),
+        **_rated(calls, failures, left_out),
         "median_ms": median,
         "p95_ms": p95,
         "result_chars": result_chars,
@@ -134,14 +139,25 @@ def _top(causes: list[Pitfall]) -> list[Json]:
     return [cause.as_json() for cause in ranked[:TOP_CAUSES]]
 
 
-def _daily(rows: Sequence[ToolDay], span: range) -> Json:
+def _daily(rows: list[ToolDay], span: range, unrated: Unrated) -> Json:
     """A count for each day of the span, oldest first."""
     calls, failures = [0] * len(span), [0] * len(span)
     for row in rows:
         calls[row.day - span.start] += row.calls
         failures[row.day - span.start] += row.failures
-    return {"calls": calls, "failures": failures}
+    daily: Json = {"calls": calls, "failures": failures}
+    if unrated.among(rows).calls:
+        by_day = defaultdict(list)
+        for row in rows:
+            by_day[row.day].append(row)
+        daily["unrated"] = [unrated.among(by_day[day])._asdict() for day in span]
+    return daily
 
 
-def _rate(failures: int, calls: int) -> float:
-    return round(failures / calls, 4) if calls else 0.0
+def _rated(calls: int, failures: int, left_out: Count) -> Json:
+    """The rate is of the calls whose failures could be seen, and None if there were no such."""
+    if not left_out.calls:
+        return {"failure_rate": round(failures / calls, 4) if calls else 0.0}
+    rated = calls - left_out.calls
+    rate = round((failures - left_out.failures) / rated, 4) if rated else None
+    return {"failure_rate": rate, "unrated": left_out._asdict()}

@@ -56,13 +56,13 @@ def _body(report: Json) -> Iterator[Markup]:
         )
         heading = tag("h2", "Configured, but not called")
         yield tag("section", heading, tag("ul", *items, class_="unused"), class_="card")
-    yield tag("footer", NOTES)
+    yield tag("footer", f"{NOTES} {wording.unrated_note(report)}".rstrip())
 
 
 def _totals(report: Json) -> Markup:
     totals = {
         "Calls": f"{report['calls']:,}",
-        "Failed": wording.percent(report["failures"], report["calls"]),
+        "Failed": wording.failed(report),
         "Servers called": f"{len(report['servers']):,}",
         "Tokens in results": f"≈ {wording.tokens(report)}",
     }

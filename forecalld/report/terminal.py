@@ -16,12 +16,14 @@ TOP_CAUSES = 10
 
 def lines(report: Json, width: int, *, every_tool: bool) -> Iterator[str]:
     if report["servers"]:
+        failed = "" if report["failure_rate"] is None else f"{wording.failed(report)} failed, and "
         yield (
             f"{counted(report['calls'], 'call')} to {counted(len(report['servers']), 'server')} "
             f"from {report['from']} to {report['to']}: "
-            f"{wording.percent(report['failures'], report['calls'])} failed, "
-            f"and results came to about {wording.tokens(report)} tokens."
+            f"{failed}results came to about {wording.tokens(report)} tokens."
         )
+        if note := wording.unrated_note(report):
+            yield note
         yield ""
         yield from _aligned(list(_rows(report["servers"], None if every_tool else TOP_TOOLS)))
     else:

@@ -1,6 +1,7 @@
 """How the terminal and the page both write a figure."""
 
 from forecalld.json_values import Json
+from forecalld.text import counted
 
 COLUMNS = ("Calls", "Failed", "Median", "p95", "Result")
 CHARS_PER_TOKEN = 4
@@ -10,10 +11,31 @@ def cells(figures: Json) -> tuple[str, ...]:
     """The values under COLUMNS, for a server or a tool."""
     return (
         f"{figures['calls']:,}",
-        percent(figures["failures"], figures["calls"]),
+        failed(figures),
         duration(figures["median_ms"]),
         duration(figures["p95_ms"]),
         f"{compact(figures['mean_result_chars'])} chars",
+    )
+
+
+def rated(calls: int, failures: int, unrated: Json | None) -> tuple[int, int]:
+    """The calls and failures that a failure rate is made of."""
+    if not unrated:
+        return calls, failures
+    return calls - unrated["calls"], failures - unrated["failures"]
+
+
+def failed(figures: Json) -> str:
+    calls, failures = rated(figures["calls"], figures["failures"], figures.get("unrated"))
+    return percent(failures, calls) if calls else "-"
+
+
+def unrated_note(report: Json) -> str:
+    if "unrated" not in report:
+        return ""
+    return (
+        f"Failure rates leave out {counted(report['unrated']['calls'], 'call')} from conversations "
+        "in which failures cannot be seen, such as those of `codex exec --ephemeral`."
     )
 
 

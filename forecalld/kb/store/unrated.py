@@ -1,0 +1,50 @@
+"""Calls from conversations whose failures cannot be seen. They count, but give no failure rate.
+
+Each tool and day has one note, named `unrated DAY DIGEST`, with its calls and suspected failures.
+"""
+
+from typing import NamedTuple
+
+from forecalld.failure.cause import digest
+from forecalld.kb.store import notes
+from forecalld.kb.store.usage import ToolDay, day_of
+from forecalld.observation import Observation
+from forecalld.storage.database import Sql
+
+KEEP_DAYS = 366
+
+
+class Count(NamedTuple):
+    calls: int = 0
+    failures: int = 0
+
+
+class Unrated:
+    def __init__(self, db: Sql | None) -> None:
+        sql = "SELECT name, value FROM kb_notes WHERE name LIKE ?"
+        self._notes: dict[str, str] = dict(db.query(sql, ("unrated %",))) if db else {}
+
+    def among(self, rows: list[ToolDay]) -> Count:
+        calls = failures = 0
+        for row in rows if self._notes else ():
+            count = _parsed(self._notes.get(_name(row.day, row), ""))
+            calls += min(count.calls, row.calls)
+            failures += min(count.failures, row.failures)
+        return Count(calls, failures)
+
+
+def count_call(db: Sql, call: Observation) -> None:
+    day = day_of(call.at)
+    name = _name(day, call)
+    before = _parsed(notes.read(db, name))
+    notes.write(db, name, f"{before.calls + 1} {before.failures + call.failed}")
+    expired = ("unrated ", f"unrated {day - KEEP_DAYS:06}")
+    db.execute("DELETE FROM kb_notes WHERE name > ? AND name < ?", expired)
+
+
+def _name(day: int, of: ToolDay | Observation) -> str:
+    return f"unrated {day:06} {digest(of.server, of.identity, of.tool)}"
+
+
+def _parsed(note: str) -> Count:
+    return Count(*map(int, note.split()))
