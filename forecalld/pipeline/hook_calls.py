@@ -2,53 +2,115 @@
 
 from collections.abc import Callable
 
-from forecalld.clients.events import codex
+from forecalld.clients.events.codex_transcript import Names, end_of
 from forecalld.clients.events.model import Call, Event
+from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
 from forecalld.pipeline.recorder import RawCall
+from forecalld.pipeline.transcripts import Transcripts
 from forecalld.privacy import consent
+from forecalld.privacy.ignore import ignores_tool
+from forecalld.recent import Recent
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Directory
 from forecalld.sensor.twins import Twins
 from forecalld.storage import counters
 from forecalld.storage.database import Sql
 
+REMEMBERED_CALLS = 256
+REMEMBERED_TRANSCRIPTS = 256
+RECENT_SECONDS = 600
+
+
+def is_ignored_place(event: Event, config: Config) -> bool:
+    """Whether any folder that the client has open is ignored, or is a worktree of one that is."""
+    if not config.ignore.projects:
+        return False
+    folders = (event.folder, *event.other_folders)
+    places = {*folders, *map(project_of, folders)}
+    return not all(consent.may_advise(config, place) for place in places)
+
 
 class HookCalls:
     def __init__(self, db: Sql, digests: Digests) -> None:
         self._db, self._digest = db, digests.lasting
-        self.directory, self._twins = Directory(), Twins(digests)
+        self.directory, self._twins = Directory(db, digests), Twins(digests)
+        self._transcripts = Transcripts()
+        self._true_names: Recent[tuple[str, str], Names] = Recent(REMEMBERED_CALLS)
+        # For a transcript that was found with a past: where that past ends.
+        self._pasts: Recent[str, int] = Recent(REMEMBERED_TRANSCRIPTS)
 
     def own(self, event: Event, nonce: str, config: Config, now: float) -> list[RawCall]:
         """The hook's nonce, which it keeps across its retries, stands in for a missing id."""
-        if event.call is None:
+        if event.opens_conversation:
+            self.directory.prepare(event, config.clients)
+        if (call := event.call) is None:
             return []
-        call_id = self._digest(event.conversation, event.call.call_id or nonce, event.name.lower())
-        return [self._raw(event, event.call, call_id, config, now)]
+        if names := self._true_names.pop((event.conversation, call.call_id)):
+            call = call._replace(server=names.server, tool=names.tool, joined_name="")
+        call_id = self._digest(event.conversation, call.call_id or nonce, event.name.lower())
+        return self._wanted(event, call, call_id, config, now)
 
     def in_transcript(
-        self, event: Event, config: Config, now: float, on_unknown: Callable[[int], None]
+        self,
+        event: Event,
+        config: Config,
+        now: float,
+        on_unknown: Callable[[int], None],
+        come_back: Callable[[], None] | None = None,
     ) -> list[RawCall]:
-        """Moves the bookmark during a pause too, or the paused calls would be recorded later."""
+        """Moves the bookmark during a pause too, or the paused calls would be recorded later.
+
+        With `come_back`, only a little is read now. See `Transcripts.read`.
+        """
         file = self._digest(event.transcript)
-        position = counters.read_bookmark(self._db, file)
-        # What an unknown conversation holds when it is resumed is from before the user's consent.
-        is_old = not position and event.opens_conversation and event.opened_by == "resume"
-        start = codex.end_of(event.transcript) if is_old else position
-        reading = codex.read_transcript(event.transcript, start)
+        start = position = counters.read_bookmark(self._db, file)
+        if not position:
+            self._pasts[file] = past = end_of(event.transcript)
+            # What an unknown conversation holds when it opens is from before, or is another's.
+            if event.opens_conversation and event.opened_by in ("resume", "fork"):
+                start = past
+        reading = self._transcripts.read(event.transcript, start, come_back)
         if reading.position != position:
             counters.write_bookmark(self._db, file, reading.position, now)
         if reading.unknown:
             on_unknown(reading.unknown)
+        for names in reading.names:
+            if names.call_id:
+                self._true_names[event.conversation, names.call_id] = names
+        in_past = start < (self._pasts.get(file) or 0)
         calls = []
         for number, call in enumerate(reading.calls):
-            if call.made_at is None or consent.stood_at(config, call.made_at):
+            if _had_consent(call, event, config, now, in_past=in_past):
                 place = call.call_id or f"{position}+{number}"
                 call_id = self._digest(event.conversation, place, "transcript")
-                calls.append(self._raw(event, call, call_id, config, now))
+                calls += self._wanted(event, call, call_id, config, now)
         return calls
 
-    def _raw(self, event: Event, call: Call, call_id: str, config: Config, now: float) -> RawCall:
+    def _wanted(
+        self, event: Event, call: Call, call_id: str, config: Config, now: float
+    ) -> list[RawCall]:
+        """The call, unless what only the event shows makes it an ignored one."""
+        if is_ignored_place(event, config):
+            return []
         callee = self.directory.target(event, call, config.clients)
         first_id = self._twins.first_id(event, call, callee.tool, call_id)
-        return RawCall(first_id, min(call.made_at or now, now), callee, call)
+        # Its server was inferred from the tool's name, which an ignored server may have too.
+        is_guess = not (call.server or call.joined_name) and first_id == call_id
+        if is_guess and (config.ignore.servers or config.ignore.tools):
+            return []
+        # The callee's alias may be a stand-in for the one that the user wrote.
+        if call.server and ignores_tool(config.ignore, call.server, callee.identity, callee.tool):
+            return []
+        return [RawCall(first_id, min(call.made_at or now, now), callee, call)]
+
+
+def _had_consent(call: Call, event: Event, config: Config, now: float, *, in_past: bool) -> bool:
+    """Where the time of consent cannot settle it, only the latest part of a past is taken."""
+    is_present = not in_past or call.turn == event.turn
+    if call.made_at is None:
+        return is_present
+    if not consent.stood_at(config, call.made_at):
+        return False
+    is_settled = consent.given_at(config) is not None
+    return is_settled or is_present or now - call.made_at < RECENT_SECONDS

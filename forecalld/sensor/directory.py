@@ -1,23 +1,24 @@
 """Which server a call went to: its alias and identity, from the event and the client's config."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from forecalld.clients import servers
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.events.payloads import without_prefix
-from forecalld.errors import ForecallError
-from forecalld.files import Stamp, stamp
+from forecalld.privacy import aliases
+from forecalld.privacy.excerpt import safe_name
 from forecalld.recent import Recent
+from forecalld.sensor.digests import Digests
 from forecalld.sensor.identity import identify
+from forecalld.sensor.listings import Listings
+from forecalld.sensor.tool_names import Keeps, ToolNames
+from forecalld.storage.database import Sql
 
-UNKNOWN_SERVER = "unknown"
+UNKNOWN_SERVER = aliases.UNKNOWN_SERVER
 OUR_ALIASES = (OUR_ALIAS, SEARCH_ALIAS, SEARCH_ALIAS.replace("-", "_"))
 OUR_TOOLS = ("kb_lookup", "kb_report", "kb_confirm", "kb_dispute")
-REMEMBERED_PROJECTS = 64
+REMEMBERED_SERVERS = 64
 REMEMBERED_TOOLS = 2000
 MAX_NAME_LENGTH = 256
 
@@ -36,24 +37,42 @@ class Callee(NamedTuple):
         )
 
 
-class _Listing(NamedTuple):
-    files: list[Path]
-    stamps: list[Stamp]
-    identities: dict[str, str]
-
-
 class Directory:
-    def __init__(self) -> None:
-        self._listings: Recent[tuple[str, str, str], _Listing] = Recent(REMEMBERED_PROJECTS)
+    def __init__(self, db: Sql | None = None, digests: Digests | None = None) -> None:
+        self._digests = digests
+        self._listings, self._tool_names = Listings(), ToolNames(db)
         self._servers_of: Recent[tuple[str, str], set[str]] = Recent(REMEMBERED_TOOLS)
+        # Servers that events have named, such as connectors, which are in no file.
+        self._named: dict[str, list[str]] = {}
+
+    def prepare(self, event: Event, client_files: Mapping[str, str]) -> None:
+        self._listings.prepare(event.client, client_files.get(event.client, ""))
 
     def target(self, event: Event, call: Call, client_files: Mapping[str, str]) -> Callee:
-        identities = self._identities(event, client_files.get(event.client, ""))
-        server, tool = (name[:MAX_NAME_LENGTH] for name in _names(call, identities))
+        file = client_files.get(event.client, "")
+        likely = (call.server or call.joined_name.partition("__")[0])[:MAX_NAME_LENGTH]
+        identities = self._listings.identities(event.client, file, event.folder, likely)
+        named = self._named.setdefault(event.client, [])
+        if call.server and likely not in named:
+            named[:] = [*named[-REMEMBERED_SERVERS:], likely]
+        server, tool = (name[:MAX_NAME_LENGTH] for name in _names(call, [*identities, *named]))
         if event.may_omit_server:
             server = self._recall(event.client, server, tool, identities)
         identity = identify(call.command, call.url) if call.command or call.url else ""
-        return Callee(server or UNKNOWN_SERVER, identity or identities.get(server, ""), tool)
+        identity = identity or identities.get(server, "")
+        server = self._distinct(server or UNKNOWN_SERVER, identity)
+        # A call that is not yet made must not settle a name, as a truer one may come with it.
+        is_made = call is not event.planned and not event.loaded
+        keeps = _kept_punctuation(event, call)
+        tool = self._tool_names.name_of(server, identity, tool, keeps, remember=is_made)
+        return Callee(server, identity, tool)
+
+    def _distinct(self, alias: str, identity: str) -> str:
+        """Two aliases that redaction would make alike, such as two addresses, stay two."""
+        alias = aliases.with_short_ids(alias)
+        if identity or self._digests is None or (safe := safe_name(alias, ())) == alias:
+            return alias
+        return f"{safe} #{self._digests.lasting(alias)[:6]}"
 
     def _recall(self, client: str, server: str, tool: str, configured: Mapping[str, str]) -> str:
         """Where an event names no server: the only one seen with that tool, or the only one."""
@@ -65,31 +84,21 @@ class Directory:
         candidates = seen or others
         return next(iter(candidates)) if len(candidates) == 1 else ""
 
-    def _identities(self, event: Event, file: str) -> dict[str, str]:
-        if not file:
-            return {}
-        key = (event.client, file, event.folder[:4096])
-        listing = self._listings.get(key)
-        if listing is None or listing.stamps != [stamp(path) for path in listing.files]:
-            files = servers.server_files(*key)
-            listing = _Listing(files, [stamp(path) for path in files], _read(key, listing))
-            self._listings[key] = listing
-        return listing.identities
+
+def _kept_punctuation(event: Event, call: Call) -> Keeps:
+    if not call.joined_name:
+        return Keeps.ALL
+    return Keeps.NONE if event.client == "codex" else Keeps.HYPHENS
 
 
-def _read(key: tuple[str, str, str], last: _Listing | None) -> dict[str, str]:
-    with suppress(ForecallError):
-        return {one.alias: identify(one.command, one.url) for one in servers.read_servers(*key)}
-    # A file caught half-written must not split a server's history in two.
-    return last.identities if last else {}
-
-
-def _names(call: Call, configured: Mapping[str, str]) -> tuple[str, str]:
+def _names(call: Call, known: Sequence[str]) -> tuple[str, str]:
     """An alias may itself hold `__`, so the joined name is split only as a last resort."""
     if not call.joined_name:
         return call.server, call.tool
     joined = call.joined_name[: 2 * MAX_NAME_LENGTH]
-    for alias in [call.server] if call.server else sorted(configured, key=len, reverse=True):
+    # Of two aliases that are rewritten alike, the one that is spelled as the call spells it.
+    ranked = sorted(known, key=lambda alias: (-len(alias), not joined.startswith(alias)))
+    for alias in [call.server] if call.server else ranked:
         if tool := without_prefix(joined, alias):
             return alias, tool
     if call.server:

@@ -1,6 +1,7 @@
 """Drives a real Codex CLI through a fixed list of MCP tool calls, with no account or network."""
 
 import json
+import re
 import subprocess
 
 from tests.support.claude_code import FAULTY
@@ -8,8 +9,10 @@ from tests.support.clients import ORIGIN
 from tests.support.outside import program
 from tests.support.scripted_model import bare_environment, run_client, scripted_model
 
+_OFFERED = re.compile(r"offered\((\w+)\)")
 CONFIG = f"""\
-model = "mock"
+# As with nearly all of its models, Codex then calls tools from a script: "code mode".
+model = "gpt-6.2-sol"
 # Or the scripted model, which answers at once, is done before a Python server has started.
 mcp_optional_startup_grace_ms = 30000
 check_for_update_on_startup = false
@@ -69,16 +72,18 @@ def list_hooks(home):
     return reply["result"]["data"][0]["hooks"]
 
 
-def run(home, calls):
+def run(home, calls, *options):
     """Makes `calls`, each a tool's bare name and its arguments; gives the model's requests."""
     with scripted_model(lambda request: _events(request, calls)) as (url, requests):
-        words = [*_provider(url), "exec", "--skip-git-repo-check", "go"]
+        words = [*_provider(url), "exec", "--skip-git-repo-check", *options, "go"]
         run_client("codex", words, home, {"MOCK_KEY": "not-a-key"})
-    return requests
+    # In code mode a request lists no tools. Those on offer are the ones that a script can find.
+    return [{"tools": _OFFERED.findall(json.dumps(request)), **request} for request in requests]
 
 
 def tool_results(request):
-    return [json.dumps(item["output"]) for item in request["input"] if "output" in item]
+    outputs = (json.dumps(item["output"]) for item in request["input"] if "output" in item)
+    return [_OFFERED.sub("", output) for output in outputs]
 
 
 def _provider(url):
@@ -94,8 +99,8 @@ def _events(request, calls):
     item["content"] = [{"type": "output_text", "text": "done"}]
     if turn < len(calls):
         tool, arguments = calls[turn]
-        item = {"type": "function_call", "call_id": f"call_{turn}", **_named(request, tool)}
-        item["arguments"] = json.dumps(arguments)
+        item = {"type": "custom_tool_call", "call_id": f"call_{turn}", "name": "exec"}
+        item["input"] = _script(tool, arguments)
     response = {"id": f"response_{turn}"}
     return [
         {"type": "response.created", "response": response},
@@ -104,10 +109,11 @@ def _events(request, calls):
     ]
 
 
-def _named(request, wanted):
-    for tool in request["tools"]:
-        if any(inner.get("name") == wanted for inner in tool.get("tools", [])):
-            return {"namespace": tool["name"], "name": wanted}
-        if tool.get("name", "").endswith(f"__{wanted}"):
-            return {"name": tool["name"]}
-    return {"name": f"not_offered_{wanted}"}
+def _script(tool, arguments):
+    """Looks the tool up as the model does, under the name that Codex has rewritten."""
+    ending = json.dumps("__" + re.sub(r"\W", "_", tool))
+    return (
+        f"const found = ALL_TOOLS.find(tool => tool.name.endsWith({ending}));"
+        "ALL_TOOLS.forEach(tool => text(`offered(${tool.name})`));"
+        f"text(await tools[found.name]({json.dumps(arguments)}));"
+    )

@@ -1,6 +1,7 @@
 """Claude Code's events. Devin Local raises the same ones, with a result of its own shape."""
 
 import os
+import re
 
 from forecalld.clients.events import payloads
 from forecalld.clients.events.model import Call, Event, additional_context
@@ -12,6 +13,8 @@ CALL_EVENTS = ("PostToolUse", "PostToolUseFailure")
 OPENING_EVENTS = ("SessionStart", "SubagentStart")
 # The client swaps a result that is too large for this text, and calls that a success.
 TOO_MUCH = "Error: result ("
+# A slow call is answered with this, and no event tells how it ends.
+_BACKGROUNDED = re.compile(r'MCP tool "[^\n]{1,600}" is still running after ')
 # Devin runs Claude Code's hooks as well as its own, at once.
 DEVIN_TWIN_SECONDS = 1.0
 MAX_LOADED_TOOLS = 200
@@ -42,11 +45,13 @@ def read(payload: Json) -> Event:
 
 
 def read_call(payload: Json) -> Call | None:
-    """None for a built-in tool, and for a call that the user cancelled."""
+    """None for a built-in tool, and for a call that was stopped or has not ended."""
     name = text_of(payload, "tool_name")
     if not name.startswith(MCP_PREFIX) or payload.get("is_interrupt") is True:
         return None
     text, failed = _outcome(payload)
+    if _BACKGROUNDED.match(text) or (failed and payloads.is_client_refusal(text)):
+        return None
     return Call(
         text_of(payloads.object_of(payload, "mcp_server"), "name"),
         "",

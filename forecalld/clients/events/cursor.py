@@ -7,7 +7,7 @@ call may raise both kinds.
 from forecalld.clients.events import claude_code, payloads
 from forecalld.clients.events.model import Call, Event
 from forecalld.failure.result_text import result_text
-from forecalld.json_values import Json, text_of
+from forecalld.json_values import Json, items_of, text_of
 
 MCP_PREFIX = "MCP:"
 TWIN_SECONDS = 10.0
@@ -22,20 +22,21 @@ def read(payload: Json) -> Event:
     # Run from Claude Code's settings, the same event may be spelled as Claude Code spells it.
     spelled = text_of(payload, "hook_event_name")
     name = spelled[:1].lower() + spelled[1:]
-    roots = payload.get("workspace_roots")
-    root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+    named = (*items_of(payload, "workspace_roots"), payload.get("cwd"))
+    folders = [folder for folder in named if folder and isinstance(folder, str)]
     answerable = name in ("postToolUse", "postToolUseFailure", "sessionStart")
     return Event(
         "cursor",
         name,
         text_of(payload, "conversation_id", "session_id"),
-        root or text_of(payload, "cwd"),
+        folders[0] if folders else "",
         _call(name, payload),
         opens_conversation=name == "sessionStart",
         answer=(lambda hint: {"additional_context": hint}) if answerable else None,
         twin_seconds=TWIN_SECONDS,
         twin_route=name,
         may_omit_server=True,
+        other_folders=tuple(folders[1:]),
     )
 
 
@@ -48,7 +49,8 @@ def _call(name: str, payload: Json) -> Call | None:
         text, failed = text_of(payload, "error_message", "error"), True
     else:
         return None
-    if payload.get("is_interrupt") is True or not tool:
+    stopped = payload.get("is_interrupt") is True or (failed and payloads.is_client_refusal(text))
+    if stopped or payload.get("failure_type") == "permission_denied" or not tool:
         return None
     joined = tool.startswith(claude_code.MCP_PREFIX)
     return Call(

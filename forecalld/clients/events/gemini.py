@@ -64,6 +64,8 @@ def _call(payload: Json, result: Json) -> Call | None:
     if not server or not tool:
         return None
     error = result.get("error")
+    if error and payloads.is_client_refusal(payloads.error_text(error)):
+        return None
     words = context["args"] if isinstance(context.get("args"), list) else []
     given = payloads.object_of(payload, "tool_input")
     program = text_of(context, "command")

@@ -21,6 +21,8 @@ class Call(NamedTuple):
     url: str = ""
     # When it was made, for a call that is only heard of later.
     made_at: float | None = None
+    # The user's turn in which it was made, likewise.
+    turn: str = ""
 
     def __repr__(self) -> str:
         return "Call(...)"
@@ -56,6 +58,12 @@ class Event(NamedTuple):
     refuse: Callable[[str], Json] | None = None
     # Gives the planned call new arguments and grants nothing, given a sentence for the model.
     rewrite: Callable[[Json, str], Json] | None = None
+    # The id of the user's turn, where the client has a transcript.
+    turn: str = ""
+    # Calls that fail in this conversation leave no trace, so its successes give no failure rate.
+    hides_failures: bool = False
+    # The other folders that the client has open, besides `folder`.
+    other_folders: tuple[str, ...] = ()
 
 
 def additional_context(event_name: str) -> Callable[[str], Json]:

@@ -8,6 +8,16 @@ from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, text_of
 
 MAX_DURATION_MS = 7 * 86_400_000
+# What the clients themselves say of a call that they stopped. No server saw it, or was heard.
+_CLIENT_REFUSAL = re.compile(
+    r"user (?:cancelled|rejected) MCP tool call"
+    r"|MCP tool call (?:cancelled|blocked|requires approval)"
+    r"|Tool call blocked by \w+ hook|Tool execution (?:blocked|denied|cancelled)"
+    r"|\[(?:Operation Cancelled|Request interrupted by user)|PreToolUse:\S+ hook error"
+    r"|Claude requested permissions to use |The user doesn't want to proceed with this tool use"
+    r"|Permission to use mcp__\S+ has been denied"
+    r"|<tool_use_error>(?:InputValidation|Error: No such)"
+)
 
 
 def object_of(payload: Json, name: str) -> Json:
@@ -34,6 +44,10 @@ def milliseconds(value: object) -> int | None:
 
 def is_error(result: Any) -> bool:
     return isinstance(result, dict) and result.get("isError") is True
+
+
+def is_client_refusal(text: str) -> bool:
+    return bool(_CLIENT_REFUSAL.match(text))
 
 
 def error_text(error: Any) -> str:
