@@ -1,0 +1,63 @@
+"""The hook's slowest answers while the daemon has a large client file or transcript to read."""
+
+import json
+import os
+import statistics
+import time
+
+from tests.bench.bench_daemon import command, sending_sensor
+from tests.bench.measure import BARE_START, interleaved, percentile, ratio
+from tests.support import events, rollouts
+
+ROUNDS = 400
+TRANSCRIPT_MEGABYTES = 200
+
+
+def hook_beside(name, sensor, disturb):
+    """`disturb` runs before each round, and starts the slow work again."""
+    home = sensor.home
+
+    def hook():
+        command(events.hook_command(home), home.env, events.as_bytes(events.call()))
+
+    hook()
+    actions = {"disturb": disturb, "hook": hook, "bare": lambda: command(BARE_START, home.env)}
+    times = interleaved(actions, ROUNDS)
+    slowest = percentile(times["hook"], 0.99)
+    yield ratio(f"Hook's p99 while {name}", slowest, statistics.median(times["bare"]), 3)
+    yield ratio("The same", slowest, percentile(times["bare"], 0.99), against="bare start's p99")
+
+
+def large_client_file():
+    with sending_sensor() as (sensor, _):
+        file = sensor.home.path / ".claude.json"
+        history = [{"display": "fix the thing please " * 8, "pastedContents": {}}] * 100
+        projects = {f"/projects/{number}": {"history": history} for number in range(1900)}
+        file.write_text(
+            json.dumps({"projects": projects, **json.loads(file.read_text())}, indent=2)
+        )
+        name = f"a `.claude.json` of {file.stat().st_size / 1e6:.0f} MB keeps changing"
+        sensor.start()
+        yield from hook_beside(name, sensor, lambda: os.utime(file, (time.time(),) * 2))
+
+
+def long_transcript():
+    with sending_sensor() as (sensor, _):
+        turn = (rollouts.FILLER * 10 + rollouts.line()) * TRANSCRIPT_MEGABYTES
+        original, rounds = sensor.home.write("turn.jsonl", turn), iter(range(ROUNDS))
+
+        def end_a_turn():
+            # A reading takes about twenty rounds.
+            if (number := next(rounds)) % 20 == 0:
+                transcript = original.with_name(f"rollout-{number}.jsonl")
+                os.link(original, transcript)
+                sensor.begin(rollouts.event("Stop", transcript, session_id=str(number))).close()
+
+        sensor.start()
+        name = f"transcripts of {TRANSCRIPT_MEGABYTES} MB are read"
+        yield from hook_beside(name, sensor, end_a_turn)
+
+
+def run():
+    yield from large_client_file()
+    yield from long_transcript()
