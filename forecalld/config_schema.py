@@ -68,6 +68,11 @@ class Search(NamedTuple):
     dump_folder: str = ""
 
 
+class Advice(NamedTuple):
+    values: bool = False
+    guard: bool = False
+
+
 class Config(NamedTuple):
     sensor: Sensor = Sensor()
     kb: Kb = Kb()
@@ -80,6 +85,7 @@ class Config(NamedTuple):
     search: Search = Search()
     # Each client's file of servers. The daemon cannot see the variables that move them.
     clients: Mapping[str, str] = MappingProxyType({})
+    advice: Advice = Advice()
 
     def paused(self, now: float) -> bool:
         until = self.sensor.paused_until
