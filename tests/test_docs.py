@@ -35,12 +35,13 @@ def test_the_readmes_story_is_what_happens(local_sensor):
     def without_time(shown):
         return re.sub(r"last [\d-]+ [\d:]+", "", shown)
 
-    error = "400 Bad Request: `since` is required, as an ISO 8601 date"
-    local_sensor.hook(events.call(tool="list_orders", error=error))
-    local_sensor.hook(events.call(tool="list_orders", arguments={"since": "2026-01-01"}))
+    error = "400 Bad Request: the range needs a start"
+    for conversation in ("one", "two"):
+        call = {"tool": "list_orders", "session_id": conversation}
+        local_sensor.hook(events.call(arguments={"from": "2026-01-01"}, error=error, **call))
+        local_sensor.hook(events.call(arguments={"since": "2026-01-01"}, **call))
     listed = local_sensor.home.run("failures").stdout.split("\n\n")[0]
-    start = events.captured("claude-code-session-start", cwd=events.call()["cwd"])
-    brief = events.hint_in(local_sensor.hook(start))
+    brief = events.hint_in(local_sensor.hook(events.load("mcp__shop__list_orders")))
 
     assert f"$ forecall failures\n{without_time(listed)}\n```" in without_time(text(PAGES[0]))
     assert f"```text\n{brief}\n```" in text(PAGES[0])

@@ -3,15 +3,17 @@
 import time
 from collections.abc import Callable
 
+from forecalld._compat.outlines import outlined
 from forecalld.clients.events.model import Event
 from forecalld.config_schema import Config, Sensor
 from forecalld.daemon.kb_requests import KbRequests
+from forecalld.failure.observation import Observation
 from forecalld.json_values import Json
 from forecalld.kb import learner
 from forecalld.kb.attempts import OpenFailures
-from forecalld.observation import Observation
+from forecalld.kb.store import uses
 from forecalld.pipeline import tidying
-from forecalld.pipeline.advisor import Advisor, Moment
+from forecalld.pipeline.advisor import Advisor, Moment, Start
 from forecalld.pipeline.recorder import MAX_AGENTS, Recorded
 from forecalld.recent import Recent
 from forecalld.storage.database import Database
@@ -31,22 +33,24 @@ class Learning:
 
     def record(self, observation: Observation) -> None:
         before = self._open.get(observation.conversation) or ()
-        after, _ = learner.take(self._db, before, observation, self.settings())
+        learned = learner.take(self._db, before, outlined(observation), self.settings())
         if observation.conversation:
-            self._open[observation.conversation] = after
+            self._open[observation.conversation] = learned.open_failures
         self.see(observation)
 
     def see(self, observation: Observation) -> None:
         self.advisor.advise(self._moment(observation)._replace(can_tell=False))
 
     def advise(self, observation: Observation, *, recorded: bool) -> str:
-        text = self.advisor.advise(self._moment(observation)._replace(recording=recorded))
-        return text if observation.failed else ""
+        moment = self._moment(observation)
+        return self.advisor.advise(moment._replace(recording=recorded, can_tell=observation.failed))
 
     def brief(self, conversation: str, project: str, *, again: bool = False) -> str:
         if (config := self._config()) is None:
             return ""
-        start = Moment(time.time(), config, conversation, opens_project=project, forgot=again)
+        start = Moment(
+            time.time(), config, conversation, project, start=self.start(project, again)
+        )._replace(recording=config.recording(time.time()))
         return self.advisor.advise(start)
 
     def tidy(self) -> None:
@@ -57,7 +61,12 @@ class Learning:
         return KbRequests(self._db, self._config).handlers()
 
     def _moment(self, call: Observation) -> Moment:
-        return Moment(call.at, self.settings(), call.conversation, [Recorded(call)])
+        calls = [Recorded(outlined(call))]
+        return Moment(call.at, self.settings(), call.conversation, call.project, call.client, calls)
+
+    def start(self, project: str, forgot: bool) -> Start:
+        """No client is named, so the project's servers stand for the client's."""
+        return Start([(use.server, "") for use in uses.in_project(self._db, project)], forgot)
 
 
 class Advice:
@@ -67,14 +76,16 @@ class Advice:
     def hint(
         self, event: Event, conversation: str, project: str, new: list[Observation], recorded: bool
     ) -> str:
+        start = self._learning.start(project, event.opened_by in ("clear", "compact"))
         moment = Moment(
             time.time(),
             self._learning.settings(),
             conversation,
-            [Recorded(call) for call in new],
+            project,
+            event.client,
+            [Recorded(outlined(call)) for call in new],
             recorded,
             can_tell=event.answer is not None,
-            opens_project=project if event.opens_conversation else None,
-            forgot=event.opened_by in ("clear", "compact"),
+            start=start if event.opens_conversation else None,
         )
         return self._learning.advisor.advise(moment)

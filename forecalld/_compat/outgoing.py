@@ -6,12 +6,12 @@ from typing import NamedTuple, Protocol
 
 from forecalld.config_schema import Config, SendLevel, Sensor
 from forecalld.failure.cause import Cause
+from forecalld.failure.observation import Observation
 from forecalld.failure.workaround import SharedRecord
 from forecalld.kb import offers
-from forecalld.kb.attempts import Lesson
+from forecalld.kb.attempts import Failure, Lesson
 from forecalld.kb.record import Record
 from forecalld.kb.store.records import Witness
-from forecalld.observation import Observation
 from forecalld.outbox import bodies
 from forecalld.outbox.queue import Queued
 from forecalld.privacy import gate
@@ -39,7 +39,9 @@ def revised(event: Queued, level: SendLevel, clean: Callable[[str], str]) -> byt
 
 
 def witness_for(db: Sql, consent: Consent, record: Record, lesson: Lesson) -> Witness:
-    bound = lesson._replace(failure=replace(lesson.failure, destination=consent.origin))
+    given = lesson.failure
+    failure = Failure(given.group_id, given.observation, given.last_at, (), consent.origin)
+    bound = lesson._replace(failure=failure)
     return offers.offer_try(db, record, bound, Config(Sensor(send=consent.send)))
 
 

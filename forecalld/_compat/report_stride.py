@@ -14,4 +14,11 @@ def stride_for(days: Iterable[ToolDay]) -> int:
 
 
 def runs_of(days: Iterable[ToolDay], stride: int = 1) -> list[Run]:
-    return sorted_runs(days)
+    return [_thinned(run, stride) for run in sorted_runs(days)]
+
+
+def _thinned(run: Run, stride: int) -> Run:
+    values, weight = run
+    stride = max(1, min(stride, len(values) // MIN_KEPT))
+    kept = values[::stride]
+    return (kept, weight * len(values) / len(kept)) if kept else run

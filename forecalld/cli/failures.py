@@ -10,6 +10,7 @@ from forecalld import config
 from forecalld.cli.options import duration_seconds, kb_location, whole_number
 from forecalld.cli.output import print_json, say, warn
 from forecalld.errors import ForecallError
+from forecalld.failure.steps import quoted
 from forecalld.json_values import Json
 from forecalld.kb import queries
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
@@ -27,6 +28,9 @@ EVENT_WORDS = {
     "missed": "workaround {} did not hold",
     "hint": "{} in the hint after a failure",
     "brief": "{} in the brief at the start of a conversation",
+    "before": "{} before the first call",
+    "refused": "refused a call",
+    "repaired": "repaired a call with {}",
     "lookup": "{} in an answer of kb_lookup",
 }
 
@@ -96,10 +100,20 @@ def _sensor_notice() -> str:
 def _listed(pitfall: Pitfall) -> Iterator[str]:
     group = pitfall.group
     yield f"{group.id[:SHORT_ID]}  {_subject(group)}  {_frequency(pitfall)}"
-    yield f"    {one_line(group.text, LINE_CHARS) or '(no text)'}"
-    for workaround in pitfall.workarounds[:SHOWN_WORKAROUNDS]:
-        yield f"    fix: {one_line(workaround.text, LINE_CHARS)} ({_evidence(workaround)})"
+    yield f"    {one_line(pitfall.gist, LINE_CHARS) or '(no text)'}"
+    if condition := _condition(pitfall):
+        yield f"    when: {one_line(condition, LINE_CHARS)}"
+    for workaround in [one for one in pitfall.workarounds if one.told_as][:SHOWN_WORKAROUNDS]:
+        yield f"    fix: {one_line(workaround.told_as, LINE_CHARS)} ({_evidence(workaround)})"
     yield ""
+
+
+def _condition(pitfall: Pitfall) -> str:
+    argument, operation = pitfall.group.operation_argument, ""
+    if argument:
+        value = quoted(pitfall.operation, 60) if pitfall.operation else "one particular operation"
+        operation = f"`{argument}` is {value}"
+    return ", and ".join(dict.fromkeys(filter(None, (operation, pitfall.trigger))))
 
 
 def _subject(group: Group) -> str:
@@ -120,6 +134,8 @@ def _evidence(workaround: RatedWorkaround) -> str:
         parts.append(workaround.state)
     if workaround.faded:
         parts.append("faded")
+    if not workaround.told_as:
+        parts.append("not told to agents")
     return ", ".join(parts)
 
 
@@ -145,6 +161,9 @@ def _detailed(details: Json) -> Iterator[str]:
         yield f"Identity   {one_line(group.identity)}"
     first = f", first {_when(group.first_at)}" if pitfall.count else ""
     yield f"Seen       {_frequency(pitfall)}{first}"
+    yield f"Gist       {one_line(pitfall.gist)}"
+    if condition := _condition(pitfall):
+        yield f"When       {one_line(condition)}"
     if details["arguments"]:
         passed = ", ".join(f"{name} ({kind})" for name, kind in details["arguments"].items())
         yield f"Arguments  {one_line(passed, 600)}"
@@ -157,6 +176,8 @@ def _detailed(details: Json) -> Iterator[str]:
         yield f"  none yet; `forecall kb add {group.id[:SHORT_ID]} --workaround TEXT` adds one"
     yield from _events("History", details["history"])
     yield from _events("Handed to an agent", details["handed_over"])
+    if details["guard"]:
+        yield from _events("The guard", details["guard"])
 
 
 def _detailed_workaround(details: Json) -> Iterator[str]:
@@ -180,7 +201,7 @@ def _events(title: str, entries: list[Json]) -> Iterator[str]:
 
 def _event(entry: Json) -> str:
     client = f" ({one_line(entry['client'], 40)})" if entry["client"] else ""
-    words = EVENT_WORDS[entry["event"]].format(entry["record_id"][:SHORT_ID])
+    words = EVENT_WORDS[entry["event"]].format(entry["record_id"][:SHORT_ID] or "the gist")
     return f"  {_when(entry['at'], ':%S')}  {words}{client}"
 
 

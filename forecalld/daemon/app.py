@@ -75,6 +75,8 @@ class App:
         self._events.save_drops()
         with suppress(sqlite3.Error):
             self._sending.tick()
+            if (config := self.settings.current()) and not config.advice.values:
+                tidying.forget_values(self._db)
         recorded = self._events.recorder.recorded
         if recorded - self._trimmed_at_event >= TRIM_EVENTS and not self._has_queue():
             self._trimmed_at_event = recorded

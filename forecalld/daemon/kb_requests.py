@@ -10,6 +10,7 @@ from forecalld.json_values import Json
 from forecalld.kb import editing, tools
 from forecalld.kb.cleaning import Intake, intake_for
 from forecalld.kb.store import outgoing
+from forecalld.pipeline import tidying
 from forecalld.storage.database import Database
 
 MAX_FORGOTTEN = 1_000
@@ -25,6 +26,7 @@ class KbRequests:
             "kb.add": lambda params: self._edit(editing.add, params),
             "kb.import": lambda params: self._edit(editing.take, params),
             "kb.forget": self._forget,
+            "kb.forget_values": lambda _: tidying.forget_values(self._db),
         }
 
     def _edit(

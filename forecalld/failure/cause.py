@@ -7,7 +7,8 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from forecalld.failure.fingerprint import fingerprint, template
-from forecalld.observation import Observation
+from forecalld.failure.gist import gist_of_text
+from forecalld.failure.observation import Observation
 
 _NOT_IN_TOOL_NAMES = re.compile(r"[^\w-]")
 
@@ -29,6 +30,11 @@ class Cause:
     # Only the sensor can make one, because that takes the call's arguments.
     fingerprint: str = ""
     suspected: bool = False
+    # The sensor's gist, in which the call's values are left out.
+    gist: str = ""
+    # For a tool that takes its operation as an argument. The digest is this machine's own.
+    operation: str = ""
+    operation_argument: str = ""
     # Ignored. Programs written against the first release pass it.
     masking: object = field(default=None, compare=False, repr=False)
 
@@ -41,6 +47,10 @@ class Cause:
     @cached_property
     def template(self) -> str:
         return template(self.text, {})
+
+    @property
+    def best_gist(self) -> str:
+        return self.gist or gist_of_text(self.text)
 
     @cached_property
     def text_print(self) -> str:
@@ -58,6 +68,9 @@ def cause_of(observation: Observation, masking: object = None) -> Cause:
         text=observation.text or observation.error_line,
         fingerprint=observation.fingerprint,
         suspected=observation.outcome == "suspected",
+        gist=observation.gist,
+        operation=observation.outline.operation,
+        operation_argument=observation.outline.operation_argument,
     )
 
 

@@ -81,9 +81,10 @@ def _pattern(source: str) -> re.Pattern[str]:
 def template(redacted_text: str, arguments: object) -> str:
     """The cause, with `<*>` for the arguments' values and for whatever else varies."""
     text = PLACEHOLDER.sub(MASK, unescaped(_without_payload(redacted_text[:READ_CHARS])))
-    culprit = _culprit(text, arguments)
+    blamed = culprit(text, arguments)
+    mark = f" (argument {fingerprint(blamed)[:4]})" if blamed else ""
     text = mask_echoes(_replaced(text, _NOISE, ""), arguments)
-    return _masked(text)[:MAX_TEMPLATE_CHARS].replace(MASK, SHOWN_MASK) + culprit
+    return _masked(text)[:MAX_TEMPLATE_CHARS].replace(MASK, SHOWN_MASK) + mark
 
 
 def _masked(text: str) -> str:
@@ -134,13 +135,13 @@ def _is_quantity(number: re.Match[str]) -> bool:
     return bool(has_unit or _pattern(_BEFORE_QUANTITY).search(before))
 
 
-def _culprit(text: str, arguments: object) -> str:
-    """Marks which argument was refused, by a digest because its name has not been redacted."""
+def culprit(text: str, arguments: object) -> str:
+    """The argument whose value a validator quotes without its name. This name is not redacted."""
     refused = "validation error: " in text and _pattern(_UNNAMED_VALUE).search(text[:400])
     if not refused or not isinstance(arguments, dict):
         return ""
     for name, value in arguments.items():
         is_small = isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 2**64)
         if is_small and str(value) == refused[1]:
-            return f" (argument {fingerprint(str(name))[:4]})"
+            return str(name)
     return ""

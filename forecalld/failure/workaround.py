@@ -29,7 +29,12 @@ class Workaround(NamedTuple):
     @property
     def other_tools(self) -> list[str]:
         """The tools that it names besides the one that failed."""
-        return [step.name for step in self.steps if step.kind == "called"]
+        return [step.tool for step in self.steps if step.tool]
+
+    @property
+    def holds_values(self) -> bool:
+        """Its digests stand for values, and never leave this machine."""
+        return any(step.kind == "replaced" for step in self.steps)
 
     def __str__(self) -> str:
         return describe(self.steps, self.wait_seconds) if self.steps else self.text
@@ -49,7 +54,9 @@ def steps_as_json(steps: Steps) -> list[Json]:
 
 
 def encode_steps(steps: Steps) -> str:
-    return json.dumps(steps, separators=(",", ":"))
+    # A record's id is made from this, so a step with no later field is written without them.
+    rows = [step if step.other else step[:3] for step in steps]
+    return json.dumps(rows, separators=(",", ":"))
 
 
 @lru_cache(maxsize=1024)

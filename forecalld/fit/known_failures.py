@@ -37,5 +37,5 @@ def _recorded_as(listing: Listing, db: database.Sql) -> str:
 
 
 def _brief(pitfall: Pitfall) -> Json:
-    fixes = [one_line(workaround.text, 200) for workaround in pitfall.standing[:2]]
-    return {"times": pitfall.count, "error": one_line(pitfall.group.text, 300), "fixed_by": fixes}
+    fixes = [one_line(workaround.told_as, 200) for workaround in pitfall.standing[:2]]
+    return {"times": pitfall.count, "error": one_line(pitfall.summary, 300), "fixed_by": fixes}

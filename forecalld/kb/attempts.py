@@ -1,31 +1,27 @@
-"""Follows an agent from a failure to a success, and says what each attempt taught.
+"""Follows an agent from a failure to the same attempt put right, and says what that taught.
 
-These are pure functions: the caller keeps the open failures, and may throw new ones away. They
-hold digests of argument values, so they live in memory only.
+These are pure functions: the caller keeps the open failures, and may throw new ones away.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from forecalld.failure.steps import (
-    MAX_STEPS,
-    WAITED,
-    Arguments,
-    Step,
-    Steps,
-    difference,
-    is_named_in,
-    ordered,
-    types_in,
-)
-from forecalld.observation import Observation
+from forecalld.failure import fixes
+from forecalld.failure.differences import difference
+from forecalld.failure.fixes import Between
+from forecalld.failure.observation import Observation
+from forecalld.failure.steps import Step, Steps
 
 # A success later than this is other work, not a recovery.
 RECOVERY_SECONDS = 30 * 60
+# So is one that comes after this many other successes of the same tool.
+MAX_OTHER_WORK = 3
 MAX_FAILURES = 8
-MAX_OPEN_FAILURES = 24
-MAX_TOOLS_BETWEEN = 3
+MAX_OPEN_FAILURES = 16
+MAX_TOOLS_BETWEEN = 4
+# A call's start is known only from its end and its duration, and hooks arrive a little late.
+CLOCK_SLACK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -34,17 +30,19 @@ class Failure:
 
     group_id: str
     observation: Observation
-    arguments: Arguments
     last_at: float
     # The server's other tools that have worked since, the latest last.
-    between: Sequence[str] = ()
+    between: tuple[Between, ...] = ()
     # Where its lessons may be sent: nowhere, unless every call since was bound for one place.
     destination: str = ""
+    other_work: int = 0
+    # Another tool that was given the same values, and worked.
+    taken_over_by: str = ""
 
 
 class Lesson(NamedTuple):
     failure: Failure
-    # For a success, each is a likely fix. For a repeat, the one entry is all that was tried.
+    # For a success, each is a likely fix. Otherwise the one entry is all that was tried.
     candidates: list[Steps]
     held: bool
     waited: float
@@ -54,91 +52,89 @@ class Lesson(NamedTuple):
 OpenFailures = tuple[Failure, ...]
 
 
+def awaits(failures: OpenFailures, server: str, at: float) -> bool:
+    """Whether a call to this server may put one of them right."""
+    return any(one.observation.server == server and _is_open(one, at) for one in failures)
+
+
 def learn(
     before: OpenFailures, call: Observation, group_id: str
 ) -> tuple[OpenFailures, list[Lesson]]:
     """`group_id` is the group of a failed call, and "" for a success."""
-    recent = [_after(one, call) for one in before if call.at - one.last_at <= RECOVERY_SECONDS]
-    of_tool = [one for one in recent if _is_same_tool(one.observation, call)]
-    others = [one for one in recent if not _is_same_tool(one.observation, call)]
-    if not group_id:
-        return tuple(others), _recoveries(of_tool, call)
-    of_tool, lessons = _fail(of_tool, call, group_id)
-    return (*others, *of_tool[-MAX_FAILURES:])[-MAX_OPEN_FAILURES:], lessons
+    recent = [_bound_as(one, call) for one in before if _is_open(one, call.at)]
+    if group_id:
+        return _fail(recent, call, group_id)
+    still_open, lessons = [], list[Lesson]()
+    for failure in recent:
+        after, lesson = _succeed(failure, call)
+        still_open += [after] if after else []
+        lessons += lesson
+    return tuple(still_open), lessons
 
 
-def _is_same_tool(one: Observation, other: Observation) -> bool:
-    return (one.server, one.tool) == (other.server, other.tool)
+def _is_open(failure: Failure, at: float) -> bool:
+    return at - failure.last_at <= RECOVERY_SECONDS
 
 
-def _after(failure: Failure, call: Observation) -> Failure:
-    """The failure, having taken note of a later call."""
-    if call.server != failure.observation.server:
-        return failure
-    if call.destination != failure.destination:
-        failure = replace(failure, destination="")
-    if call.failed or call.tool == failure.observation.tool:
-        return failure
-    earlier = [tool for tool in failure.between if tool != call.tool]
-    return replace(failure, between=(*earlier, call.tool)[-MAX_FAILURES:])
+def _bound_as(failure: Failure, call: Observation) -> Failure:
+    is_elsewhere = call.destination != failure.destination
+    if is_elsewhere and call.server == failure.observation.server:
+        return replace(failure, destination="")
+    return failure
+
+
+def _is_same_operation(one: Observation, other: Observation) -> bool:
+    same_tool = (one.server, one.tool) == (other.server, other.tool)
+    return same_tool and one.outline.operation == other.outline.operation
+
+
+def _began_after(call: Observation, failure: Failure) -> bool:
+    """A call that the model sent along with the failed one is no reaction to it."""
+    return call.at - (call.duration_ms or 0) / 1000 >= failure.last_at - CLOCK_SLACK_SECONDS
 
 
 def _fail(
     failures: list[Failure], call: Observation, group_id: str
-) -> tuple[list[Failure], list[Lesson]]:
+) -> tuple[OpenFailures, list[Lesson]]:
     """The same failure again is evidence against whatever was tried in between."""
-    latest = Failure(group_id, call, arguments_of(call), call.at, (), call.destination)
-    if not failures or failures[-1].group_id != group_id:
-        return [*failures, latest], []
-    previous = failures[-1]
-    changes = difference(previous.arguments, latest.arguments)
-    tried = ordered([*changes, *_calls(previous)]) or WAITED
-    lesson = Lesson(previous, [tried], False, call.at - previous.last_at)
-    if changes:
-        return [*failures, latest], [lesson]
-    return [*failures[:-1], replace(previous, last_at=call.at, between=())], [lesson]
-
-
-def _recoveries(failures: list[Failure], call: Observation) -> list[Lesson]:
-    """Learns from the first and the last attempt of each cause on the way."""
+    latest = Failure(group_id, call, call.at, destination=call.destination)
+    attempts = [one for one in failures if _is_same_operation(one.observation, call)]
     lessons = []
-    for group_id in dict.fromkeys(failure.group_id for failure in failures):
-        success = arguments_of(call)
-        places = [n for n, failure in enumerate(failures) if failure.group_id == group_id]
-        past = failures[places[-1] + 1 : places[-1] + 2]
-        for place in dict.fromkeys((places[0], places[-1])):
-            failure = failures[place]
-            fixes = _fixes(failure, past[0].arguments if past else success, success)
-            lessons.append(Lesson(failure, fixes, True, call.at - failure.observation.at))
-    return lessons
+    if attempts and attempts[-1].group_id == group_id and _began_after(call, attempts[-1]):
+        previous = attempts[-1]
+        tried = fixes.steps_tried(previous.observation, call, previous.between)
+        lessons.append(Lesson(previous, [tried], False, call.at - previous.last_at))
+        if difference(previous.observation.outline, call.outline).is_none:
+            failures = [one for one in failures if one is not previous]
+            latest = replace(previous, last_at=call.at, between=())
+    surplus = attempts[:-MAX_FAILURES]
+    kept = [one for one in failures if not any(one is old for old in surplus)]
+    return (*kept, latest)[-MAX_OPEN_FAILURES:], lessons
 
 
-def arguments_of(observation: Observation) -> Arguments:
-    return Arguments(types_in(observation.args_shape), observation.args_digests)
+def _succeed(failure: Failure, call: Observation) -> tuple[Failure | None, Sequence[Lesson]]:
+    """The failure as it stays open, if it does, and what the success teaches about it."""
+    failed = failure.observation
+    if call.server != failed.server or not _began_after(call, failure):
+        return failure, ()
+    waited = call.at - failed.at
+    if call.tool == failed.tool:
+        found = fixes.fixes_in(failed, call, failure.between)
+        if found is not None:
+            return None, [Lesson(failure, found, True, waited), *_retraction(failure)]
+        if _is_same_operation(failed, call):
+            failure = replace(failure, other_work=failure.other_work + 1)
+        return (failure if failure.other_work <= MAX_OTHER_WORK else None), ()
+    earlier = [one for one in failure.between if one.tool != call.tool]
+    after = replace(failure, between=(*earlier, fixes.between_of(call))[-MAX_TOOLS_BETWEEN:])
+    if failure.taken_over_by or not fixes.took_over(failed, call):
+        return after, ()
+    lesson = Lesson(failure, [(Step("used_instead", call.tool),)], True, waited)
+    return replace(after, taken_over_by=call.tool), [lesson]
 
 
-def _fixes(failure: Failure, first_past: Arguments, success: Arguments) -> list[Steps]:
-    """`first_past` is the first call that no longer failed in this way."""
-    text = failure.observation.text
-    changes = difference(failure.arguments, success)
-    early = {step.name for step in difference(failure.arguments, first_past)}
-    changes = _essential([step for step in changes if step.name in early] or changes, text)
-    calls = _calls(failure)
-    named_calls = [call for call in calls if is_named_in(call, text)]
-    # A tool called on the way often supplies a value, but seldom explains a new argument.
-    reshaped = any(step.kind != "changed" for step in changes)
-    calls = (named_calls or ([] if reshaped else calls))[-MAX_TOOLS_BETWEEN:]
-    fixes = [ordered([call, *changes]) for call in calls] or [ordered(changes) or WAITED]
-    return [fix for fix in fixes if len(fix) <= MAX_STEPS]
-
-
-def _essential(changes: list[Step], text: str) -> list[Step]:
-    """Values differ from call to call anyway, so one counts only where nothing explains more."""
-    likely = [step for step in changes if step.kind != "changed" or is_named_in(step, text)]
-    if len(likely) > MAX_STEPS:
-        likely = [step for step in likely if is_named_in(step, text)]
-    return likely or changes
-
-
-def _calls(failure: Failure) -> list[Step]:
-    return [Step("called", tool) for tool in failure.between]
+def _retraction(failure: Failure) -> list[Lesson]:
+    """The agent came back to the first tool, so the other one had not done its work."""
+    if not failure.taken_over_by:
+        return []
+    return [Lesson(failure, [(Step("used_instead", failure.taken_over_by),)], False, 0.0)]

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from forecalld.checked_json import MAX_NAME_CHARS, BadField, Fields
 from forecalld.config_schema import Config
+from forecalld.failure import forms
 from forecalld.failure.cause import Cause
+from forecalld.failure.outline import JSON_STRING
 from forecalld.failure.steps import KINDS, MAX_STEPS, TYPES, WAITED, Step, ordered
 from forecalld.failure.workaround import SOURCES, Workaround
 from forecalld.json_values import Json
@@ -66,8 +68,19 @@ class Intake:
         if kind == "waited":
             return Step(kind)
         name = given.text("name", MAX_PATH_CHARS)
-        type_name = given.choice("type", TYPES) if kind in ("added", "retyped") else ""
-        return Step(kind, safe_name(name, self.rules), type_name)
+        type_name = given.choice("type", TYPES) if kind in ("added", "retyped", "renamed") else ""
+        return Step(kind, safe_name(name, self.rules), type_name, self._other(kind, given))
+
+    def _other(self, kind: str, given: Fields) -> str:
+        """Each kind takes only what it can hold, since this goes into sentences for agents."""
+        if kind == "replaced":
+            raise BadField("kind", "one that holds no value")
+        if kind in ("renamed", "looked_up"):
+            return safe_name(given.required("other", MAX_PATH_CHARS), self.rules)
+        if kind == "reformatted":
+            return given.choice("other", forms.WANTED)
+        allowed = {"dropped": forms.EMPTY, "retyped": JSON_STRING}.get(kind, "")
+        return allowed if given.text("other") == allowed else ""
 
 
 def intake_for(config: Config) -> Intake:

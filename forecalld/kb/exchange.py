@@ -33,6 +33,7 @@ class ArrivingGroup(NamedTuple):
     first_at: float
     last_at: float
     arrivals: list[ArrivingRecord]
+    conversations: int = 0
 
 
 def group_as_json(group: Group | Cause) -> Json:
@@ -65,9 +66,11 @@ def exported(db: Sql) -> Iterator[Json]:
     while page := groups.page(db, after, PAGE_GROUPS):
         known: dict[str, list[Json]] = {group.id: [] for group in page}
         for record in sorted(records.of_groups(db, list(known))):
-            known[record.group_id].append(record_as_json(record))
+            if not record.workaround.holds_values:
+                known[record.group_id].append(record_as_json(record))
         for group in page:
             seen = {"count": group.failures, "first_at": group.first_at, "last_at": group.last_at}
+            seen["conversations"] = max(group.conversations, group.heard_conversations)
             yield {**group_as_json(group), **seen, "records": known[group.id]}
         after = page[-1].id
 
@@ -75,6 +78,7 @@ def exported(db: Sql) -> Iterator[Json]:
 def arriving_as_json(group: ArrivingGroup) -> Json:
     """Only what was read, and so of a bounded size."""
     seen = {"count": group.failures, "first_at": group.first_at, "last_at": group.last_at}
+    seen["conversations"] = group.conversations
     return {**group_as_json(group.cause), **seen, "records": [*map(record_as_json, group.arrivals)]}
 
 
@@ -91,13 +95,15 @@ def read_group(value: object, intake: Intake, now: float) -> ArrivingGroup:
         for item in given.items("records", MAX_RECORDS_A_GROUP)
     ]
     first_at, last_at = (min(given.number(name) or now, now) for name in ("first_at", "last_at"))
-    return ArrivingGroup(intake.cause(given), given.count("count"), first_at, last_at, arrivals)
+    failures, conversations = given.count("count"), given.count("conversations")
+    return ArrivingGroup(intake.cause(given), failures, first_at, last_at, arrivals, conversations)
 
 
 def take_group(db: Sql, arriving: ArrivingGroup) -> int:
     """Gives the number of new records. Counts are raised, never added, so twice is as once."""
     group_id = groups.ensure(db, arriving.cause, arriving.last_at)
     groups.raise_count(db, group_id, arriving.failures, arriving.first_at, arriving.last_at)
+    groups.raise_heard(db, group_id, arriving.conversations)
     known = {record.id for record in records.of_groups(db, [group_id])}
     taken = {_take_record(db, group_id, arrival) for arrival in arriving.arrivals}
     records.drop_if_empty(db, group_id)

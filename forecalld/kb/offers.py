@@ -6,7 +6,7 @@ under its own name, with a body made from such a call and never from the stored 
 
 from forecalld.config_schema import Config
 from forecalld.failure.cause import Cause, cause_of
-from forecalld.failure.steps import Step
+from forecalld.failure.steps import Step, is_named_in
 from forecalld.failure.workaround import SharedRecord, Workaround
 from forecalld.json_values import Json
 from forecalld.kb import exchange
@@ -40,6 +40,10 @@ def offer_try(db: Sql, record: Record, lesson: Lesson, config: Config) -> Witnes
     if not origin or not (lesson.held or outgoing.is_known_to(db, origin, record.id)):
         return THIS_MACHINE
     call = lesson.failure.observation
+    # An operation is a value and stays here, so its fix is shared only if the error selects it.
+    about_arguments = [step for step in record.workaround.steps if step.paths]
+    if call.outline.operation and not all(is_named_in(s, call.text) for s in about_arguments):
+        return THIS_MACHINE
     waited = round(lesson.waited, 1) if record.workaround.wait_seconds else 0.0
     workaround = record.workaround._replace(wait_seconds=waited)
     allowed = gate.outgoing_record(

@@ -1,8 +1,9 @@
-"""A known failure as every command reads it: its group, its count and its workarounds."""
+"""One cause of failure of one tool, as every command and every hint reads it."""
 
 from dataclasses import dataclass
 
 from forecalld.failure.cause import alias_key
+from forecalld.failure.nature import Nature, nature_of
 from forecalld.failure.steps import Step, Steps
 from forecalld.failure.workaround import steps_as_json
 from forecalld.json_values import Json
@@ -23,10 +24,14 @@ class RatedWorkaround:
     failed: int
     confirmations: int
     faded: bool
+    # What an agent may be told of it, which may be only a part. Empty if it is never told.
+    told_as: str
+    told_steps: Steps
 
     @classmethod
     def from_json(cls, summary: Json) -> "RatedWorkaround":
-        """From what `record.summary` gives."""
+        """Also reads a row of the first release, which had no `told_` keys."""
+        told: Json = {"told_as": summary["text"], "told_steps": summary["steps"], **summary}
         return cls(
             id=summary["id"],
             text=summary["text"],
@@ -38,10 +43,13 @@ class RatedWorkaround:
             failed=summary["failed"],
             confirmations=summary["confirmations"],
             faded=summary["faded"],
+            told_as=told["told_as"],
+            told_steps=tuple(Step(**step) for step in told["told_steps"]),
         )
 
     def as_json(self) -> Json:
-        return {**vars(self), "steps": steps_as_json(self.steps)}
+        steps = {"steps": steps_as_json(self.steps), "told_steps": steps_as_json(self.told_steps)}
+        return {**vars(self), **steps}
 
 
 @dataclass(frozen=True)
@@ -51,16 +59,37 @@ class Pitfall:
     count: int
     # The best first. Faded ones are here too, for a person to inspect.
     workarounds: tuple[RatedWorkaround, ...]
+    # What about a call brings it on, such as: `since` is missing. Empty unless that is proven.
+    trigger: str = ""
+    # The value of `group.operation_argument`, where the user has chosen to keep values.
+    operation: str = ""
+
+    @property
+    def gist(self) -> str:
+        """Falls back on the error itself, for a person to read."""
+        return self.group.wording or self.group.gist or self.group.text
+
+    @property
+    def summary(self) -> str:
+        return f"{self.gist} (when {self.trigger})" if self.trigger else self.gist
+
+    @property
+    def nature(self) -> Nature:
+        return nature_of(self.group.gist)
 
     @property
     def standing(self) -> list[RatedWorkaround]:
         """The only workarounds that a command may present as what works. The best first."""
-        return [each for each in self.workarounds if not each.faded and each.state != "disputed"]
+        return [
+            each
+            for each in self.workarounds
+            if each.told_as and not each.faded and each.state != "disputed"
+        ]
 
     @property
     def remedy(self) -> str:
         """The text of the best standing workaround, or ""."""
-        return next((workaround.text for workaround in self.standing), "")
+        return next((workaround.told_as for workaround in self.standing), "")
 
     def as_json(self) -> Json:
         """A row of `forecall failures --json`."""
@@ -76,6 +105,11 @@ class Pitfall:
             "first_at": group.first_at,
             "last_at": group.last_at,
             "text": group.text,
+            "gist": self.gist,
+            "trigger": self.trigger,
+            "operation": self.operation,
+            "operation_argument": group.operation_argument,
+            "conversations": max(group.conversations, group.heard_conversations),
             "workarounds": [workaround.as_json() for workaround in self.workarounds],
         }
 
@@ -95,5 +129,11 @@ class Pitfall:
             last_at=row["last_at"],
             arguments="{}",
             text=row["text"],
+            gist=row.get("gist", ""),
+            operation_argument=row.get("operation_argument", ""),
+            conversations=row.get("conversations", 0),
         )
-        return cls(group, row["count"], tuple(map(RatedWorkaround.from_json, row["workarounds"])))
+        workarounds = tuple(map(RatedWorkaround.from_json, row["workarounds"]))
+        return cls(
+            group, row["count"], workarounds, row.get("trigger", ""), row.get("operation", "")
+        )

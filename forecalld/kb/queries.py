@@ -8,8 +8,9 @@ from collections.abc import Callable
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
-from forecalld.kb.pitfall import Pitfall, RatedWorkaround
-from forecalld.kb.record import Record, ranked, summary
+from forecalld.kb.pitfall import Pitfall
+from forecalld.kb.pitfall_reader import PitfallReader
+from forecalld.kb.record import Record
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.groups import Group
 from forecalld.storage.database import Sql
@@ -50,8 +51,8 @@ def pitfalls(
     found = [group for group in found if counts[group.id] or not group.failures]
     found = sorted(found, key=lambda g: (-counts[g.id], -g.last_at, g.id))[:limit]
     known = _undisputed_records(db, found)
-    now = time.time()
-    return [_pitfall(group, counts[group.id], known[group.id], now) for group in found]
+    reader = PitfallReader(db, time.time())
+    return [reader.pitfall(group, counts[group.id], known[group.id]) for group in found]
 
 
 def failure_groups(
@@ -95,11 +96,6 @@ def _undisputed_records(db: Sql, found: list[Group]) -> dict[str, list[Record]]:
     return known
 
 
-def _pitfall(group: Group, count: int, known: list[Record], now: float) -> Pitfall:
-    rated = (RatedWorkaround.from_json(summary(record, now)) for record in ranked(known, now))
-    return Pitfall(group, count, tuple(rated))
-
-
 def remedy(row: Json) -> str:
     """The best workaround in a row of `failure_groups`, or ""."""
     return Pitfall.from_json(row).remedy
@@ -109,13 +105,18 @@ def failure_details(db: Sql, name: str) -> Json:
     """A group's row, with its disputed records too, its history, and when agents were told."""
     group, _ = find(db, name)
     known = {record.id: record for record in records.of_groups(db, [group.id])}
-    row = _pitfall(group, group.failures, list(known.values()), time.time()).as_json()
+    row = PitfallReader(db, time.time()).pitfall(group, group.failures, known.values()).as_json()
     for shown in row["workarounds"]:
         record = known[shown["id"]]
         shown["created_at"] = record.created_at
         shown["last_held_at"] = record.evidence.held_at or None
         shown["dispute_reason"] = record.dispute_reason
-    for part, events in (("history", history.OUTCOMES), ("handed_over", history.HANDOVERS)):
+    parts = {
+        "history": history.OUTCOMES,
+        "handed_over": history.HANDOVERS,
+        "guard": history.GUARDED,
+    }
+    for part, events in parts.items():
         row[part] = [e._asdict() for e in history.latest(db, group.id, events, HISTORY_ENTRIES)]
     return {**row, "arguments": json.loads(group.arguments)}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from forecalld.kb.store import groups, history, records, usage
+from forecalld.kb.store import groups, history, records, usage, uses
 from forecalld.storage.database import Sql
 
 DAY_SECONDS = usage.DAY_SECONDS
@@ -14,6 +14,7 @@ ROUND_ENTRIES = 2_000
 ROUND_GROUPS = 40
 # The last month's counts are what `report` shows, so they outlast the groups without records.
 REPORT_DAYS = 31
+BY_CONVERSATION = ("kb_uses", "kb_episodes")
 
 
 def expire(db: Sql, now: float) -> None:
@@ -25,6 +26,10 @@ def expire(db: Sql, now: float) -> None:
         pass
     with db.transaction():
         usage.prune(db, now - USAGE_DAYS * DAY_SECONDS)
+    for table in BY_CONVERSATION:
+        uses.prune(db, table, now - USAGE_DAYS * DAY_SECONDS)
+        for server, tool in uses.crowded_tools(db, table):
+            uses.keep_window(db, table, server, tool)
 
 
 def shrink(db: Sql, too_large: Callable[[], bool], now: float) -> None:
@@ -33,6 +38,7 @@ def shrink(db: Sql, too_large: Callable[[], bool], now: float) -> None:
         lambda: _drop_history(db, now - DAY_SECONDS),
         lambda: _drop_usage(db, now - REPORT_DAYS * DAY_SECONDS),
         lambda: _drop_history(db, float("inf")),
+        lambda: _drop_conversations(db),
         lambda: _drop_groups(db, helped=False, before=float("inf")),
         lambda: _drop_usage(db, now - DAY_SECONDS),
         lambda: _drop_groups(db, helped=True, before=float("inf")),
@@ -54,6 +60,13 @@ def _drop_usage(db: Sql, before: float) -> bool:
         return False
     usage.prune(db, oldest + DAY_SECONDS)
     return True
+
+
+def _drop_conversations(db: Sql) -> bool:
+    """The oldest, with their failures and their successes alike, so that shares stay true."""
+    before = uses.time_of(db, ROUND_ENTRIES)
+    with db.transaction():
+        return sum(uses.prune(db, table, before) for table in BY_CONVERSATION) > 0
 
 
 def _drop_groups(db: Sql, *, helped: bool, before: float) -> bool:

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from forecalld.checked_json import BadField, Fields
 from forecalld.failure.cause import Cause, ServerTool, alias_key
 from forecalld.failure.steps import types_in
 from forecalld.failure.workaround import Workaround
 from forecalld.json_values import Json
-from forecalld.kb import lookup
+from forecalld.kb import lasting, lookup
 from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS, Intake, removals
 from forecalld.kb.lookup import Match
+from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.record import Evidence, Record, tally
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.records import Witness
@@ -46,8 +48,12 @@ def kb_lookup(call: KbCall, given: Fields) -> Json:
     else:
         given.required("error_text", None)
         matches, answer["times_seen"] = lookup.for_failure(call.db, target, cause, call.now)
-    shown = [_shown(match, mode, call.now) for match in matches[:MAX_RESULTS]]
-    return {"records": shown, **answer, "note": QUOTED_NOTE if shown else NOTHING_NOTE}
+    reader = PitfallReader(call.db, call.now)
+    shown = list(islice(filter(None, (_shown(reader, one, mode) for one in matches)), MAX_RESULTS))
+    if mode == "preflight" and (pitfalls := lasting.of_tool(reader, target, "")[:MAX_RESULTS]):
+        answer["pitfalls"] = [_shown_pitfall(one) for one in pitfalls]
+    is_empty = not shown and "pitfalls" not in answer
+    return {"records": shown, **answer, "note": NOTHING_NOTE if is_empty else QUOTED_NOTE}
 
 
 def note_lookup(call: KbCall, answer: Json) -> None:
@@ -141,17 +147,33 @@ def _standing(record: Record) -> Json:
     }
 
 
-def _shown(match: Match, mode: str, now: float) -> Json:
+def _shown_pitfall(one: lasting.Lasting) -> Json:
+    pitfall = one.pitfall
+    optional = {"trigger": pitfall.trigger, "operation": pitfall.operation, "fix": pitfall.remedy}
+    return {
+        "gist": one_line(pitfall.gist, MAX_SHOWN_ERROR),
+        "conversations": one.met,
+        **{name: value for name, value in optional.items() if value},
+    }
+
+
+def _shown(reader: PitfallReader, match: Match, mode: str) -> Json | None:
+    """None for a record that is never told."""
     record, evidence = match.record, match.record.evidence
+    pitfall = reader.pitfall(match.group, match.group.failures, [record])
+    (rated,) = pitfall.workarounds
+    if not rated.told_as:
+        return None
     tried = evidence.held + evidence.failed
     optional = {
         "notes": record.workaround.notes,
         "match": mode == "error" and ("exact" if match.exact else "near"),
-        "faded": record.faded(now),
+        "faded": rated.faded,
+        "trigger": pitfall.trigger,
     }
     return {
         **_standing(record),
-        "workaround": str(record.workaround),
+        "workaround": rated.told_as,
         "evidence": f"fixed this {tally(evidence)}" if tried else "not yet confirmed",
         "error_text": one_line(match.group.text, MAX_SHOWN_ERROR),
         **{name: value for name, value in optional.items() if value},

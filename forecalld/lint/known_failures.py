@@ -9,8 +9,6 @@ from forecalld.json_values import Json
 from forecalld.kb.pitfall import Pitfall
 from forecalld.lint.scoring import Card
 
-_ARGUMENT_STEPS = ("added", "dropped", "retyped", "changed")
-
 
 def beside_tools(server: str, cards: list[Card], pitfalls: list[Pitfall]) -> Json:
     """The `field` part of a report. Both of its lists have the most failures first."""
@@ -41,7 +39,9 @@ def _brief(pitfall: Pitfall) -> Json:
         "id": pitfall.group.id,
         "count": pitfall.count,
         "text": pitfall.group.text,
-        "workarounds": [workaround.text for workaround in pitfall.standing],
+        "gist": pitfall.gist,
+        "trigger": pitfall.trigger,
+        "workarounds": [workaround.told_as for workaround in pitfall.standing],
     }
 
 
@@ -57,8 +57,8 @@ def _blamed_arguments(card: Card, pitfalls: list[Pitfall]) -> Iterator[Json]:
 
 def _fixed_by(pitfall: Pitfall) -> list[str]:
     """The arguments that the best workaround changed: better evidence than the error's words."""
-    steps = (step for workaround in pitfall.standing[:1] for step in workaround.steps)
-    return [step.name for step in steps if step.kind in _ARGUMENT_STEPS]
+    steps = (step for workaround in pitfall.standing[:1] for step in workaround.told_steps)
+    return [step.paths[-1] for step in steps if step.paths]
 
 
 def _named_in(text: str, card: Card) -> list[str]:

@@ -2,7 +2,8 @@
 
 import json
 
-from forecalld.observation import Observation
+from forecalld.failure.observation import Observation
+from forecalld.json_values import Json
 from forecalld.outbox.queue import Queued, encode
 
 
@@ -16,7 +17,7 @@ def as_queued(observation: Observation) -> Queued:
         "args_shape": observation.args_shape,
         "env": {"client": observation.client},
     }
-    detail = {
+    detail: Json = {
         "at": observation.at,
         "identity": observation.identity,
         "outcome": observation.outcome,
@@ -24,6 +25,8 @@ def as_queued(observation: Observation) -> Queued:
         "duration_ms": observation.duration_ms,
         "result_chars": observation.result_chars,
     }
+    if observation.is_first:
+        detail |= {"is_first": True, "trigger": observation.trigger}
     return Queued(0, observation.id, 0, encode(body), encode(detail), observation.error_line)
 
 

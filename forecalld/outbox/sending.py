@@ -5,8 +5,8 @@ import time
 
 from forecalld.config import Config
 from forecalld.errors import ForecallError
+from forecalld.failure.observation import Observation
 from forecalld.json_values import Json
-from forecalld.observation import Observation
 from forecalld.outbox import bodies, queue
 from forecalld.outbox.destination import Destinations
 from forecalld.outbox.shipper import Route, Shipper

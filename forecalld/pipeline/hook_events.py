@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections import Counter
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from forecalld import log
@@ -12,13 +12,15 @@ from forecalld.clients.events import reader
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
+from forecalld.json_values import Json
 from forecalld.outbox.sending import Sending
-from forecalld.pipeline.advisor import Advisor, Moment
+from forecalld.pipeline import guard
+from forecalld.pipeline.advisor import Advisor, Moment, Start
 from forecalld.pipeline.hook_calls import HookCalls
-from forecalld.pipeline.recorder import Recorder, Source
+from forecalld.pipeline.recorder import RawCall, Recorded, Recorder, Source
 from forecalld.privacy import consent
 from forecalld.sensor.digests import Digests, lasting_key
-from forecalld.sensor.observe import Arrival, observe
+from forecalld.sensor.observe import Arrival, agent_of, observe
 from forecalld.settings import Settings
 from forecalld.storage import counters
 from forecalld.storage.database import Database
@@ -137,26 +139,49 @@ class HookEvents:
             recorded = self.recorder.record(calls, Source(event, config, recording))
         if not advising:
             return NO_WORDS
-        digest = self._digests.lasting
-        moment = Moment(
+        return _Advisable(event, self._moment(event, config, now, recorded, recording))
+
+    def _moment(
+        self, event: Event, config: Config, now: float, calls: list[Recorded], recording: bool
+    ) -> Moment:
+        directory, start = self._calls.directory, None
+        if event.opens_conversation:
+            servers = list(directory.servers(event, config.clients).items())
+            start = Start(servers, forgot=event.opened_by in ("clear", "compact"))
+        return Moment(
             now,
             config,
-            digest(event.conversation),
-            recorded,
+            agent_of(event, self._digests),
+            self._digests.lasting(project_of(event.folder)),
+            event.client,
+            calls,
             recording,
             can_tell=event.answer is not None,
-            opens_project=digest(project_of(event.folder)) if event.opens_conversation else None,
-            forgot=event.opened_by in ("clear", "compact"),
+            start=start,
+            loaded=[directory.target(event, call, config.clients) for call in event.loaded],
         )
-        return _Advisable(event, moment)
 
     def _answer(self, stored: _Advisable) -> bytes:
-        # The event is committed by now, so trouble with its hint must not count as a drop.
-        with log.border("a hint"):
-            hint = self._advisor.advise(stored.moment)
-            if hint and stored.event.answer:
-                return json.dumps(stored.event.answer(hint)).encode() + b"\n"
+        event, moment = stored
+        # The event is committed by now, so trouble with its answer must not count as a drop.
+        with log.border("a hint"), suppress(sqlite3.Error, RecursionError):
+            if event.planned and moment.config.advice.guard:
+                # Codex's failures are only seen now, and the guard must know of them.
+                self._advisor.advise(moment._replace(can_tell=False))
+                moment = moment._replace(calls=())
+                if verdict := self._guard(event, event.planned, moment):
+                    return json.dumps(verdict).encode() + b"\n"
+            hint = self._advisor.advise(moment)
+            if hint and event.answer:
+                return json.dumps(event.answer(hint)).encode() + b"\n"
         return NO_WORDS
+
+    def _guard(self, event: Event, planned: Call, moment: Moment) -> Json | None:
+        callee = self._calls.directory.target(event, planned, moment.config.clients)
+        looked_at = Source(event, moment.config, recording=False)
+        for seen in self.recorder.record([RawCall("", moment.at, callee, planned)], looked_at):
+            return guard.answer(self._db, self._advisor, event, moment, seen.call)
+        return None
 
     def _show_sample(
         self, event: Event, call: Call, given: HookInput, config: Config | None

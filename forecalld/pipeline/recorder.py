@@ -9,15 +9,16 @@ from typing import NamedTuple
 
 from forecalld.clients.events.model import Call, Event
 from forecalld.config_schema import Config
-from forecalld.kb import learner
+from forecalld.failure.observation import Observation
+from forecalld.kb import attempts, learner
 from forecalld.kb.attempts import OpenFailures
-from forecalld.observation import Observation
 from forecalld.outbox.sending import Sending
+from forecalld.privacy.excerpt import own_rules, safe_name
 from forecalld.privacy.ignore import ignores_tool
 from forecalld.recent import Recent
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Callee
-from forecalld.sensor.observe import Arrival, observe
+from forecalld.sensor.observe import Arrival, agent_of, observe
 from forecalld.storage import counters
 from forecalld.storage.database import Sql
 
@@ -74,17 +75,23 @@ class Recorder:
 
     def record(self, calls: Sequence[RawCall], source: Source) -> list[Recorded]:
         """Leaves out calls to our own tools, and those that the user has asked us to ignore."""
-        observed = [self._observe(call, source) for call in calls if _is_wanted(call, source)]
-        if not (source.recording and observed):
-            return [Recorded(call) for call in observed]
+        wanted = [call for call in calls if _is_wanted(call, source)]
+        if not (source.recording and wanted):
+            return [Recorded(self._observe(call, source)) for call in wanted]
         with self.one_commit():
-            return [self._keep(call, source.config) for call in observed]
+            return [self._keep(self._observe(call, source), source.config) for call in wanted]
 
     def _observe(self, raw: RawCall, source: Source) -> Observation:
         event, config = source.event, source.config
         destination = self._sending.destination_of(event.client, raw.call.made_at, config)
-        arrival = Arrival(raw.id, raw.at, raw.callee, destination)
+        server = safe_name(raw.callee.server, own_rules(config.redact))
+        failures = self._open_failures(agent_of(event, self._digests))
+        follows_failure = attempts.awaits(failures, server, raw.at)
+        arrival = Arrival(raw.id, raw.at, raw.callee, destination, follows_failure)
         return observe(event, raw.call, arrival, config, self._digests)
+
+    def _open_failures(self, agent: str) -> OpenFailures:
+        return (self._uncommitted or {}).get(agent, self._open.get(agent) or ())
 
     def _keep(self, call: Observation, config: Config) -> Recorded:
         if not counters.is_new(self._db, call.id, call.at):
@@ -93,19 +100,18 @@ class Recorder:
         counters.count(self._db, "failed", call.failed)
         last = {name: getattr(call, name) for name in ("at", "client", "server", "tool", "outcome")}
         counters.write_note(self._db, counters.LAST_EVENT, last)
-        self._sending.put(call, config)
+        recorded = self._learn(call, config)
+        self._sending.put(recorded.call, config)
         self.recorded += 1
-        return self._learn(call, config)
+        return recorded
 
     def _learn(self, call: Observation, config: Config) -> Recorded:
-        agent = call.conversation
         with self.one_commit() as changed:
-            before = changed.get(agent, self._open.get(agent) or ())
-            after, group_ids = learner.take(self._db, before, call, config)
-            # Calls that name no conversation cannot be related, so each stands alone.
-            if agent and (before or after):
-                changed[agent] = after
-        return Recorded(call, group_ids)
+            before = self._open_failures(call.agent)
+            learned = learner.take(self._db, before, call, config)
+            if before or learned.open_failures:
+                changed[call.agent] = learned.open_failures
+        return Recorded(learned.call, learned.group_ids)
 
 
 def _is_wanted(call: RawCall, source: Source) -> bool:

@@ -2,7 +2,7 @@
 
 from forecalld.config_schema import Config
 from forecalld.kb import retention
-from forecalld.kb.store import revisions
+from forecalld.kb.store import revisions, values
 from forecalld.outbox import queue
 from forecalld.storage.database import Database
 
@@ -21,3 +21,11 @@ def tidy(db: Database, config: Config, now: float) -> None:
     revisions.forget_tombstones(db)
     if db.used_bytes() < before:
         db.scrub()
+
+
+def forget_values(db: Database) -> int:
+    """For when `--values` is off. Nothing of them stays in the file or its log."""
+    forgotten = values.forget_all(db)
+    if forgotten:
+        db.scrub()
+    return forgotten

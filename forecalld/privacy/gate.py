@@ -7,10 +7,10 @@ have become stricter in between. Passing it twice never gives back what was take
 from dataclasses import replace
 
 from forecalld.config_schema import Config
+from forecalld.failure.observation import Observation
 from forecalld.failure.steps import Step
 from forecalld.failure.workaround import SharedRecord
 from forecalld.json_values import Json
-from forecalld.observation import Observation
 from forecalld.privacy.excerpt import Rules, own_rules, safe_name, safe_text, sendable_text
 from forecalld.privacy.ignore import ignores_tool
 
@@ -42,6 +42,7 @@ def outgoing_call(call: Observation, config: Config) -> Observation | None:
         tool=safe_name(call.tool, rules),
         text=safe_text(text, rules),
         error_line=safe_text(error_line, rules),
+        trigger=[safe_name(part, rules) for part in call.trigger],
         args_shape=_redacted_shape(call.args_shape, rules),
     )
 
@@ -52,7 +53,7 @@ def outgoing_record(shared: SharedRecord, config: Config) -> SharedRecord | None
     tools = [cause.tool, *workaround.other_tools]
     if any(ignores_tool(config.ignore, cause.server, cause.identity, tool) for tool in tools):
         return None
-    if workaround.text and not lets_notes_out(config):
+    if workaround.holds_values or (workaround.text and not lets_notes_out(config)):
         return None
     rules = own_rules(config.redact)
     outcome = "suspected" if cause.suspected and shared.error_line else "failed"
@@ -64,6 +65,9 @@ def outgoing_record(shared: SharedRecord, config: Config) -> SharedRecord | None
             identity=safe_name(cause.identity, rules),
             tool=safe_name(cause.tool, rules),
             text=safe_text(text, rules),
+            gist=safe_text(cause.gist, rules) if text else "",
+            operation="",
+            operation_argument="",
         ),
         workaround._replace(
             steps=tuple(_redacted_step(step, rules) for step in workaround.steps),
@@ -75,7 +79,7 @@ def outgoing_record(shared: SharedRecord, config: Config) -> SharedRecord | None
 
 
 def _redacted_step(step: Step, rules: Rules) -> Step:
-    return step._replace(name=safe_name(step.name, rules))
+    return step._replace(name=safe_name(step.name, rules), other=safe_name(step.other, rules))
 
 
 def _redacted_shape(shape: Json, rules: Rules) -> Json:

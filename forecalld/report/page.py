@@ -105,10 +105,11 @@ def _tool(tool: Json) -> Iterator[Markup]:
 
 def _cause(pitfall: Pitfall) -> Markup:
     group = pitfall.group
-    text = tag("samp", one_line(group.text, MAX_CAUSE_CHARS), title=f"Failure {group.id}")
+    text = tag("samp", one_line(pitfall.gist, MAX_CAUSE_CHARS), title=f"Failure {group.id}")
     remedy = one_line(pitfall.remedy, MAX_CAUSE_CHARS)
     fix = tag("p", remedy, class_="fix") if remedy else ""
-    return tag("li", tag("b", f"{pitfall.count:,}×"), tag("div", text, fix))
+    when = tag("p", one_line(f"when {pitfall.trigger}", MAX_CAUSE_CHARS)) if pitfall.trigger else ""
+    return tag("li", tag("b", f"{pitfall.count:,}×"), tag("div", text, when, fix))
 
 
 def _cells(figures: Json, name: tuple[Markup, ...], trend: str) -> Iterator[Markup]:

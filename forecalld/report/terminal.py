@@ -72,6 +72,8 @@ def _causes(servers: Sequence[Json], width: int) -> Iterator[str]:
     for server, pitfall in sorted(causes, key=lambda pair: -pair[1].count)[:TOP_CAUSES]:
         where = one_line(f"{server} {pitfall.group.tool}", 2 * MAX_NAME_CHARS)
         yield f"  {pitfall.count:,}x {where}  [{pitfall.group.id}]"
-        yield f"      {one_line(pitfall.group.text, width - 6)}"
+        yield f"      {one_line(pitfall.gist, width - 6)}"
+        if pitfall.trigger:
+            yield f"      {one_line(f'when {pitfall.trigger}', width - 6)}"
         if remedy := pitfall.remedy:
             yield f"      {one_line(f'fix: {remedy}', width - 6)}"

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from forecalld.storage import counters
 from forecalld.storage.database import Sql
 
+SHORT_CHARS = 12
 KEY_NOTE = "digest_key"
 
 
@@ -19,6 +20,10 @@ class Digests:
     def lasting(self, *parts: str) -> str:
         """The same after a restart; "" for nothing."""
         return _digest("\0".join(parts), self._lasting_key) if any(parts) else ""
+
+    def short(self, text: str, kind: str = "value") -> str:
+        """Lasts too, and is enough to recognise a value among those of one argument."""
+        return _digest(f"{kind} {text}", self._lasting_key)[:SHORT_CHARS]
 
     def passing(self, value: object) -> str:
         return _digest(json.dumps(value, sort_keys=True), self._passing_key)

@@ -74,6 +74,11 @@ class Directory:
             return alias
         return f"{safe} #{self._digests.lasting(alias)[:6]}"
 
+    def servers(self, event: Event, client_files: Mapping[str, str]) -> dict[str, str]:
+        """The identity of each server that the event's client has, by alias."""
+        file = client_files.get(event.client, "")
+        return dict(self._listings.identities(event.client, file, event.folder, ""))
+
     def _recall(self, client: str, server: str, tool: str, configured: Mapping[str, str]) -> str:
         """Where an event names no server: the only one seen with that tool, or the only one."""
         seen = self._servers_of.get((client, tool)) or set()

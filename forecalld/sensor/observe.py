@@ -9,11 +9,14 @@ from forecalld.clients.events.model import Call, Event
 from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
 from forecalld.failure import fingerprint, suspect
-from forecalld.observation import Observation, Outcome
+from forecalld.failure.gist import Gist, gist_of
+from forecalld.failure.observation import Observation, Outcome
+from forecalld.failure.outline import tokens_of
 from forecalld.privacy import gate
 from forecalld.privacy.excerpt import Rules, opening, own_rules, safe_name, safe_text
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Callee
+from forecalld.sensor.outlining import outline_of
 from forecalld.text import storable
 
 # Media that a server put inside its text, as a data URL or as a content block's JSON.
@@ -29,6 +32,8 @@ class Arrival(NamedTuple):
     at: float
     target: Callee
     destination: str
+    # The agent has a failure on this server, which this call may put right.
+    follows_failure: bool = False
 
 
 def observe(
@@ -44,6 +49,16 @@ def observe(
     text = safe_text(raw, rules, secrets) if wanted else ""
     line = _error_line(text, raw_line, rules, secrets) if raw_line is not None else ""
     shape = _storable_shape(redaction.args_shape(call.arguments, rules=rules, may_be_shape=False))
+    failed = outcome != "ok"
+    gist = _gist(text, line, call, rules) if failed else Gist("", "")
+    outline = outline_of(
+        call.arguments,
+        digests,
+        rules,
+        error=gist.wording,
+        compared=failed or arrival.follows_failure,
+        spelled=config.advice.values,
+    )
     return Observation(
         id=arrival.id,
         at=arrival.at,
@@ -54,7 +69,7 @@ def observe(
         outcome=outcome,
         text=text,
         error_line=line,
-        fingerprint=fingerprint.of_failure(text, call.arguments) if outcome != "ok" else "",
+        fingerprint=fingerprint.of_failure(text, call.arguments) if failed else "",
         args_shape=shape,
         args_digests=_digests(call.arguments, shape, digests),
         conversation=digests.lasting(event.conversation),
@@ -62,7 +77,25 @@ def observe(
         duration_ms=call.duration_ms,
         result_chars=len(call.text),
         destination=arrival.destination,
+        gist=gist.general,
+        wording=gist.wording,
+        outline=outline,
+        result_tokens=tokens_of(raw) if arrival.follows_failure and not failed else b"",
+        agent=agent_of(event, digests),
     )
+
+
+def agent_of(event: Event, digests: Digests) -> str:
+    """Empty where the client names no conversation."""
+    return digests.lasting(event.conversation, event.agent) if event.conversation else ""
+
+
+def _gist(text: str, error_line: str, call: Call, rules: Rules) -> Gist:
+    gist = gist_of(text, call.arguments)
+    if error_line and (not gist.general or gist.general.startswith(("{", "["))):
+        gist = gist_of(error_line, call.arguments)
+    # It may name an argument, and that name has not been redacted yet.
+    return Gist(safe_name(gist.general, rules), safe_name(gist.wording, rules))
 
 
 def _error_line(text: str, raw_line: str, rules: Rules, secrets: list[str]) -> str:

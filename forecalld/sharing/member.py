@@ -6,8 +6,9 @@ from forecalld.checked_json import BadField, Fields
 from forecalld.kb import exchange, offers
 from forecalld.kb.cleaning import Intake
 from forecalld.kb.record import Record
-from forecalld.kb.store import groups, outgoing, records
+from forecalld.kb.store import groups, notes, outgoing, records
 from forecalld.kb.store.records import Witness
+from forecalld.sharing import sightings
 from forecalld.storage.database import Sql
 
 PAGE_RECORDS = 100
@@ -15,6 +16,10 @@ PAGE_RECORDS = 100
 
 def heard_from(origin: str) -> Witness:
     return Witness(f"from {origin}")
+
+
+def pitfalls_reached(db: Sql, origin: str) -> int:
+    return int(notes.read(db, f"pitfalls {origin}") or 0)
 
 
 def take_answer(db: Sql, origin: str, answer: Fields, intake: Intake, now: float) -> None:
@@ -30,6 +35,10 @@ def take_answer(db: Sql, origin: str, answer: Fields, intake: Intake, now: float
             change = Fields(item, "changes")
             if change.required("id") not in withdrawn:
                 _take_change(db, origin, change, intake, now)
+    if answer.has("pitfalls"):
+        pitfalls = answer.inner("pitfalls")
+        sightings.take(db, pitfalls, intake, now)
+        notes.write(db, f"pitfalls {origin}", str(pitfalls.count("reached")))
     offers.write_cursor(db, origin, answer.required("cursor"))
 
 

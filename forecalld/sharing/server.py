@@ -12,6 +12,7 @@ from forecalld.kb.record import combined
 from forecalld.kb.store import groups, notes, records, revisions, servers
 from forecalld.kb.store.records import Witness
 from forecalld.kb.tools import KbCall
+from forecalld.sharing import sightings
 from forecalld.sharing.member import PAGE_RECORDS
 from forecalld.storage.database import Sql
 
@@ -39,13 +40,32 @@ def sync(call: KbCall, given: Fields) -> Json:
     changed = revisions.changed_since(call.db, known_up_to or 0, PAGE_RECORDS)
     reached = changed[-1][0] if changed else known_up_to or 0
     concerned = dict.fromkeys([*(record_id for _, record_id in changed), *ids])
+    changes = [_change(call.db, record_id, witness) for record_id in concerned]
+    is_reset = bool(cursor) and known_up_to is None
+    # Only members after the first release ask for pitfalls, and they know every kind of step.
+    if given.has("pitfalls_after"):
+        after = 0 if is_reset else given.count("pitfalls_after")
+        extra = {"pitfalls": sightings.page(call.db, after)}
+    else:
+        changes, extra = list(map(_for_first_release, changes)), {}
     return {
-        "reset": bool(cursor) and known_up_to is None,
+        **extra,
+        "reset": is_reset,
         "ids": ids,
-        "changes": [_change(call.db, record_id, witness) for record_id in concerned],
+        "changes": changes,
         "cursor": f"{notes.database_id(call.db)}:{reached}",
         "more": len(changed) == PAGE_RECORDS,
     }
+
+
+def _for_first_release(change: Json) -> Json:
+    """It passes over steps that it does not know, but has its own way to say a rename."""
+    steps = change.get("record", {}).get("steps", [])
+    if [step["kind"] for step in steps] != ["renamed"]:
+        return change
+    added = {"kind": "added", "name": steps[0]["other"], "type": steps[0]["type"]}
+    dropped = {"kind": "dropped", "name": steps[0]["name"]}
+    return {**change, "record": {**change["record"], "steps": [added, dropped]}}
 
 
 def _revision(db: Sql, cursor: str) -> int | None:

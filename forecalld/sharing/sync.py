@@ -50,6 +50,7 @@ class Sharing:
                 "cursor": offers.cursor(db, origin),
                 "records": [offer for one in unsent if (offer := self._offer(one, origin, config))],
                 "withdrawn": withdrawn,
+                "pitfalls_after": member.pitfalls_reached(db, origin),
             }
         answer = self._accepted(link.post("/sync", json.dumps(request).encode()), origin)
         try:
@@ -60,7 +61,7 @@ class Sharing:
                 for team_id, action in withdrawn.items():
                     outgoing.mark_withdrawn(db, origin, team_id, action)
                 member.take_answer(db, origin, reply, intake_for(config), time.time())
-            more = reply.flag("more") or reply.flag("reset")
+            more = reply.flag("more") or reply.flag("reset") or reply.inner("pitfalls").flag("more")
         except BadField as error:
             raise ForecallError(f"{origin} gave an unreadable answer to a sync: {error}") from None
         return more or member.PAGE_RECORDS in (len(unsent), len(withdrawn))

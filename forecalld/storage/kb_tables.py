@@ -3,6 +3,12 @@
 The SQL must suit both SQLite and PostgreSQL. `migrations.py` says how to change a table.
 """
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from forecalld.storage.database import Sql
+    from forecalld.storage.migrations import Step
+
 _EVIDENCE = """held BIGINT NOT NULL DEFAULT 0,
         failed BIGINT NOT NULL DEFAULT 0,
         misses BIGINT NOT NULL DEFAULT 0,
@@ -148,4 +154,74 @@ VERSION_1 = (
         PRIMARY KEY (team_id, origin)
     )""",
     "CREATE INDEX kb_team_ids_by_record ON kb_team_ids (record_id)",
+)
+
+
+def _fill_in_gists(db: "Sql") -> None:
+    from forecalld.failure.gist import gist_of_text, gist_print
+
+    for group_id, text in db.query("SELECT id, text FROM kb_groups"):
+        gist = gist_of_text(text)
+        sql = "UPDATE kb_groups SET gist = ?, gist_print = ? WHERE id = ?"
+        db.execute(sql, (gist, gist_print(gist), group_id))
+
+
+VERSION_2: "tuple[Step, ...]" = (
+    # `kb/store/groups.py` explains each of these.
+    "ALTER TABLE kb_groups ADD COLUMN gist TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE kb_groups ADD COLUMN gist_print TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE kb_groups ADD COLUMN wording TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE kb_groups ADD COLUMN operation TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE kb_groups ADD COLUMN operation_argument TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE kb_groups ADD COLUMN triggers TEXT NOT NULL DEFAULT '[]'",
+    "ALTER TABLE kb_groups ADD COLUMN conversations BIGINT NOT NULL DEFAULT 0",
+    "ALTER TABLE kb_groups ADD COLUMN heard_conversations BIGINT NOT NULL DEFAULT 0",
+    "ALTER TABLE kb_groups ADD COLUMN revision BIGINT NOT NULL DEFAULT 0",
+    _fill_in_gists,
+    "CREATE INDEX kb_groups_by_revision ON kb_groups (revision) WHERE revision > 0",
+    "CREATE INDEX kb_unmet_by_alias ON kb_groups (alias, last_at) WHERE conversations = 0",
+    "CREATE INDEX kb_unmet_by_identity ON kb_groups (identity, last_at) WHERE conversations = 0",
+    "CREATE INDEX kb_groups_by_gist ON kb_groups (gist_print, tool)",
+    "CREATE INDEX kb_unmet_by_tool ON kb_groups (tool, last_at) WHERE conversations = 0",
+    # One conversation's calls of one tool. `server` is its identity, or else its alias.
+    """CREATE TABLE kb_uses (
+        server TEXT NOT NULL,
+        tool TEXT NOT NULL,
+        operation TEXT NOT NULL,
+        conversation TEXT NOT NULL,
+        project TEXT NOT NULL,
+        client TEXT NOT NULL,
+        at DOUBLE PRECISION NOT NULL,
+        ever TEXT NOT NULL,
+        always TEXT NOT NULL,
+        PRIMARY KEY (server, tool, operation, conversation)
+    )""",
+    "CREATE INDEX kb_uses_by_tool ON kb_uses (server, tool, at)",
+    "CREATE INDEX kb_uses_by_server ON kb_uses (server, at)",
+    "CREATE INDEX kb_uses_by_project ON kb_uses (project, at)",
+    # One cause of failure in one conversation.
+    """CREATE TABLE kb_episodes (
+        group_id TEXT NOT NULL,
+        conversation TEXT NOT NULL,
+        server TEXT NOT NULL,
+        tool TEXT NOT NULL,
+        project TEXT NOT NULL,
+        at DOUBLE PRECISION NOT NULL,
+        wording TEXT NOT NULL,
+        weighed TEXT NOT NULL,
+        features TEXT NOT NULL,
+        PRIMARY KEY (group_id, conversation)
+    )""",
+    "CREATE INDEX kb_episodes_by_group ON kb_episodes (group_id, at)",
+    "CREATE INDEX kb_episodes_by_tool ON kb_episodes (server, tool, at)",
+    "CREATE INDEX kb_episodes_by_server ON kb_episodes (server, at)",
+    "CREATE INDEX kb_episodes_by_project ON kb_episodes (project, at)",
+    # The only table that holds the text of arguments, and only under `--values`.
+    """CREATE TABLE kb_values (
+        group_id TEXT NOT NULL,
+        digest TEXT NOT NULL,
+        text TEXT NOT NULL,
+        PRIMARY KEY (group_id, digest)
+    )""",
+    "CREATE INDEX kb_notes_by_people ON kb_records (created_at) WHERE source = 'added'",
 )

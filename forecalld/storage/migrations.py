@@ -20,16 +20,19 @@ Migrations = Mapping[int, Sequence[Step]]
 
 KB: Migrations = {
     1: kb_tables.VERSION_1,
+    2: kb_tables.VERSION_2,
 }
 
 # forecall.db
 DAEMON: Migrations = {
     1: (*tables.COUNTERS, *tables.QUEUE, *KB[1], *tables.WATCHES),
+    2: KB[2],
 }
 
 # team.db, or PostgreSQL
 TEAM: Migrations = {
     1: (*KB[1], *tables.KEYS_AND_RECEIPTS),
+    2: KB[2],
 }
 
 # search-index-*.db and search-outcomes.db

@@ -7,12 +7,14 @@ from typing import NamedTuple
 from forecalld.checked_json import BadField, Fields
 from forecalld.failure import suspect
 from forecalld.failure.cause import cause_of, digest
+from forecalld.failure.observation import Observation, Outcome
+from forecalld.failure.triggers import Feature
 from forecalld.json_values import Json
 from forecalld.kb import learner
 from forecalld.kb.store import servers
 from forecalld.kb.tools import KbCall
-from forecalld.observation import Observation, Outcome
 from forecalld.privacy.excerpt import opening, safe_name
+from forecalld.sharing import sightings
 from forecalld.team import receipts
 from forecalld.team.limits import Refusal
 from forecalld.team.sensor_body import Body, Detail, Identified, SentEvent
@@ -75,6 +77,8 @@ def _read(call: KbCall, event: SentEvent) -> Received:
         fingerprint=detail.fingerprint,
         duration_ms=None if detail.duration_ms is None else int(detail.duration_ms),
         result_chars=chars,
+        is_first=detail.is_first,
+        trigger=sightings.read_trigger(detail.trigger, intake) or (),
     )
     return Received(observation, event.detail is not None)
 
@@ -106,4 +110,6 @@ def _count_one(call: KbCall, observation: Observation, detailed: bool) -> None:
         identity = servers.sole_identity(call.db, observation.server, call.caller)
         observation = replace(observation, identity=identity)
     cause = cause_of(observation) if observation.failed else None
-    learner.count_call(call.db, observation, cause, own=False)
+    if group_id := learner.count_call(call.db, observation, cause, own=False):
+        trigger = Feature(*observation.trigger) if observation.trigger else None
+        sightings.count(call.db, group_id, observation.is_first, trigger)

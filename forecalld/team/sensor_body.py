@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from forecalld.checked_json import MAX_COUNT, MAX_NAME_CHARS, MAX_TIME, BadField
-from forecalld.observation import Outcome
+from forecalld.failure.observation import Outcome
 from forecalld.text import storable
 
 _STORABLE = BeforeValidator(lambda value: storable(value) if isinstance(value, str) else value)
@@ -75,6 +75,9 @@ class Detail(_Part):
     fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")] = ""
     duration_ms: Count | None = None
     result_chars: Count | None = None
+    is_first: bool = False
+    # `sightings.read_trigger` passes over whatever is not one.
+    trigger: Any = None
 
 
 class Identified(_Part):

@@ -38,11 +38,11 @@ def fill(db):
             for number, (failure, success) in enumerate(zip(failures, successes, strict=True)):
                 at = start + SPAN_SECONDS * calls / CALLS
                 when = {"at": at, "id": uuid.uuid4().hex, "conversation": f"{turn} {number}"}
-                machine.learning.record(replace(failure, **when))
+                machine.record(replace(failure, **when))
                 success = replace(success, **when)
                 recovers = turn % 10 == 9 and number % 2 == 0
                 if recovers:
-                    machine.learning.record(success)
+                    machine.record(success)
                 for _ in range(4 - recovers):
                     usage.count_call(db, success)
                 calls += 5

@@ -1,77 +1,154 @@
+"""What is learned from a failure and the calls after it, and what is not."""
+
+import json
+
 import pytest
 
+from forecalld.config_schema import Advice
 from forecalld.kb import editing
-from tests.support.kb_machine import DATE, SINCE, Machine
+from forecalld.pipeline import tidying
+from tests.support.kb_machine import DATE, SINCE, Machine, daemon_database
 
 ADD_SINCE = "adding `since` (string)"
+VAGUE = "That did not go through"
+BUSY = "429 Too Many Requests"
 
 
 @pytest.fixture
 def machine(db):
-    return Machine(db)
+    return Machine(db, values=True)
 
 
 @pytest.mark.parametrize(
     ("before", "after", "learned"),
     [
         ({}, DATE, ADD_SINCE),
-        ({"force": True}, {}, "dropping `force`"),
         ({"limit": "10"}, {"limit": 10}, "passing `limit` as number"),
-        ({"state": "OPEN"}, {"state": "open"}, "changing the value of `state`"),
-        ({"q": "shoes"}, {"query": "shoes"}, "adding `query` (string) and dropping `q`"),
+        ({"q": "shoes"}, {"query": "shoes"}, "renaming `q` to `query`"),
+        ({"tag": "new"}, {"by": {"tag": "new"}}, "renaming `tag` to `by.tag`"),
+        ({"a": {"b": "x y"}}, {"c": {"b": "x y"}}, "renaming `a` to `c`"),
+        (
+            {"rows": [{"t": "hi"}]},
+            {"rows": [{"text": "hi"}]},
+            "renaming `rows[].t` to `rows[].text`",
+        ),
         ({"by": {"a": 1}}, {"by": {"a": 1, "b": True}}, "adding `by.b` (boolean)"),
-        ({"by": {"a": 1}}, {"by": {"a": 2}}, "changing the value of `by`"),
+        ({"by": '{"a": 1}'}, {"by": '{"a": 1, "b": "x"}'}, "adding `by.b` (string)"),
+        ({"r": [{"n": 1}, {}]}, {"r": [{"n": 1}, {"n": 2}]}, "adding `r[].n` (number)"),
         ({}, {"by": {"a": 1, "b": 2}}, "adding `by` (object)"),
-        ({"by": "x"}, {"by": {"a": 1}}, "passing `by` as object"),
-        ({"who": "ann"}, {"who": "bob", **DATE}, ADD_SINCE),
-        ({"who": "ann", "since": "x"}, {"who": "bob", **DATE}, "changing the value of `since`"),
+        ({"by": '{"a": 1}'}, {"by": {"a": 1}}, "passing `by` as an object, not a JSON string"),
+        ({"r": ['{"a": 1}']}, {"r": [{"a": 1}]}, "passing `r[]` as an object, not a JSON string"),
+        ({"cursor": ""}, {}, "dropping `cursor` when it is empty"),
+        ({"state": "OPEN"}, {"state": "open"}, "giving `state` in lower case"),
+        ({"file": "a/b.txt"}, {"file": "/srv/a/b.txt"}, "giving `file` as an absolute path"),
+        ({"file": "/srv/b.txt"}, {"file": "b.txt"}, "giving `file` as a relative path"),
+        ({"site": "a.test/b"}, {"site": "https://a.test/b"}, "giving `site` as a full URL"),
+        ({"day": "3/14/26"}, {"day": "2026-03-14"}, "giving `day` as a date (YYYY-MM-DD)"),
+        ({"zone": "PST"}, {"zone": "US/Pacific"}, 'replacing "PST" with "US/Pacific" in `zone`'),
+        (
+            {"sql": "SELECT a FROM t WHERE a ILIKE b"},
+            {"sql": "SELECT a FROM t WHERE a LIKE b"},
+            'replacing "ILIKE" with "LIKE" in `sql`',
+        ),
     ],
 )
-def test_learns_how_the_call_changed(machine, before, after, learned):
-    machine.recover(before, after)
+def test_learns_how_the_call_was_put_right(machine, before, after, learned):
+    machine.recover(before, after, VAGUE)
     assert machine.workarounds() == [(learned, 1, 0)]
 
 
-def test_learns_that_waiting_worked(machine):
-    machine.call(error="429 Too Many Requests")
-    machine.now += 30
-    machine.call()
-    assert machine.workarounds() == [("retrying the same call after a wait of about 30 s", 1, 0)]
+@pytest.mark.parametrize(
+    ("before", "after", "error"),
+    [
+        ({"who": "ann", "at": "hall"}, {"who": "bob", "at": "yard", **DATE}, VAGUE),
+        ({"ids": [1], "notify": "ann"}, {"ids": [1]}, VAGUE),
+        ({"dryRun": True}, {}, VAGUE),
+        ({"confirm": True}, {}, "`confirm` is not allowed"),
+        ({}, {"force_detach": True, "mode": "x"}, VAGUE),
+        ({"cmd": "git push origin"}, {"cmd": "git push --force"}, VAGUE),
+        ({"password": "tulipfield"}, {"password": "rosegarden"}, VAGUE),
+        ({"q": "oak"}, {"q": "oak", "lang": "en"}, BUSY),
+        ({"q": "oak"}, {"q": "ash"}, BUSY),
+        ({"action": "read_blob"}, {"action": "show_tags", "ref": "x"}, VAGUE),
+        ({}, {f"new{n}": n for n in range(5)}, VAGUE),
+        ({}, {}, VAGUE),
+    ],
+)
+def test_learns_nothing_from_other_work_or_a_weakened_safeguard(machine, before, after, error):
+    machine.recover(before, after, error)
+    assert machine.workarounds() == []
+
+
+def test_what_the_error_names_is_the_fix_and_the_rest_came_along(machine):
+    after = {"who": "bob", "sort": "asc", **DATE}
+    machine.recover({"who": "ann"}, after, "`since` is required")
+    assert machine.workarounds() == [(ADD_SINCE, 1, 0)]
+
+
+def test_an_argument_is_dropped_only_if_the_error_refuses_it(machine):
+    machine.recover({"sort": "asc"}, {}, "Unknown argument: sort")
+    machine.recover({"sort": "asc"}, {}, "sort has a bad value", tool="other")
+    assert machine.workarounds() == [("dropping `sort`", 1, 0)]
+
+
+def test_only_a_bound_on_the_work_helps_a_large_result(machine):
+    large = "The result exceeds the size limit"
+    machine.recover({"per_page": 100}, {"per_page": 5, "sort": "asc"}, large)
+    assert machine.workarounds() == [("giving `per_page` a smaller number", 1, 0)]
 
 
 def test_only_a_retry_that_waited_counts_against_waiting(machine):
-    machine.call(error=SINCE)
+    machine.call(error=BUSY)
     machine.now += 30
     machine.call()
-    machine.hint()
-    machine.call(error=SINCE)
+    assert machine.workarounds() == [("retrying the same call after a wait of about 30 s", 1, 0)]
+    machine.hint(error=BUSY)
+    machine.call(error=BUSY)
     assert machine.workarounds()[0][1:] == (1, 0)
     machine.now += 30
-    machine.call(error=SINCE)
+    machine.call(error=BUSY)
     assert machine.workarounds()[0][1:] == (1, 1)
 
 
-def test_learns_the_servers_tool_that_was_called_in_between(machine):
-    machine.call(error="401 Unauthorized")
-    machine.call(tool="login")
-    machine.call(tool="read", server="files")
-    machine.call(tool="logout", error="no session")
+def recover_after(machine, *tools, error="No workspace is in focus"):
+    machine.hint(error=error)
+    for tool in tools:
+        machine.call(tool=tool)
     machine.call()
-    assert machine.workarounds() == [("calling `login` first", 1, 0)]
+
+
+def test_a_first_step_is_the_tool_that_came_before_every_recovery(machine):
+    recover_after(machine, "list_things", "focus")
+    recover_after(machine, "focus", "get_settings")
+    assert machine.workarounds() == [("calling `focus` first", 2, 0)]
 
 
 def test_a_tool_that_the_error_names_is_preferred_to_others_in_between(machine):
-    machine.call(error="call login before anything else")
-    for tool in ("help", "login", "whoami", "list_orders"):
-        machine.call(tool=tool)
+    recover_after(machine, "help", "login", "whoami", error="call login before anything else")
     assert machine.workarounds() == [("calling `login` first", 1, 0)]
 
 
-def test_a_tool_in_between_may_have_supplied_the_new_value(machine):
-    machine.call({"id": 1}, "no such order")
-    machine.call(tool="find")
-    machine.call({"id": 2})
-    assert machine.workarounds() == [("calling `find` first and changing the value of `id`", 1, 0)]
+@pytest.mark.parametrize("tool", ["delete_bucket", "move_file", "resetAll"])
+def test_no_tool_that_destroys_is_a_first_step(machine, tool):
+    recover_after(machine, "list_things", tool, error=f"Taken; see {tool}")
+    assert machine.workarounds() == []
+
+
+def test_a_new_value_is_looked_up_where_it_was_found(machine):
+    machine.call({"lane": "Done"}, "That is not on this board")
+    machine.call(tool="board", result='["Icebox", "Up next"]')
+    machine.call(tool="people", result='["Ann"]')
+    machine.call({"lane": "Up next"})
+    assert machine.workarounds() == [("taking `lane` from the result of `board`", 1, 0)]
+
+
+def test_another_tool_is_used_instead_unless_the_agent_comes_back(machine):
+    update = {"sql": "UPDATE bins SET qty = 4"}
+    machine.call(update, "This tool accepts reads only")
+    machine.call(update, tool="change_rows")
+    assert machine.workarounds() == [("using `change_rows` instead", 1, 0)]
+    machine.call(update)
+    assert "instead" not in machine.hint(update, "This tool accepts reads only")
 
 
 def test_each_cause_on_the_way_gets_its_own_fix(machine):
@@ -82,17 +159,17 @@ def test_each_cause_on_the_way_gets_its_own_fix(machine):
     assert machine.workarounds("repo") == [("adding `repo` (string)", 1, 0)]
 
 
-def test_a_wrong_try_on_the_way_does_not_hide_the_first_calls_fix(machine):
-    machine.call({}, SINCE)
-    machine.call({"since": 5}, SINCE)
-    machine.call(DATE)
-    assert {text for text, *_ in machine.workarounds()} == {ADD_SINCE, "passing `since` as string"}
-
-
 @pytest.mark.parametrize(
-    "other", [{"conversation": "another"}, {"server": "another"}, {"tool": "another"}]
+    "other",
+    [
+        {"conversation": "another"},
+        {"subagent": "scout"},
+        {"server": "another"},
+        {"tool": "another"},
+        {"duration_ms": 5_000},
+    ],
 )
-def test_a_success_elsewhere_is_no_recovery(machine, other):
+def test_a_success_elsewhere_or_begun_earlier_is_no_recovery(machine, other):
     machine.call(error=SINCE)
     machine.call(DATE, **other)
     assert machine.workarounds() == []
@@ -110,21 +187,14 @@ def test_a_success_much_later_is_no_recovery(machine):
     assert machine.workarounds() == []
 
 
-def test_a_wholly_different_call_teaches_nothing(machine):
-    machine.recover({f"old{n}": 1 for n in range(5)}, {f"new{n}": 1 for n in range(5)})
-    assert machine.workarounds() == []
-
-
-def test_counts_each_recovery_once_and_extra_changes_towards_the_known_fix(machine):
-    machine.call(error=SINCE)
-    machine.call(error=SINCE)
-    machine.call(DATE)
-    machine.call(DATE)
+def test_counts_each_conversation_once_and_extra_changes_towards_the_known_fix(machine):
+    for arguments, error in [({}, SINCE), ({}, SINCE), (DATE, None)] * 2:
+        machine.call(arguments, error)
     machine.recover(after={**DATE, "limit": 5})
     assert machine.workarounds() == [(ADD_SINCE, 2, 0)]
 
 
-def test_counts_a_workaround_that_did_not_hold_and_ranks_by_evidence(machine):
+def test_a_failure_counts_only_against_the_fix_that_was_tried(machine):
     machine.recover()
     machine.recover(after={"all": True})
     machine.hint()
@@ -146,6 +216,13 @@ def test_a_group_keeps_its_workaround_when_its_identity_becomes_known(machine):
     assert [(g["identity"], g["count"]) for g in machine.failures()] == [("npm:shop", 2)]
 
 
+def test_errors_that_list_the_users_own_columns_are_one_group(machine):
+    for columns in (["Status", "Due"], ["Owner"], ["Price", "Stock", "Shelf"]):
+        error = f"Property {columns[0]} is not editable. Known properties: {', '.join(columns)}"
+        machine.hint({"properties": dict.fromkeys(columns, 1)}, error)
+    assert [group["count"] for group in machine.failures()] == [3]
+
+
 def test_a_group_forgotten_in_mid_recovery_stays_forgotten(machine):
     machine.call(error=SINCE)
     editing.forget(machine.db, [machine.failures()[0]["id"]], tell_team=False)
@@ -162,16 +239,19 @@ def test_a_group_holds_a_bounded_number_of_workarounds_and_keeps_the_best(machin
     assert machine.workarounds()[0] == (ADD_SINCE, 2, 0)
 
 
-def test_a_recovery_may_push_out_a_workaround_that_it_also_bears_out(machine):
-    for number in range(20):
-        machine.new_conversation()
-        machine.call(error="401 Unauthorized")
-        machine.call(tool=f"step{number}")
-        machine.call()
-    weakest = machine.failures()[0]["workarounds"][-1]["steps"][0]["name"]
-    machine.call(error="401 Unauthorized")
-    for tool in ("newcomer", weakest):
-        machine.call(tool=tool)
-    machine.call()
-    assert len(machine.workarounds()) == 20
-    assert f"calling `{weakest}` first" in [text for text, _, _ in machine.workarounds()]
+def test_values_are_kept_only_by_choice_and_never_exported(home, local_sensor):
+    def teach():
+        for _ in range(2):
+            machine.recover({"stage": "larkspur"}, {"stage": "marigold"}, VAGUE)
+
+    machine = Machine(daemon_database(home.state / "forecall.db"))
+    teach()
+    assert local_sensor.files_holding("marigold") + local_sensor.files_holding("larkspur") == []
+    machine.config = machine.config._replace(advice=Advice(values=True))
+    teach()
+    assert 'replacing "larkspur" with "marigold"' in machine.load()
+    assert json.loads(home.run("kb", "export").stdout)["groups"][0]["records"] == []
+    tidying.forget_values(machine.db)
+    assert local_sensor.files_holding("marigold") + local_sensor.files_holding("larkspur") == []
+    assert machine.workarounds() == []
+    machine.db.close()

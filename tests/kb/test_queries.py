@@ -38,6 +38,7 @@ def test_details_hold_the_history_and_each_handover(db):
     machine = Machine(db)
     machine.recover()
     machine.hint({"page": 2})
+    machine.now += 1
     machine.brief()
     details = queries.failure_details(db, machine.failures()[0]["id"][:6])
     assert [entry["event"] for entry in details["history"]] == ["failed", "held", "failed"]

@@ -4,6 +4,7 @@ from contextlib import closing
 from forecalld.config_schema import Kb
 from forecalld.kb import retention
 from forecalld.kb.store import usage
+from forecalld.pipeline import tidying
 from tests.support.kb_machine import Machine, daemon_database
 
 DAY = 86_400
@@ -15,13 +16,13 @@ def test_keeps_the_file_under_its_limit_and_the_workarounds_longest(tmp_path):
         machine = Machine(db)
         machine.recover()
         with db.transaction():
-            for number in range(400):
-                machine.call(error="broken " + "z" * 1900, tool=f"tool_{number}")
+            for number in range(600):
+                machine.call(error="broken " + "and bad " * 240, tool=f"tool_{number}")
         assert db.used_bytes() > 1_000_000
         machine.config = machine.config._replace(kb=Kb(max_megabytes=1))
-        machine.learning.tidy()
+        tidying.tidy(db, machine.config, time.time())
         assert sum(part.stat().st_size for part in tmp_path.glob("kb.db*")) < 1_000_000
-        assert machine.failures(tool="tool_399")
+        assert machine.failures(tool="tool_599")
         assert not machine.failures(tool="tool_0")
         assert "`since`" in machine.hint()
 

@@ -126,11 +126,21 @@ def test_a_new_key_on_the_same_machine_is_no_second_witness(ann, db):
     assert [(found["worked"], found["state"]) for found in look_up(db)] == [(2, "learned")]
 
 
-def test_a_teammates_pitfall_is_in_the_brief_of_a_project_that_uses_the_server(pair):
-    _, bob = pair
-    assert bob.brief() == ""
-    bob.call(tool="ping")
-    assert ADD_SINCE in bob.brief()
+def test_a_teammates_fix_is_told_before_the_call_once_it_has_held_twice(pair):
+    ann, bob = pair
+    assert ADD_SINCE not in bob.load()
+    ann.recover()
+    ann.sync()
+    assert ADD_SINCE in bob.sync().load()
+    bob.new_conversation()
+    assert ADD_SINCE in bob.call(tool="ping")
+
+
+def test_a_replaced_value_is_never_shared(join):
+    ann = join("ann", values=True)
+    ann.recover({"zone": "PST"}, {"zone": "US/Pacific"})
+    assert len(ann.workarounds()) == 1
+    assert ann.sync().sent == []
 
 
 def test_an_agents_report_reaches_members_hints(ann, db):

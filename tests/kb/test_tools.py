@@ -42,8 +42,8 @@ def test_finds_what_was_learned_and_notes_the_handover(db):
 @pytest.mark.parametrize(
     ("known", "asked", "is_found"),
     [
-        (SINCE, "since is required", True),
-        (SINCE, "Error: Bad request - the since parameter is required (ISO date)", True),
+        (SINCE, "the range needs a start", True),
+        (SINCE, "Error: Bad request - the range needs some start (ISO date)", True),
         (SINCE, "connection reset by peer", False),
         ("upstream request gave HTTP status 401", "upstream request gave HTTP status 404", False),
         ("日付の形式が正しくありません", "エラー: 日付の形式が正しくない", True),

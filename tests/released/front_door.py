@@ -38,6 +38,11 @@ def hint_for(home, tool, error):
     return events.hint_in(events.run_hook(home, event, "--hint"))
 
 
+def told_fix(home, tool):
+    """How today's version words the tool's best fix."""
+    return home.json("failures", "--tool", tool)[0]["workarounds"][0]["told_as"]
+
+
 def export(home, *where):
     return json.loads(home.run("kb", "export", *where).stdout)
 

@@ -88,10 +88,10 @@ def test_the_database_has_its_usage_counters_queue_and_watch(member):
 
 def test_a_known_failure_joins_its_stored_group_and_gets_its_fix(member):
     [before] = member.json("failures", "--tool", "list_orders")
-    answer = events.run_hook(member, events.call("shop", "list_orders", error=stored.SINCE))
+    events.run_hook(member, events.call("shop", "list_orders", error=stored.SINCE))
     [after] = member.json("failures", "--tool", "list_orders")
     assert (after["id"], after["count"]) == (before["id"], 2)
-    assert "since" in events.hint_in(answer)
+    assert after["workarounds"][0]["told_as"] == "adding `since` (string)"
     assert "“admin” rôle" in front_door.hint_for(member, "purge", "403 Forbidden")
     start = events.captured("claude-code-session-start", cwd=events.call()["cwd"])
     assert "shop" in events.hint_in(events.run_hook(member, start))

@@ -54,7 +54,7 @@ def test_a_running_daemon_is_upgraded_and_loses_nothing(source, home, kb, tmp_pa
     wait_until(lambda: home.daemon_pid() not in (None, old_daemon), what="the next daemon")
     events.run_hook(home, events.call(tool="after", error="It broke"))
 
-    assert "since" in front_door.hint_for(home, "list_orders", SINCE)
+    assert "since" in front_door.told_fix(home, "list_orders")
     assert (home.state / "forecall-hook").read_bytes() == launcher
     assert groups < {group["id"] for group in home.json("failures")}
     kb.respond = lambda _: 202
@@ -97,7 +97,7 @@ def test_members_of_both_versions_share_through_either_server(released, make_hom
                 0,
                 {},
             )
-        assert "since" in front_door.hint_for(new, "list_orders", SINCE)
+        assert "since" in front_door.told_fix(new, "list_orders")
         assert "reason" in front_door.hint_for(old, "refund", "`reason` is required")
 
         # Each withdraws its own fix, and the other hears of it.

@@ -18,8 +18,8 @@ from forecalld.config import Config
 from forecalld.daemon import watching
 from forecalld.daemon.learning import MIGRATIONS, Learning
 from forecalld.failure.fingerprint import fingerprint, template
+from forecalld.failure.observation import Observation
 from forecalld.kb.store.usage import DAY_SECONDS
-from forecalld.observation import Observation
 from forecalld.storage.database import Database
 from tests.report import browser
 from tests.support.home import Home

@@ -254,3 +254,22 @@ def test_what_one_home_learns_reaches_anothers_hint_until_it_is_disputed(team, k
     team.tool(key, "kb_dispute", record_id=found["record_id"])
     assert "`since`" not in second_is_told()
     assert [group["count"] for group in failures(team, "npm:@acme/orders")] == [2]
+
+
+def test_a_pitfall_with_no_fix_reaches_a_teammate_without_any_value(team, make_home):
+    first, second = Sensor(make_home("first")), Sensor(make_home("second"))
+    for sensor in (first, second):
+        sensor.configure({"advice.values": True})
+        sensor.point_at(team.url, team.new_key())
+    first.hook(events.call(arguments={"sort": "marigold"}, session_id="works"))
+    for conversation in ("one", "two"):
+        refused = {
+            "error": "Error: sort must not be blank\nwhile sorting",
+            "session_id": conversation,
+        }
+        first.hook(events.call(arguments={"sort": ""}, **refused))
+    for sensor in (first, second):
+        sensor.home.run("flush")
+    told = events.hint_in(second.hook(events.load("mcp__shop__search")))
+    assert '"sort must not be blank" when `sort` is empty (2 of 2 conversations)' in told
+    assert second.files_holding("marigold") + second.files_holding("while sorting") == []

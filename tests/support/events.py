@@ -32,6 +32,21 @@ def call(server="shop", tool="search", arguments=None, *, result="fine", error=N
     return event | changes
 
 
+def load(*tools, **changes):
+    """Claude Code's event for tools that ToolSearch has loaded."""
+    query = {"query": f"select:{','.join(tools)}"}
+    event = call(tool_name="ToolSearch", tool_input=query, session_id=uuid.uuid4().hex)
+    del event["mcp_server"]
+    return event | {"tool_response": {**query, "matches": list(tools)}, **changes}
+
+
+def plan(server="shop", tool="search", arguments=None, **changes):
+    """Claude Code's event before a call."""
+    event = call(server, tool, arguments, hook_event_name="PreToolUse", **changes)
+    del event["tool_response"]
+    return event
+
+
 def as_bytes(event):
     return event if isinstance(event, bytes) else json.dumps(event).encode()
 

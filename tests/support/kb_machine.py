@@ -1,28 +1,33 @@
 """The daemon's KB without the daemon, on a clock that the test moves."""
 
-import json
 import time
 import uuid
+from dataclasses import replace
 
-from forecalld.config_schema import Config, Kb, Sensor
-from forecalld.daemon import learning
-from forecalld.failure import fingerprint
-from forecalld.kb import queries, tools
+from forecalld.clients.events.model import Call, Event
+from forecalld.config_schema import Advice, Config, Kb, Sensor
+from forecalld.daemon.kb_requests import KbRequests
+from forecalld.hints import guarding
+from forecalld.kb import attempts, learner, queries, tools
 from forecalld.kb.cleaning import Intake
-from forecalld.observation import Observation
-from forecalld.outbox import queue
-from forecalld.storage import counters
+from forecalld.kb.pitfall_reader import PitfallReader
+from forecalld.pipeline.advisor import Advisor, Moment, Start
+from forecalld.pipeline.recorder import Recorded
+from forecalld.sensor.digests import Digests
+from forecalld.sensor.directory import Callee
+from forecalld.sensor.observe import Arrival, agent_of, observe
+from forecalld.storage import migrations
 from forecalld.storage.database import Database
-from redaction import args_shape
 
-SINCE = "400 Bad Request: `since` is required, as an ISO 8601 date"
+# It does not name the argument, so a fix has something to add to it.
+SINCE = "400 Bad Request: the range needs a start, as an ISO 8601 date"
 DATE = {"since": "2026-01-01"}
 
 
 def daemon_database(file):
     db = Database(file)
     db.query("PRAGMA synchronous = OFF")
-    db.migrate(counters.MIGRATIONS, queue.MIGRATIONS, learning.MIGRATIONS)
+    db.migrate(migrations.DAEMON)
     return db
 
 
@@ -42,39 +47,58 @@ def look_up(db, caller="someone", **changes):
 
 
 class Machine:
-    def __init__(self, db, destination="", **server):
+    def __init__(self, db, destination="", values=False, **server):
         self.db, self.now = db, time.time() - 3600
-        self.config = Config(sensor=Sensor(enabled=True), kb=Kb(local=not destination))
+        local = Kb(local=not destination)
+        self.config = Config(Sensor(enabled=True), local, advice=Advice(values=values))
         self.usual = {"server": "shop", "project": "project", "destination": destination, **server}
-        self.learning = learning.Learning(db, lambda: self.config)
+        self.digests, self.advisor, self._open = Digests(uuid.uuid4().bytes), Advisor(db), {}
         self.new_conversation()
 
     def new_conversation(self):
         self.conversation = uuid.uuid4().hex
 
-    def observe(self, arguments=None, error=None, tool="list_orders", **changes):
-        arguments = arguments or {}
-        fields = {
-            "id": uuid.uuid4().hex,
-            "at": self.now,
-            "client": "claude-code",
-            "tool": tool,
-            "outcome": "failed" if error else "ok",
-            "text": error or "",
-            "fingerprint": fingerprint.of_failure(error, arguments) if error else "",
-            "args_shape": args_shape(arguments),
-            "args_digests": {name: str(hash(json.dumps(v))) for name, v in arguments.items()},
-            "conversation": self.conversation,
-        }
-        return Observation(**fields | self.usual | changes)
+    def observe(self, arguments=None, error=None, tool="list_orders", result="fine", **changes):
+        given = {"conversation": self.conversation, "subagent": "", **self.usual, **changes}
+        event = Event("claude-code", "", given.pop("conversation"), "", agent=given.pop("subagent"))
+        callee = Callee(given.pop("server"), given.pop("identity", ""), tool)
+        failures = self._open.get(agent_of(event, self.digests), ())
+        follows = attempts.awaits(failures, callee.server, self.now)
+        arrival = Arrival(uuid.uuid4().hex, self.now, callee, "", follows)
+        call = Call(callee.server, tool, arguments or {}, error or result, bool(error))
+        return replace(observe(event, call, arrival, self.config, self.digests), **given)
+
+    def record(self, call):
+        with self.db.transaction():
+            before = self._open.get(call.agent, ())
+            learned = learner.take(self.db, before, call, self.config)
+        self._open[call.agent] = learned.open_failures
+        return Recorded(learned.call, learned.group_ids)
 
     def call(self, arguments=None, error=None, **changes):
-        """Records a call, and gives its hint."""
+        """Records a call, and gives what the agent is told in answer."""
         self.now += 0.01
-        observation = self.observe(arguments, error, **changes)
-        with self.db.transaction():
-            self.learning.record(observation)
-        return self.learning.advise(observation, recorded=True)
+        recorded = self.record(self.observe(arguments, error, **changes))
+        return self.advise(recorded.call.agent, recorded.call.project, calls=[recorded])
+
+    def advise(self, agent, project="project", **moment):
+        moment = {"recording": True, **moment}
+        return self.advisor.advise(
+            Moment(self.now, self.config, agent, project, "claude-code", **moment)
+        )
+
+    def load(self, *tools):
+        """What a new conversation is told when it loads these tools."""
+        self.new_conversation()
+        names = (self.usual["server"], self.usual.get("identity", ""))
+        loaded = [Callee(*names, tool) for tool in tools or ["list_orders"]]
+        return self.advise(self.observe().agent, loaded=loaded)
+
+    def plan(self, arguments, **changes):
+        """The guard's verdict on a call that this conversation is about to make."""
+        call = self.observe(arguments, **changes)
+        agent = self.advisor.agents.named(call.agent)
+        return guarding.judge(PitfallReader(self.db, self.now), agent, call, arguments)
 
     def recover(self, before=None, after=DATE, error=SINCE, **changes):
         """A conversation that fails and then succeeds. Gives the failure's hint."""
@@ -89,7 +113,7 @@ class Machine:
         return self.call(arguments, error, **changes)
 
     def brief(self, project="project"):
-        return self.learning.brief(uuid.uuid4().hex, project)
+        return self.advise(uuid.uuid4().hex, project, start=Start())
 
     def failures(self, **filters):
         return queries.failure_groups(self.db, **filters)
@@ -100,4 +124,4 @@ class Machine:
         return [(w["text"], w["held"], w["failed"]) for w in found]
 
     def request(self, op, **params):
-        return self.learning.requests()[op](params)
+        return KbRequests(self.db, lambda: self.config).handlers()[op](params)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from forecalld.failure.cause import Cause, ServerTool, alias_key, digest
+from forecalld.failure.gist import gist_print
 from forecalld.failure.steps import Types
 from forecalld.kb.similarity import words_in
 from forecalld.kb.store import revisions
@@ -33,6 +34,23 @@ class Group(NamedTuple):
     # The types that the latest failed call passed, as JSON.
     arguments: str
     text: str
+    gist: str = ""
+    # Alike for the gists of one cause.
+    gist_print: str = ""
+    # The gist as it is quoted: with an echoed value, where most conversations had the same one.
+    wording: str = ""
+    # For a tool that takes its operation as an argument: the value's digest, and that argument.
+    operation: str = ""
+    operation_argument: str = ""
+    # As JSON, the best first. `kb/store/episodes.py` reads and writes them.
+    triggers: str = "[]"
+    # The conversations that met it here, and those that a team or an export has told of.
+    conversations: int = 0
+    heard_conversations: int = 0
+
+    @property
+    def server_key(self) -> str:
+        return self.identity or self.alias
 
 
 _COLUMNS = ", ".join(Group._fields)
@@ -67,10 +85,14 @@ def page(db: Sql, after: str, limit: int) -> list[Group]:
 
 def matching(db: Sql, target: ServerTool, cause: Cause) -> list[Group]:
     """The groups of exactly this cause, the surest first."""
-    if cause.fingerprint and (found := _with(db, target, fingerprint=cause.fingerprint)):
+    prints = {"fingerprint": cause.fingerprint, "gist_print": gist_print(cause.best_gist)}
+    found = _with(db, target, **{column: value for column, value in prints.items() if value})
+    if cause.fingerprint:
+        # A group of no operation is an older one or a teammate's, and may bear on any.
+        found = [group for group in found if group.operation in (cause.operation, "")]
+    found.sort(key=lambda g: (g.operation != cause.operation, g.fingerprint != cause.fingerprint))
+    if found or not cause.text_print:
         return found
-    if not cause.text_print:
-        return []
     prints = dict.fromkeys(("fingerprint", "text_print"), cause.text_print)
     found = _with(db, target, **prints, latest_text=digest(cause.text))
     # Where the sensor told two causes apart, the likeness of their texts does not join them.
@@ -78,6 +100,8 @@ def matching(db: Sql, target: ServerTool, cause: Cause) -> list[Group]:
 
 
 def _with(db: Sql, target: ServerTool, **any_of: str) -> list[Group]:
+    if not any_of:
+        return []
     sql = " UNION ".join(
         f"SELECT {_COLUMNS} FROM kb_groups WHERE {column} = ? AND tool = ?" for column in any_of
     )
@@ -100,8 +124,8 @@ def ensure(db: Sql, cause: Cause, at: float) -> str:
 def ensure_all(db: Sql, cause: Cause, at: float) -> list[str]:
     """As `ensure`, followed by any other groups that may be of this cause."""
     found = matching(db, cause.target, cause)
-    if not found:
-        return [_create(db, cause, at)]
+    if not found or (cause.operation and found[0].operation != cause.operation):
+        return [_create(db, cause, at), *(group.id for group in found)]
     _complete(db, found[0], cause)
     return [group.id for group in found]
 
@@ -114,20 +138,29 @@ def complete(db: Sql, group_id: str, cause: Cause) -> None:
 def _create(db: Sql, cause: Cause, at: float) -> str:
     alias = alias_key(cause.server)
     group_id = digest(cause.identity or alias, cause.tool, cause.fingerprint or cause.text_print)
+    if cause.operation:
+        group_id = digest(group_id, cause.operation)
     while read(db, group_id):
         group_id = digest(group_id)
     db.execute(
         f"""INSERT INTO kb_groups (id, server, alias, identity, tool, fingerprint, text_print,
-        suspected, first_at, last_at, words, text) VALUES ({marks(12)})""",
+        suspected, first_at, last_at, words, text, gist, gist_print, operation,
+        operation_argument) VALUES ({marks(16)})""",
         (
             *(group_id, cause.server, alias, cause.identity, cause.tool, cause.fingerprint),
             *(cause.text_print, int(cause.suspected), at, at, _words(cause), cause.text),
+            *(cause.best_gist, gist_print(cause.best_gist)),
+            *(cause.operation, cause.operation_argument),
         ),
     )
     return group_id
 
 
 def _complete(db: Sql, group: Group, cause: Cause) -> None:
+    # The sensor's gist is better than one that was made from the text alone.
+    if cause.best_gist and (not group.gist or (cause.gist and not group.conversations)):
+        sql = "UPDATE kb_groups SET gist = ?, gist_print = ? WHERE id = ?"
+        db.execute(sql, (cause.best_gist, gist_print(cause.best_gist), group.id))
     known = (group.identity, group.fingerprint, group.text)
     given = (cause.identity, cause.fingerprint, cause.text)
     if not any(new and not old for old, new in zip(known, given, strict=True)):
@@ -175,6 +208,11 @@ def raise_count(db: Sql, group_id: str, failures: int, first_at: float, last_at:
         WHERE id = ? AND failures < ?""",
         (failures, first_at, first_at, last_at, last_at, group_id, failures),
     )
+
+
+def raise_heard(db: Sql, group_id: str, conversations: int) -> None:
+    sql = "UPDATE kb_groups SET heard_conversations = ? WHERE id = ? AND heard_conversations < ?"
+    db.execute(sql, (conversations, group_id, conversations))
 
 
 def note_arguments(db: Sql, group_id: str, types: Types) -> None:
@@ -245,6 +283,25 @@ def helped_in_project(db: Sql, project: str) -> list[Group]:
     return list(found.values())
 
 
+def unmet_of_server(db: Sql, alias: str, identity: str, limit: int) -> list[Group]:
+    """As `unmet`, for all of a server's tools."""
+    latest = "= ? AND conversations = 0 ORDER BY last_at DESC LIMIT ?"
+    found = _select(db, f"identity {latest}", (identity, limit)) if identity else []
+    by_alias = _select(db, f"alias {latest}", (alias, limit))
+    return [*found, *(group for group in by_alias if not (identity and group.identity))]
+
+
+def unmet(db: Sql, target: ServerTool, limit: int) -> list[Group]:
+    """The tool's latest groups that no conversation here is known to have met."""
+    latest = "tool = ? AND conversations = 0 ORDER BY last_at DESC LIMIT ?"
+    return [group for group in _select(db, latest, (target.tool, limit)) if is_of(group, target)]
+
+
+def with_peoples_notes(db: Sql, limit: int) -> list[Group]:
+    notes = "SELECT group_id FROM kb_records WHERE source = 'added' ORDER BY created_at DESC"
+    return _select(db, f"id IN ({notes} LIMIT ?)", (limit,))
+
+
 def unused_longest(db: Sql, limit: int, *, helped: bool, before: float) -> list[str]:
     rows = db.query(
         f"""SELECT id FROM kb_groups WHERE helped_at {">" if helped else "="} 0 AND last_at < ?
@@ -256,7 +313,7 @@ def unused_longest(db: Sql, limit: int, *, helped: bool, before: float) -> list[
 
 def delete(db: Sql, group_id: str) -> None:
     """Its records must have been deleted first."""
-    for table in ("kb_history", "kb_projects"):
+    for table in ("kb_history", "kb_projects", "kb_episodes", "kb_values"):
         db.execute(f"DELETE FROM {table} WHERE group_id = ?", (group_id,))
     db.execute("DELETE FROM kb_groups WHERE id = ?", (group_id,))
 

@@ -9,12 +9,17 @@ GROUPS_A_QUERY = 500
 FAILED = "failed"
 HELD = "held"
 MISSED = "missed"
-# The three ways in which a record reaches an agent.
+# The ways in which a pitfall or a record reaches an agent.
 HINTED = "hint"
 BRIEFED = "brief"
+FOREWARNED = "before"
 LOOKED_UP = "lookup"
+# What the guard did to a call.
+REFUSED = "refused"
+REPAIRED = "repaired"
+GUARDED = (REFUSED, REPAIRED)
 OUTCOMES = (FAILED, HELD, MISSED)
-HANDOVERS = (HINTED, BRIEFED, LOOKED_UP)
+HANDOVERS = (HINTED, BRIEFED, FOREWARNED, LOOKED_UP)
 
 
 class Entry(NamedTuple):

@@ -52,6 +52,10 @@ def undisputed(db: Sql) -> list[Record]:
     return _select(db, "disputed = 0", ())
 
 
+def holding_values(db: Sql) -> list[Record]:
+    return _select(db, "steps LIKE ?", ('%["replaced",%',))
+
+
 def id_for(group_id: str, workaround: Workaround) -> str:
     return digest(group_id, workaround.signature)
 
@@ -144,7 +148,11 @@ def delete(db: Sql, record: Record) -> None:
 
 def drop_if_empty(db: Sql, group_id: str) -> None:
     group = groups.read(db, group_id)
-    if group and not group.failures and not of_groups(db, [group_id]):
+    if (
+        group
+        and not (group.failures or group.heard_conversations)
+        and not of_groups(db, [group_id])
+    ):
         groups.delete(db, group_id)
 
 

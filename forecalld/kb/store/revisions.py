@@ -14,6 +14,16 @@ def touch(db: Sql, record_id: str) -> None:
     db.execute("UPDATE kb_records SET revision = ? WHERE id = ?", (_next(db), record_id))
 
 
+def touch_group(db: Sql, group_id: str) -> None:
+    db.execute("UPDATE kb_groups SET revision = ? WHERE id = ?", (_next(db), group_id))
+
+
+def groups_changed_since(db: Sql, revision: int, limit: int) -> list[tuple[int, str]]:
+    sql = """SELECT revision, id FROM kb_groups WHERE revision > 0 AND revision > ?
+        ORDER BY revision LIMIT ?"""
+    return db.query(sql, (revision, limit))
+
+
 def bury(db: Sql, record_id: str) -> None:
     unbury(db, record_id)
     db.execute("INSERT INTO kb_tombstones VALUES (?, ?)", (record_id, _next(db)))

@@ -6,9 +6,9 @@ Each tool and day has one note, named `unrated DAY DIGEST`, with its calls and s
 from typing import NamedTuple
 
 from forecalld.failure.cause import digest
+from forecalld.failure.observation import Observation
 from forecalld.kb.store import notes
 from forecalld.kb.store.usage import ToolDay, day_of
-from forecalld.observation import Observation
 from forecalld.storage.database import Sql
 
 KEEP_DAYS = 366

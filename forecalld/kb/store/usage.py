@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from forecalld.observation import Observation
+from forecalld.failure.observation import Observation
 from forecalld.storage.database import Sql
 
 DAY_SECONDS = 86_400

@@ -1,9 +1,10 @@
 """One MCP call after redaction: what the sensor makes, and the KB and the outbox take."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from forecalld.failure.outline import Outline
 from forecalld.json_values import Json
 
 # `suspected` is a result that claimed success but reads as a failure.
@@ -36,6 +37,18 @@ class Observation:
     result_chars: int = 0
     # The origin of the remote KB that this call is bound for; "" when it stays on this machine.
     destination: str = ""
+    # For a failure: its gist without the call's values, and with the short ones that it repeats.
+    gist: str = ""
+    wording: str = ""
+    outline: Outline = field(default_factory=Outline)
+    # While the agent has a failure on this server: the words of the result. See `tokens_of`.
+    result_tokens: bytes = b""
+    # The digest of who made the call: the conversation, or one of its subagents.
+    agent: str = ""
+    # Known once a failure is stored: its conversation had not met this cause before, and the
+    # cause's trigger, if that holds no value.
+    is_first: bool = False
+    trigger: Sequence[str] = ()
 
     @property
     def failed(self) -> bool:

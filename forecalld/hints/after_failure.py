@@ -1,0 +1,127 @@
+"""What an agent is told when a call has failed: only what adds to the error that it just read."""
+
+from collections.abc import Iterator, Sequence
+
+from forecalld.failure.cause import cause_of
+from forecalld.failure.nature import Nature
+from forecalld.failure.observation import Observation
+from forecalld.failure.sayable import cut_short_argument, only_repeats
+from forecalld.failure.steps import WAITED, Step, could_help, quoted, shown_name
+from forecalld.hints import wording
+from forecalld.hints.agents import Agent, Streak
+from forecalld.hints.wording import Hint, Told
+from forecalld.kb import lookup
+from forecalld.kb.pitfall import Pitfall, RatedWorkaround
+from forecalld.kb.pitfall_reader import PitfallReader
+
+MAX_HINT_CHARS = 600
+MAX_WORKAROUNDS = 2
+STREAK_TO_WARN = 3
+
+Known = tuple[Pitfall, RatedWorkaround]
+
+
+def after_failure(
+    reader: PitfallReader,
+    agent: Agent,
+    streak: Streak,
+    call: Observation,
+    pitfalls: Sequence[Pitfall],
+    remote: bool,
+) -> Hint:
+    """`remote` says that a look-up would reach a KB whose contents are not known here."""
+    known = list(_fitting(pitfalls, call))
+    subject = f"Forecall: {wording.subject(call.server, call.tool)}"
+    if streak.length >= max(STREAK_TO_WARN, 2 * streak.warned_at):
+        streak.warned_at = streak.length
+        return _stop(reader, subject, streak, pitfalls, known)
+    news = [
+        (pitfall, one)
+        for pitfall, one in known
+        if one.id not in agent.heard and not (one.steps and only_repeats(one.told_steps, call.text))
+    ]
+    if news:
+        return _with_workarounds(f"{subject} has a known workaround for this failure:", news)
+    suggestion = ("kb_lookup", call.server, call.tool)
+    if not known and suggestion not in agent.heard and (remote or _could_find(reader, call)):
+        agent.heard.add(suggestion)
+        return Hint(_suggestion(call))
+    return Hint()
+
+
+def _fitting(pitfalls: Sequence[Pitfall], call: Observation) -> Iterator[Known]:
+    """Notes first, then the fixes that this call has not already applied."""
+    standing = [(pitfall, one) for pitfall in pitfalls for one in pitfall.standing]
+    types = {path: argument.type for path, argument in call.outline.arguments.items()}
+    for pitfall, one in sorted(standing, key=lambda pair: bool(pair[1].steps)):
+        steps = one.told_steps
+        if could_help(steps, types) and all(_applies(step, call) for step in steps):
+            yield pitfall, one
+
+
+def _applies(step: Step, call: Observation) -> bool:
+    """A replaced value or a new form is a fix only for a call that still has the old one."""
+    argument = call.outline.arguments.get(step.name)
+    given = argument.values if argument else ()
+    if step.kind == "replaced":
+        return any(step.old in (value.digest, *value.words) for value in given)
+    if step.kind == "reformatted":
+        return any(value.form != step.other for value in given)
+    if step.kind == "dropped" and step.other:
+        return any(value.form == step.other for value in given)
+    return True
+
+
+def _stop(
+    reader: PitfallReader,
+    subject: str,
+    streak: Streak,
+    pitfalls: Sequence[Pitfall],
+    known: Sequence[Known],
+) -> Hint:
+    opening = (
+        f"{subject} has failed the same way {streak.length} times in a row; "
+        "retrying has not worked."
+    )
+    for pitfall in pitfalls[:1]:
+        if name := cut_short_argument(pitfall.group.gist, reader.worked(pitfall.group)):
+            cause = f"The call seems to be cut short before {shown_name(name)}"
+            return Hint(f"{opening} {cause}: send that in smaller parts.")
+        if pitfall.nature is Nature.PASSING:
+            return Hint(f"{opening} The cause is not in the call: wait longer, or tell the user.")
+        if pitfall.trigger:
+            opening += f" It fails when {pitfall.trigger}."
+    opening += " Change the call, try another way, or tell the user."
+    return _with_workarounds(opening, [pair for pair in known if pair[1].steps != WAITED])
+
+
+def _could_find(reader: PitfallReader, call: Observation) -> bool:
+    """A note on a failure that only reads alike may still help. A learned fix would be a guess."""
+    cause = cause_of(call)
+    matches, _ = lookup.for_failure(reader.db, cause.target, cause, reader.now)
+    near = (match.record for match in matches if not match.exact)
+    return any(record.workaround.text and not record.faded(reader.now) for record in near)
+
+
+def _suggestion(call: Observation) -> str:
+    server, tool = quoted(call.server, 130), quoted(call.tool, 130)
+    return (
+        f"Forecall: this call failed. Before retrying, try kb_lookup with server {server}, "
+        f"tool {tool} and the error text: a workaround may be known."
+    )
+
+
+def _with_workarounds(opening: str, known: Sequence[Known]) -> Hint:
+    text, told, said = opening, list[Told](), set[Step]()
+    for pitfall, one in known:
+        sentence = wording.note(one)
+        if one.steps:
+            sentence = f"{one.told_as} fixed this {wording.evidence(one)}."
+        if not text.endswith(":"):
+            sentence = f"{'Also' if told else 'Before'}, {sentence}"
+        fits = len(text) + 1 + len(sentence) <= MAX_HINT_CHARS
+        if fits and len(told) < MAX_WORKAROUNDS and said.isdisjoint(one.told_steps):
+            text = f"{text} {sentence}"
+            told.append(Told(pitfall.group.id, one.id))
+            said.update(one.told_steps)
+    return Hint("" if text.endswith(":") else text, tuple(told))

@@ -1,0 +1,146 @@
+"""Which of a tool's pitfalls last, and so are worth telling before a call."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from forecalld.failure.cause import ServerTool
+from forecalld.failure.nature import Nature
+from forecalld.failure.sayable import PROVEN_AFTER, cut_short_argument, faulty_form
+from forecalld.failure.steps import WAITED
+from forecalld.failure.triggers import Feature, Worked
+from forecalld.kb.pitfall import Pitfall, RatedWorkaround
+from forecalld.kb.pitfall_reader import PitfallReader
+from forecalld.kb.store import episodes, groups, uses
+from forecalld.kb.store.episodes import Met
+from forecalld.kb.store.uses import Use
+
+# An error that does not read as a rule is told once this share of conversations has met it.
+COMMON_SHARE = 0.15
+# A pitfall retires when it was met once, and this many more conversations have used the tool;
+RETIRE_SINGLE_AFTER = 15
+# when under this share of the conversations that used the tool have met it;
+RETIRE_BELOW_SHARE = 0.03
+# or when its failing call has since worked in this many.
+RETIRE_AFTER_WORKED = 5
+MAX_CANDIDATES = 30
+MAX_UNMET = 10
+
+
+class Lasting(NamedTuple):
+    pitfall: Pitfall
+    # The conversations that met it, and those that used its tool or operation.
+    met: int
+    used: int
+    in_project: int
+    # People's notes and proven fixes, the best first.
+    workarounds: list[RatedWorkaround]
+
+    @property
+    def id(self) -> str:
+        return self.pitfall.group.id
+
+    @property
+    def has_note(self) -> bool:
+        return any(one.source == "added" for one in self.workarounds)
+
+
+def of_tool(reader: PitfallReader, target: ServerTool, project: str) -> list[Lasting]:
+    """The likeliest first."""
+    db, server = reader.db, target.identities[0] if target.identities else target.alias
+    used = reader.uses_of(server, target.tool)
+    since = used[-1].at if len(used) == uses.WINDOW else 0.0
+    met = episodes.met_by_tool(db, server, target.tool, project, since)
+    commonest = sorted(met, key=lambda one: (met[one].conversations, met[one].last_at))
+    ids = [*commonest[-MAX_CANDIDATES:], *groups.helped(db, target, MAX_UNMET)]
+    found = {group.id: group for group in groups.read_many(db, list(dict.fromkeys(ids)))}
+    found |= {group.id: group for group in groups.unmet(db, target, MAX_UNMET)}
+    pitfalls = reader.read(list(found.values()))
+    lasting = _lasting(reader, pitfalls, met, used)
+    return sorted(
+        lasting, key=lambda one: (one.has_note, one.in_project > 0, one.met), reverse=True
+    )
+
+
+def _lasting(
+    reader: PitfallReader, pitfalls: Sequence[Pitfall], met: dict[str, Met], used: Sequence[Use]
+) -> Iterator[Lasting]:
+    conversations = uses.conversations_in(used)
+    for pitfall in pitfalls:
+        group, proven = pitfall.group, proven_workarounds(pitfall)
+        here = met.get(group.id) or _met_elsewhere(pitfall)
+        # A team's count includes this machine's.
+        count = max(here.conversations, group.heard_conversations, 1)
+        of_operation = [use for use in used if use.operation == group.operation]
+        one = Lasting(pitfall, count, max(len(of_operation), count), here.in_project, proven)
+        has_note = any(not workaround.steps for workaround in proven)
+        if has_note or (
+            _lasts(reader, one, conversations) and not _has_retired(reader, one, here, used)
+        ):
+            yield one
+
+
+def proven_workarounds(pitfall: Pitfall) -> list[RatedWorkaround]:
+    def is_proven(one: RatedWorkaround) -> bool:
+        if not one.steps:
+            return one.source == "added" or one.confirmations > 0
+        return one.held >= PROVEN_AFTER and one.held > one.failed and one.steps != WAITED
+
+    return sorted(filter(is_proven, pitfall.standing), key=lambda one: bool(one.steps))
+
+
+def _met_elsewhere(pitfall: Pitfall) -> Met:
+    """For a group of an older version or of a teammate, its fixes show how often it was met."""
+    group = pitfall.group
+    if group.conversations:
+        return Met(0, 0, group.last_at)
+    held = max((one.held for one in pitfall.workarounds if one.steps), default=0)
+    conversations = max(held, min(group.failures, 1))
+    return Met(conversations, 0, group.last_at)
+
+
+def _lasts(reader: PitfallReader, one: Lasting, tool_used: int) -> bool:
+    pitfall, group = one.pitfall, one.pitfall.group
+    if one.workarounds:
+        return True
+    is_unseen = not (group.failures or group.heard_conversations or pitfall.workarounds)
+    if is_unseen or not group.gist or pitfall.nature is Nature.PASSING:
+        return False
+    if pitfall.nature in (Nature.RULE, Nature.TOO_LARGE):
+        is_cut_short = cut_short_argument(group.gist, reader.worked(group))
+        return not is_cut_short and (pitfall.nature is Nature.RULE or one.met > 1)
+    recurs = any(each.is_stated and each.failed > 1 for each in reader.standing_triggers(group))
+    if pitfall.nature is Nature.ONE_OFF:
+        return recurs and one.met >= COMMON_SHARE * tool_used
+    return one.met > 1 and (recurs or one.met >= COMMON_SHARE * one.used)
+
+
+def _has_retired(reader: PitfallReader, one: Lasting, met: Met, used: Sequence[Use]) -> bool:
+    since_last = uses.conversations_in(use for use in used if use.at > met.last_at)
+    if one.met == 1 and since_last >= RETIRE_SINGLE_AFTER:
+        return True
+    # Failures that were counted elsewhere are a share only of the calls made here since.
+    counted_here = one.pitfall.group.conversations > 0
+    if one.met < RETIRE_BELOW_SHARE * (uses.conversations_in(used) if counted_here else since_last):
+        return True
+    worked = reader.worked(one.pitfall.group)
+    later = [each for each in worked if each.at > met.last_at]
+    # Where a tool had never worked and the error blames nothing in the call, any success counts.
+    if one.pitfall.nature is Nature.UNCLEAR and len(later) == len(worked) >= RETIRE_AFTER_WORKED:
+        return not one.workarounds or _has_worked_since(one.pitfall, later)
+    return _has_worked_since(one.pitfall, later)
+
+
+def _has_worked_since(pitfall: Pitfall, later: Sequence[Worked]) -> bool:
+    counts = (sum(one.had(feature) for one in later) for feature in _failing_call(pitfall))
+    return any(count >= RETIRE_AFTER_WORKED for count in counts)
+
+
+def _failing_call(pitfall: Pitfall) -> list[Feature]:
+    """What is known of the calls that fail. The best trigger and fix stand for the rest."""
+    triggers = episodes.triggers_of(pitfall.group)
+    found = [one.feature for one in triggers[:1] if one.is_stated]
+    found += [one.feature for one in triggers if one.feature.kind == "call"][:1]
+    if pitfall.nature is not Nature.TOO_LARGE:
+        steps = [step for one in pitfall.workarounds[:1] for step in one.steps]
+        found += filter(None, map(faulty_form, steps))
+    return found

@@ -1,0 +1,135 @@
+"""Makes pitfalls of stored groups. Every command and every hint gets them from here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from forecalld.failure import triggers
+from forecalld.failure.safeguards import mentions_safeguard
+from forecalld.failure.sayable import sayable_steps
+from forecalld.failure.steps import Spellings, Steps, describe, is_named_in, quoted, shown_name
+from forecalld.failure.triggers import Trigger, Worked
+from forecalld.kb.pitfall import Pitfall, RatedWorkaround
+from forecalld.kb.record import Record, ranked
+from forecalld.kb.store import episodes, records, uses, values
+from forecalld.kb.store.groups import Group
+from forecalld.kb.store.uses import Use
+from forecalld.storage.database import Sql
+
+MAX_SHOWN_VALUES = 3
+EXPLAINED_SHARE = 0.66
+
+
+class PitfallReader:
+    """For one moment: it remembers what it has read of each tool's calls."""
+
+    def __init__(self, db: Sql, now: float) -> None:
+        self.db, self.now = db, now
+        self._uses: dict[tuple[str, str], list[Use]] = {}
+
+    def uses_of(self, server_key: str, tool: str) -> list[Use]:
+        if (server_key, tool) not in self._uses:
+            self._uses[server_key, tool] = uses.of_tool(self.db, server_key, tool)
+        return self._uses[server_key, tool]
+
+    def worked(self, group: Group) -> list[Worked]:
+        return uses.worked_in(self.uses_of(group.server_key, group.tool), group.operation)
+
+    def read(self, found: Sequence[Group]) -> list[Pitfall]:
+        known = defaultdict(list)
+        for record in records.of_groups(self.db, [group.id for group in found]):
+            if not record.disputed:
+                known[record.group_id].append(record)
+        return [self.pitfall(group, group.failures, known[group.id]) for group in found]
+
+    def pitfall(self, group: Group, count: int, known: Iterable[Record]) -> Pitfall:
+        known = ranked(known, self.now)
+        stated = [one for one in self.standing_triggers(group) if one.is_stated]
+        has_values = (
+            group.operation
+            or any(record.workaround.holds_values for record in known)
+            or any(one.feature.kind in triggers.VALUE_KINDS for one in stated)
+        )
+        spellings = values.of_group(self.db, group.id) if has_values else {}
+        return Pitfall(
+            group,
+            count,
+            tuple(self._rated(group, record, spellings) for record in known),
+            trigger=_trigger_text(stated, spellings, min(group.conversations, episodes.COMPARED)),
+            operation=spellings.get(group.operation, ""),
+        )
+
+    def standing_triggers(self, group: Group) -> list[Trigger]:
+        """Calls may have worked with a trigger since it was found."""
+        stored = episodes.triggers_of(group)
+        worked = self.worked(group) if stored else []
+        # A trigger's failures were counted among the group's latest episodes alone.
+        scale = max(1.0, group.conversations / episodes.COMPARED)
+        return [
+            one
+            for one in stored
+            if triggers.mostly_fails(one.failed * scale, sum(w.had(one.feature) for w in worked))
+        ]
+
+    def _rated(self, group: Group, record: Record, spellings: Spellings) -> RatedWorkaround:
+        used = self.uses_of(group.server_key, group.tool) if record.workaround.steps else ()
+        return rated(group, record, self.now, used, spellings)
+
+
+def rated(
+    group: Group, record: Record, now: float, used: Sequence[Use], spellings: Spellings
+) -> RatedWorkaround:
+    workaround, evidence = record.workaround, record.evidence
+    text, told_steps = workaround.text, _told_steps(group, record, used, spellings)
+    if workaround.steps:
+        text = describe(workaround.steps, workaround.wait_seconds, spellings)
+        told_as = describe(told_steps, workaround.wait_seconds, spellings) if told_steps else ""
+    else:
+        # A person answers for their own note. An agent's may be a way round a safeguard.
+        told_as = "" if workaround.source != "added" and mentions_safeguard(text) else text
+    return RatedWorkaround(
+        id=record.id,
+        text=text,
+        steps=workaround.steps,
+        notes=workaround.notes,
+        source=workaround.source,
+        state=record.state,
+        held=evidence.held,
+        failed=evidence.failed,
+        confirmations=evidence.confirmations,
+        faded=record.faded(now),
+        told_as=told_as,
+        told_steps=told_steps,
+    )
+
+
+def _told_steps(group: Group, record: Record, used: Sequence[Use], spellings: Spellings) -> Steps:
+    steps, evidence = record.workaround.steps, record.evidence
+    if not steps or (record.workaround.holds_values and not spellings):
+        return ()
+    if steps[0].kind == "used_instead" and evidence.held <= 2 * evidence.failed:
+        return ()
+    error, worked = group.text or group.gist, uses.worked_in(used, group.operation)
+    told = sayable_steps(steps, evidence.held, group.gist, error, worked)
+    if not group.operation and 2 * sum(bool(use.operation) for use in used) > len(used):
+        # It may be the fix of any one of this tool's operations.
+        return tuple(step for step in told if not step.paths or is_named_in(step, error))
+    return told
+
+
+def _trigger_text(stated: Sequence[Trigger], spellings: Spellings, conversations: int) -> str:
+    """The best one that can be put into words. Several values of one argument are one trigger."""
+    for first in stated:
+        if not (text := triggers.describe(first.feature, spellings)):
+            continue
+        if first.feature.kind not in triggers.VALUE_KINDS:
+            return text
+        alike = [one for one in stated if one.feature[:2] == first.feature[:2]]
+        shown = [one for one in alike if triggers.describe(one.feature, spellings)]
+        shown = shown[:MAX_SHOWN_VALUES]
+        # Where all sorts of values fail, the few that happen to recur are not the cause.
+        if sum(one.failed for one in shown) < EXPLAINED_SHARE * conversations:
+            continue
+        listed = " or ".join(quoted(spellings[one.feature.detail], 60) for one in shown)
+        verb = "holds" if first.feature.kind == "word" else "is"
+        return f"{shown_name(first.feature.path)} {verb} {listed}"
+    return ""
