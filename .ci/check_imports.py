@@ -34,7 +34,7 @@ MAY_IMPORT = {
     "fit": "net failure storage privacy kb lint connect",
     "report": "failure storage privacy clients kb",
     "setup": "hook net control clients search",
-    "doctor": "net control storage clients outbox watch setup",
+    "doctor": "net control storage privacy clients sensor outbox watch setup",
     "serve": "net control kb search",
     "team": "failure storage privacy kb sharing report serve",
 }

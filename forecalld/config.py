@@ -61,8 +61,6 @@ def update(changes: Mapping[str, object]) -> bool:
     """Sets each `section.key`, or deletes it for None. Comments stay. True if anything changed."""
     import tomlkit
 
-    from forecalld.files import write_atomically
-
     old = _read(paths.config_file())
     parse(old)
     document = tomlkit.parse(old or NEW_FILE)
@@ -78,21 +76,33 @@ def update(changes: Mapping[str, object]) -> bool:
         return False
     parse(new)
     paths.make_state_folder()
-    write_atomically(paths.config_file(), new.encode(), 0o600)
+    _write(new.encode())
     return True
+
+
+def _write(content: bytes) -> None:
+    """On a full disk it writes over the old text, so that consent can still be withdrawn."""
+    from forecalld.files import is_disk_full, write_atomically
+
+    try:
+        write_atomically(paths.config_file(), content, 0o600)
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        # A file has room to the end of its last block. Cut short, it records nothing either.
+        with paths.config_file().open("r+b") as file:
+            file.write(content)
+            file.truncate()
 
 
 def withdraw_consent() -> None:
     """In a broken file too, or the consent would come back with its repair."""
-    from forecalld.files import write_atomically
-
     try:
         update({"sensor.enabled": False})
     except ConfigError:
         switch = re.compile(rb"""(\benabled["']?[ \t]*=[ \t]*)true\b""")
         with suppress(OSError):
-            file = paths.config_file()
-            write_atomically(file, switch.sub(rb"\1false", file.read_bytes()), 0o600)
+            _write(switch.sub(rb"\1false", paths.config_file().read_bytes()))
         raise
 
 

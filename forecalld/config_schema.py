@@ -22,6 +22,8 @@ class Sensor(NamedTuple):
     paused_until: datetime | str = ""
     # The clients whose sensor was taken out, which go on calling their old hook until restarted.
     without: tuple[str, ...] = ()
+    # When the user last turned it on. No earlier call is recorded, however it is heard of.
+    since: datetime | str = ""
 
 
 class Kb(NamedTuple):

@@ -1,5 +1,6 @@
 """Looking at a file, and writing one so that a reader, or a crash, never sees half of it."""
 
+import errno
 import json
 import os
 import time
@@ -80,6 +81,15 @@ def write_atomically(path: Path, content: bytes, mode: int | None = None) -> Non
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafts_beside(path: Path) -> list[Path]:
+    """What `write_atomically` leaves in a file's folder when it is killed."""
+    return list(Path(os.path.realpath(path)).parent.glob(".forecall-*.tmp"))
+
+
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def save(file: Path, content: bytes, mode: int | None = None) -> None:

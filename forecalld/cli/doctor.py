@@ -25,8 +25,14 @@ def examine(names: list[str] | None, *, as_json: bool = False, also: Sequence[Ch
         print_json([{"ok": not check.fix, **vars(check)} for check in checks])
         return FAILED if failed else 0
     for check in checks:
-        say(f"{'FAIL' if check.fix else 'ok':<6}{check.subject}: {check.message}")
-        if check.fix:
-            say(f"      fix: {check.fix}")
-    say(f"\n{counted(failed, 'problem')} found." if failed else "\nAll is well.")
+        verdict = "FAIL" if check.fix else "WARN" if check.advice else "ok"
+        say(f"{verdict:<6}{check.subject}: {check.message}")
+        if check.fix or check.advice:
+            say(f"      fix: {check.fix or check.advice}")
+    if failed:
+        say(f"\n{counted(failed, 'problem')} found.")
+    elif warned := sum(1 for check in checks if check.advice):
+        say(f"\nNothing is broken, but see the {counted(warned, 'warning')} above.")
+    else:
+        say("\nAll is well.")
     return FAILED if failed else 0

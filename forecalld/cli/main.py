@@ -126,10 +126,15 @@ def _unknown_command(name: str) -> ForecallError:
 
 
 def _explained(error: Exception, command: str) -> ForecallError:
-    from forecalld import log, paths
+    from forecalld import files, log, paths
 
     if isinstance(error, ForecallError):
         return error
+    if isinstance(error, OSError) and files.is_disk_full(error):
+        where = paths.shown(error.filename or paths.state_folder())
+        return ForecallError(
+            f"the disk that holds {where} is full", "make room on it, then run the command again"
+        )
     if isinstance(error, OSError) and error.filename:
         return ForecallError(
             f"cannot use {paths.shown(error.filename)}: {reason(error)}",

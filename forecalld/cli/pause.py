@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 
 from forecalld import config
 from forecalld.cli.options import duration_seconds
-from forecalld.cli.output import say
+from forecalld.cli.output import say, warn
 from forecalld.config_schema import UNTIL_RESUMED
+from forecalld.doctor.machine import full_disk
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,4 +30,6 @@ def run(args: Namespace) -> int:
         until = now + timedelta(seconds=args.duration)
         config.update({**start, "sensor.paused_until": until})
         say(f"Paused: nothing is recorded or sent until {until:%Y-%m-%d %H:%M:%S}.")
+    if full := full_disk():
+        warn(f"{full}; {full.hint}")
     return 0

@@ -32,6 +32,8 @@ def _rows(status: Json) -> Iterator[tuple[str, str]]:
     idle = "not answering" if daemon_client.holder_pid() else "not running (it starts on demand)"
     yield "Daemon", f"running (pid {daemon['pid']})" if daemon["running"] else idle
     yield "Sensor", _sensor_words(status["sensor"])
+    yield "Values", "kept on this machine" if status["advice"]["values"] else "not kept"
+    yield "Guard", "on" if status["advice"]["guard"] else "off"
     yield "Destination", _destination_words(status)
     yield "Calls", f"{calls['seen']:,} seen, {calls['failed']:,} failed"
     if last := status["lastEvent"]:

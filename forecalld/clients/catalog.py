@@ -7,7 +7,7 @@ from typing import Literal
 # The alias of our server in every client, and that of the optional search server.
 OUR_ALIAS = "forecall"
 SEARCH_ALIAS = "forecall-search"
-Role = Literal["sensor", "hint"]
+Role = Literal["sensor", "hint", "guard"]
 Syntax = Literal["a BOM", "a comment", "a trailing comma"]
 
 
@@ -17,6 +17,13 @@ class HookEvent:
     matcher: str = ""
     # What the event is good for. It is registered when any of these is wanted.
     roles: tuple[Role, ...] = ("sensor", "hint")
+    # The first release did not install it, and works without it.
+    is_newer: bool = False
+    # Takes the place of `matcher` where hints are wanted.
+    hint_matcher: str = ""
+
+    def matcher_for(self, *, hint: bool) -> str:
+        return self.hint_matcher if hint and self.hint_matcher else self.matcher
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +53,12 @@ class Client:
     hooks_header: Mapping[str, object] = field(default_factory=dict)
     # Whether a hook runs only once the user's trust in it is noted in the file of servers.
     hooks_need_trust: bool = False
+    # Its hooks can bring advice about a tool before the first call of that tool.
+    hints_before_call: bool = False
+    # Where an administrator's settings lie, which can forbid the user's hooks.
+    managed_folders: tuple[str, ...] = ()
+    # In its file of hooks, the entry of `permissions.allow` for our read-only tool.
+    lookup_rule: str = ""
     instructions_header: str = ""
     instructions_limit: int | None = None
     # Where the user enters instructions, in a client that keeps them in no file.
@@ -66,6 +79,7 @@ class Client:
 _MCP_TOOLS = "mcp__.*"
 _COMMAND_HOOK = {"type": "command", "timeout": 10}
 _SESSION_START = HookEvent("SessionStart")
+_SUBAGENT_START = HookEvent("SubagentStart", roles=("hint",), is_newer=True)
 
 _ROWS = (
     Client(
@@ -76,12 +90,18 @@ _ROWS = (
         stdio_fields={"type": "stdio"},
         locks_servers_file=True,
         hook_events=(
-            HookEvent("PostToolUse", _MCP_TOOLS),
+            # ToolSearch is Claude Code's own tool, which loads the definitions of MCP tools.
+            HookEvent("PostToolUse", _MCP_TOOLS, hint_matcher=f"{_MCP_TOOLS}|ToolSearch"),
             HookEvent("PostToolUseFailure", _MCP_TOOLS),
             _SESSION_START,
+            _SUBAGENT_START,
+            HookEvent("PreToolUse", _MCP_TOOLS, roles=("guard",)),
         ),
         hook_fields=_COMMAND_HOOK,
-        hooks_refuse=("a comment",),
+        hooks_refuse=("a comment", "a trailing comma"),
+        managed_folders=("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+        hints_before_call=True,
+        lookup_rule=f"mcp__{OUR_ALIAS}__kb_lookup",
     ),
     Client(
         name="codex",
@@ -96,9 +116,11 @@ _ROWS = (
             HookEvent("PreToolUse", _MCP_TOOLS),
             HookEvent("Stop", roles=("sensor",)),
             _SESSION_START,
+            _SUBAGENT_START,
         ),
         hook_fields=_COMMAND_HOOK,
         hooks_need_trust=True,
+        hints_before_call=True,
         hooks_refuse=("a BOM", "a comment", "a trailing comma"),
         hook_note="a new or changed hook runs only once you trust it. Type /hooks in Codex.",
         removal_note="a hook that changed or moved up needs your trust again; see /hooks in Codex.",
@@ -114,9 +136,11 @@ _ROWS = (
             HookEvent("AfterTool", "mcp_.*"),
             HookEvent("BeforeAgent", roles=("hint",)),
             _SESSION_START,
+            HookEvent("BeforeTool", "mcp_.*", roles=("guard",)),
         ),
         # Gemini counts in milliseconds.
         hook_fields={"name": "forecall", "type": "command", "timeout": 10_000},
+        hints_before_call=True,
         servers_refuse=("a BOM", "a trailing comma"),
         hook_note="a hint comes with the next MCP success or prompt, not with the error itself.",
         note="servers and hooks run only in folders that you have trusted there.",
@@ -128,6 +152,7 @@ _ROWS = (
         hook_events=(
             HookEvent("afterMCPExecution", roles=("sensor",)),
             HookEvent("postToolUseFailure", "MCP:.*"),
+            HookEvent("sessionStart", roles=("hint",), is_newer=True),
         ),
         grouped_hooks=False,
         hooks_header={"version": 1},

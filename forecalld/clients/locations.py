@@ -1,8 +1,10 @@
 """Where each client keeps its files, on each OS and under its own variables."""
 
 import os
+import re
 import shutil
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +13,8 @@ from forecalld.clients.catalog import CLIENTS, Client
 from forecalld.clients.documents import read_document
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
+
+_OUR_BLOCK = re.compile(rb"<!-- forecall:start -->.*?<!-- forecall:end -->", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -67,11 +71,18 @@ def _claude_code(client: Client, machine: Machine) -> Location:
 
 def _codex(client: Client, machine: Machine) -> Location:
     folder = machine.folder("CODEX_HOME", machine.home / ".codex")
-    # With an override there, Codex does not read AGENTS.md at all.
+    # Codex reads only the first of these that is not empty, so ours must not fill an empty one.
     override = folder / "AGENTS.override.md"
-    instructions = override if _exists(override) else folder / "AGENTS.md"
+    instructions = override if _has_users_text(override) else folder / "AGENTS.md"
     found = _exists(folder) or machine.has_program("codex")
     return Location(client, found, folder / "config.toml", folder / "hooks.json", instructions)
+
+
+def _has_users_text(file: Path) -> bool:
+    try:
+        return bool(_OUR_BLOCK.sub(b"", file.read_bytes()).removeprefix(BOM_UTF8).strip())
+    except OSError:
+        return _exists(file)
 
 
 def _gemini(client: Client, machine: Machine) -> Location:

@@ -14,6 +14,8 @@ class Check:
     message: str
     # How to fix it. A check that passed has none.
     fix: str = ""
+    # What to do about something that works, but not as well as the user may think.
+    advice: str = ""
 
 
 def failure(subject: str, error: ForecallError) -> Check:

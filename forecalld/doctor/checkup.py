@@ -11,6 +11,8 @@ from forecalld.control import daemon_client
 from forecalld.doctor import machine
 from forecalld.doctor.check import GIVE_KEY, RUN_SETUP, Check, failure
 from forecalld.doctor.clients import check_client
+from forecalld.doctor.hooks import TRUST_THEM, has_trusted_hook
+from forecalld.doctor.ignored import check_ignored
 from forecalld.doctor.kb import check_kbs
 from forecalld.errors import ForecallError
 from forecalld.setup.parts import NOTHING, ClientSurvey, known_locations, survey
@@ -50,6 +52,8 @@ def _checks(names: list[str] | None) -> Iterator[Check]:
         yield Check("clients", "note: none is set up, so no call reaches Forecall yet")
     if settings and has_folder:
         yield _check_sensor(settings, ours, state)
+        yield from _check_any_hook(settings, ours)
+        yield from check_ignored(settings, ours)
     yield from check_kbs(ours, settings or Config())
 
 
@@ -95,6 +99,15 @@ def _check_daemon() -> Iterator[Check]:
         yield Check("daemon", f"it answers (pid {alive['pid']}, version {alive['version']})")
     for problem in machine.problems_given(alive) or problems:
         yield failure("daemon", problem)
+
+
+def _check_any_hook(settings: Config, ours: list[ClientSurvey]) -> Iterator[Check]:
+    hooked = [one for one in ours if one.parts.sensor or one.parts.hint]
+    if hooked and not any(map(has_trusted_hook, hooked)):
+        yield Check("hooks", "none can run, so nothing is recorded and no hint given", TRUST_THEM)
+    elif settings.sensor.enabled and ours and not any(o.location.client.hook_events for o in ours):
+        message = "none of these clients has hooks, so nothing will be recorded"
+        yield Check("hooks", message, advice="use a client with hooks; docs/clients.md lists them")
 
 
 def _check_sensor(settings: Config, ours: list[ClientSurvey], state: Ledger) -> Check:

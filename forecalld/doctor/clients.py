@@ -8,14 +8,12 @@ from pathlib import Path
 
 from forecalld import paths
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
-from forecalld.clients.documents import read_document
-from forecalld.clients.locations import Location
 from forecalld.clients.servers import server_from
 from forecalld.doctor.check import GIVE_KEY, RUN_SETUP, Check, failure
+from forecalld.doctor.hooks import check_hooks
 from forecalld.errors import ForecallError
-from forecalld.json_values import table
 from forecalld.net import addresses
-from forecalld.setup import entries, hooks, launcher
+from forecalld.setup import entries
 from forecalld.setup.entries import Entry
 from forecalld.setup.parts import ClientSurvey
 from forecalld.setup.plan import OTHERS_MAY_USE, within_limit
@@ -33,7 +31,7 @@ def check_client(found: ClientSurvey, install: Install | None, *, run_hooks: boo
         checks += [_entry(found, OUR_ALIAS, found.parts.kb), *_instructions(found)]
     if found.parts.search or (install and install.search):
         checks.append(_entry(found, SEARCH_ALIAS, found.parts.search))
-    return [*checks, *_hooks(found, install, run=run_hooks)]
+    return [*checks, *check_hooks(found, install, run=run_hooks)]
 
 
 def _entry(found: ClientSurvey, alias: str, entry: Entry | None) -> Check:
@@ -82,57 +80,3 @@ def _instructions(found: ClientSurvey) -> Iterator[Check]:
         yield Check(title, f"the instructions are missing from {file}", RUN_SETUP)
     else:
         yield Check(title, f"the instructions are left out, as {file} has no room for them")
-
-
-def _hooks(found: ClientSurvey, install: Install | None, *, run: bool) -> Iterator[Check]:
-    location, parts, title = found.location, found.parts, found.location.client.title
-    if location.hooks is None:
-        return
-    file, document = paths.shown(location.hooks), read_document(location.hooks)
-    ours = hooks.our_hooks(document)
-    expected = parts if ours or install is None else install
-    events = hooks.wanted_events(location.client, sensor=expected.sensor, hint=expected.hint)
-    present = {hook.event for hook in ours}
-    if any(hook.old for hook in ours):
-        yield Check(title, f"{file} has the npm package's hook", f"{RUN_SETUP} to take it over")
-    elif missing := [event.name for event in events if event.name not in present]:
-        yield Check(title, f"{file} lacks our hook on {', '.join(missing)}", RUN_SETUP)
-    if ours:
-        yield from _switched_off(location, document, ours)
-    if run:
-        for command in dict.fromkeys(hook.command for hook in ours if not hook.old):
-            yield _run_hook(title, command, sorted(present))
-
-
-def _switched_off(
-    location: Location, document: dict[str, object], ours: list[hooks.Hook]
-) -> Iterator[Check]:
-    title, file = location.client.title, paths.shown(location.hooks or "")
-    gemini = table(document, "hooksConfig")
-    listed = gemini["disabled"] if isinstance(gemini.get("disabled"), list) else []
-    if document.get("disableAllHooks") is True:
-        yield Check(title, f"`disableAllHooks` is on in {file}", "turn it off")
-    if gemini.get("enabled") is False or OUR_ALIAS in listed:
-        yield Check(title, f"`hooksConfig` in {file} switches our hook off", "switch it on")
-    if location.client.hooks_need_trust and (untrusted := _untrusted(location, ours)):
-        # Trust is the user's own step, taken after setup, so its absence is no failure of ours.
-        yield Check(title, f"note: {', '.join(untrusted)} will not run until trusted with /hooks")
-
-
-def _untrusted(location: Location, ours: list[hooks.Hook]) -> list[str]:
-    """The events for whose hook Codex has noted no trust. Its hashes are its own to check."""
-    trusted = table(read_document(location.servers), "hooks", "state")
-    places = {tuple(key.replace("_", "").rsplit(":", 3)[1:]) for key in trusted}
-    return [
-        hook.event
-        for hook in ours
-        if (hook.event.lower(), str(hook.keys[2]), str(hook.keys[-1])) not in places
-    ]
-
-
-def _run_hook(title: str, command: str, events: list[str]) -> Check:
-    try:
-        launcher.run_sample(command, "a test event from `forecall doctor`", {})
-    except ForecallError as error:
-        return failure(title, error)
-    return Check(title, f"the hook on {', '.join(events)} reaches the daemon")

@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 from typing import Any
 
 from forecalld import paths
@@ -10,6 +11,7 @@ from forecalld.errors import ForecallError
 from forecalld.storage import counters, database
 
 LOW_DISK_BYTES = 1_000_000
+NETWORK_FILE_SYSTEMS = ("nfs", "nfs4", "cifs", "smb3", "afs", "fuse.sshfs")
 CLOCK_SLACK_SECONDS = 300
 
 
@@ -36,14 +38,37 @@ def _folder_problems() -> list[ForecallError]:
     if not os.access(folder, os.W_OK) or not folder.stat().st_mode & 0o200:
         hint = "make it writable (`chmod u+w`), or set FORECALL_HOME to another folder"
         found.append(ForecallError(f"the folder {name} is read-only", hint))
-    elif _free_bytes(str(folder)) < LOW_DISK_BYTES:
-        found.append(ForecallError(f"the disk that holds {name} is full", "make room on it"))
+    elif full := full_disk():
+        found.append(full)
+    if kind := network_file_system(folder):
+        message = f"{name} is on a network file system ({kind}), where SQLite can lose data"
+        found.append(ForecallError(message, "set FORECALL_HOME to a folder on a local disk"))
     for aside in sorted(folder.glob("forecall.db.corrupt-*")):
         if not aside.name.endswith(("-wal", "-shm")):
             message = f"a corrupt database was set aside as {paths.shown(aside)}"
             hint = "salvage it with the sqlite3 shell's `.recover` if you wish, then delete it"
             found.append(ForecallError(message, hint))
     return found
+
+
+def network_file_system(folder: Path, mounts: Path = Path("/proc/self/mounts")) -> str:
+    """Its type, if the folder is on one. Only Linux says."""
+    try:
+        rows = [line.split()[1:3] for line in os.fsdecode(mounts.read_bytes()).splitlines()]
+    except OSError:
+        return ""
+    real = Path(os.path.realpath(folder))
+    above = [row for row in rows if real.is_relative_to(row[0].replace("\\040", " "))]
+    # Of two mounts at one place, the later hides the earlier.
+    kind = max(reversed(above), key=lambda row: len(row[0]), default=["", ""])[1]
+    return kind if kind in NETWORK_FILE_SYSTEMS else ""
+
+
+def full_disk() -> ForecallError | None:
+    folder = paths.state_folder()
+    if not folder.is_dir() or _free_bytes(str(folder)) >= LOW_DISK_BYTES:
+        return None
+    return ForecallError(f"the disk that holds {paths.shown(folder)} is full", "make room on it")
 
 
 def _free_bytes(folder: str) -> float:

@@ -26,12 +26,15 @@ def read_status() -> Json:
     counts = stored["counters"]
     dropped = Counter[str](alive["unsaved_drops"] if alive else {})
     dropped.update(counters.drops(counts))
+    if settings and not counts.get("seen"):
+        problems += _without_hooks(settings)
     return {
         "daemon": {"running": bool(alive), "pid": alive["pid"] if alive else None},
         "calls": {"seen": counts.get("seen", 0), "failed": counts.get("failed", 0)},
         "queue": {"waiting": stored["waiting"], "sent": counts.get("sent", 0)},
         "dropped": dict(dropped.most_common()),
         "sensor": _sensor(settings),
+        "advice": (settings or config.Config()).advice._asdict(),
         "destination": _destination(settings, stored, alive),
         "lastEvent": stored.get(counters.LAST_EVENT),
         "lastDeliveryError": stored.get(counters.DELIVERY_ERROR),
@@ -39,6 +42,16 @@ def read_status() -> Json:
         "watches": stored["watches"],
         "problems": [{"message": str(problem), "hint": problem.hint} for problem in problems],
     }
+
+
+def _without_hooks(settings: config.Config) -> list[ForecallError]:
+    from forecalld.clients.catalog import CLIENTS
+
+    clients = [CLIENTS[name] for name in settings.clients if name in CLIENTS]
+    if not settings.sensor.enabled or not clients or any(one.hook_events for one in clients):
+        return []
+    message = "none of your clients has hooks, so nothing will be recorded"
+    return [ForecallError(message, "use a client with hooks; docs/clients.md lists them")]
 
 
 def _stored() -> Json:

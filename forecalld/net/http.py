@@ -93,12 +93,19 @@ def network_from_environment() -> Network:
 
 
 def proxy_for(url: str, network: Network) -> str | None:
-    host = urlsplit(url).hostname or ""
-    exempt = [name.strip().lstrip("*.").lower() for name in network.no_proxy.split(",") if name]
-    direct = any(not name or host == name or host.endswith(f".{name}") for name in exempt)
-    if not network.proxy or is_loopback(host) or direct:
+    parts = urlsplit(url)
+    host, port = parts.hostname or "", parts.port or (443 if parts.scheme == "https" else 80)
+    exempt = (_is_exempt(host, port, entry) for entry in network.no_proxy.split(","))
+    if not network.proxy or is_loopback(host) or any(exempt):
         return None
     return network.proxy if "://" in network.proxy else f"http://{network.proxy}"
+
+
+def _is_exempt(host: str, port: int, entry: str) -> bool:
+    """An entry of NO_PROXY is `*`, or a host with its subdomains and an optional port."""
+    entry = entry.strip().lower()
+    name = entry.removesuffix(f":{port}").lstrip("*.").strip("[]")
+    return entry == "*" or (bool(name) and (host == name or host.endswith(f".{name}")))
 
 
 def certificates(url: str, network: Network) -> "ssl.SSLContext":
@@ -107,8 +114,16 @@ def certificates(url: str, network: Network) -> "ssl.SSLContext":
     if urlsplit(url).scheme == "http":
         # It trusts nobody, and spares loading the certificates that plain http never uses.
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    if not network.ca_file and not network.ca_folder:
-        return _usual_certificates()
+    has_own = network.ca_file or network.ca_folder
+    context = _own_certificates(network) if has_own else _usual_certificates()
+    # Python 3.13 began to refuse CAs that `openssl req -x509` makes, and that curl accepts.
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
+
+
+def _own_certificates(network: Network) -> "ssl.SSLContext":
+    import ssl
+
     try:
         return ssl.create_default_context(
             cafile=network.ca_file or None, capath=network.ca_folder or None

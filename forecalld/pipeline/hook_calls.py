@@ -6,10 +6,10 @@ from forecalld.clients.events.codex_transcript import Names, end_of
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
+from forecalld.pipeline.ignoring import is_ignored
 from forecalld.pipeline.recorder import RawCall
 from forecalld.pipeline.transcripts import Transcripts
 from forecalld.privacy import consent
-from forecalld.privacy.ignore import ignores_tool
 from forecalld.recent import Recent
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Directory
@@ -100,7 +100,7 @@ class HookCalls:
         if is_guess and (config.ignore.servers or config.ignore.tools):
             return []
         # The callee's alias may be a stand-in for the one that the user wrote.
-        if call.server and ignores_tool(config.ignore, call.server, callee.identity, callee.tool):
+        if call.server and is_ignored(self._db, config, call.server, callee.identity, callee.tool):
             return []
         return [RawCall(first_id, min(call.made_at or now, now), callee, call)]
 

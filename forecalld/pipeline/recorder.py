@@ -13,8 +13,8 @@ from forecalld.failure.observation import Observation
 from forecalld.kb import attempts, learner
 from forecalld.kb.attempts import OpenFailures
 from forecalld.outbox.sending import Sending
+from forecalld.pipeline.ignoring import is_ignored
 from forecalld.privacy.excerpt import own_rules, safe_name
-from forecalld.privacy.ignore import ignores_tool
 from forecalld.recent import Recent
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Callee
@@ -75,11 +75,14 @@ class Recorder:
 
     def record(self, calls: Sequence[RawCall], source: Source) -> list[Recorded]:
         """Leaves out calls to our own tools, and those that the user has asked us to ignore."""
-        wanted = [call for call in calls if _is_wanted(call, source)]
+        wanted = [call for call in calls if self._is_wanted(call.callee, source)]
         if not (source.recording and wanted):
             return [Recorded(self._observe(call, source)) for call in wanted]
         with self.one_commit():
             return [self._keep(self._observe(call, source), source.config) for call in wanted]
+
+    def _is_wanted(self, callee: Callee, source: Source) -> bool:
+        return not callee.ours and not is_ignored(self._db, source.config, *callee)
 
     def _observe(self, raw: RawCall, source: Source) -> Observation:
         event, config = source.event, source.config
@@ -112,7 +115,3 @@ class Recorder:
             if before or learned.open_failures:
                 changed[call.agent] = learned.open_failures
         return Recorded(learned.call, learned.group_ids)
-
-
-def _is_wanted(call: RawCall, source: Source) -> bool:
-    return not call.callee.ours and not ignores_tool(source.config.ignore, *call.callee)

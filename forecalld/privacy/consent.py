@@ -20,7 +20,7 @@ def may_advise(config: Config, folder: str) -> bool:
 
 def given_at(config: Config) -> float | None:
     """When the user last agreed to recording. Older settings do not say."""
-    since = getattr(config.sensor, "since", "")
+    since = config.sensor.since
     return since.timestamp() if isinstance(since, datetime) else None
 
 

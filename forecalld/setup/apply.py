@@ -11,14 +11,15 @@ from forecalld import paths
 from forecalld.clients.documents import encoded, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError, reason
-from forecalld.files import write_atomically
-from forecalld.setup.parts import NOTHING, Parts
+from forecalld.files import drafts_beside, write_atomically
+from forecalld.setup.parts import NOTHING, Parts, known_locations
 from forecalld.setup.plan import (
     OTHERS_MAY_USE,
     Change,
     ClientPlan,
     OnError,
     client_error,
+    files_of,
     has_ours,
     plan_file,
 )
@@ -47,6 +48,15 @@ def carry_out(plans: list[ClientPlan], state: Ledger, on_error: OnError) -> list
             record(plan.location, plan.parts, state)
             done.append(plan)
     return done
+
+
+def remove_drafts(state: Ledger) -> None:
+    """A setup that was killed may have left the draft of a file, and the key in it."""
+    files = [file for location in known_locations(state) for file in files_of(location)]
+    for file in (*files, paths.config_file()):
+        for draft in drafts_beside(file):
+            with suppress(OSError):
+                draft.unlink()
 
 
 def apply(planned: Change, ledger: Ledger) -> None:

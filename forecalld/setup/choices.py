@@ -3,6 +3,7 @@
 import sys
 from dataclasses import dataclass, replace
 
+from forecalld.clients.catalog import Client
 from forecalld.clients.servers import KbAccess
 from forecalld.config import Config
 from forecalld.net.addresses import HOSTED_MCP_URL
@@ -24,6 +25,9 @@ class Options:
     search: bool = False
     # The Tool Search service, where the search is not local.
     search_server: str = ""
+    values: bool | None = None
+    guard: bool | None = None
+    allow_lookup: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,29 @@ def parts_for(survey: ClientSurvey, options: Options, installed: Installed) -> P
         sensor=can_hook and bool(hooks.wanted_events(client, sensor=sensor, hint=False)),
         hint=can_hook and bool(hooks.wanted_events(client, sensor=False, hint=hint)),
     )
+    allows = survey.parts.allow_lookup if options.allow_lookup is None else options.allow_lookup
+    parts = replace(
+        parts,
+        guard=parts.hint and wants_guard(options, installed),
+        allow_lookup=allows and bool(client.lookup_rule),
+        advice_comes=client.hints_before_call and _advice_comes(client, parts),
+    )
     return within_limit(survey.location, parts)
+
+
+def wants_guard(options: Options, installed: Installed) -> bool:
+    """The guard answers through the hint hook, so it goes with that."""
+    chosen = installed.config.advice.guard if options.guard is None else options.guard
+    return chosen and options.hint is not False
+
+
+def _advice_comes(client: Client, parts: Parts) -> bool:
+    """The hosted KB is known only through look-ups, and a team's only to a member's sensor."""
+    access = entries.access_of(client, parts.kb)
+    if entries.has_option(parts.kb, "--local"):
+        return parts.hint
+    is_team = access is not None and access.url.rstrip("/") != HOSTED_MCP_URL
+    return parts.hint and parts.sensor and is_team
 
 
 def _kb_entry(survey: ClientSurvey, options: Options, installed: Installed) -> Entry | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from forecalld.clients import jsonc
@@ -24,6 +24,9 @@ class Hook:
     # Under `hooks`: the event, its group if the client has groups, and the hook's place in that.
     keys: Keys
     command: str
+    matcher: object = None
+    # The matcher of its group is then also that of someone else's hook.
+    shares_group: bool = False
 
     @property
     def event(self) -> str:
@@ -48,28 +51,50 @@ class Hook:
 
 def our_hooks(document: dict[str, Any]) -> list[Hook]:
     return [
-        Hook(keys, command)
+        _hook_at(document, keys, command)
         for keys, hook in _all_hooks(document)
         if isinstance(command := table(hook).get("command"), str)
         if _OURS.fullmatch(command) or _OLD.fullmatch(command.strip())
     ]
 
 
-def wanted_events(client: Client, *, sensor: bool, hint: bool) -> list[HookEvent]:
-    wanted = {"sensor": sensor, "hint": hint}
+def _hook_at(document: dict[str, Any], keys: Keys, command: str) -> Hook:
+    item = document["hooks"][keys[1]][keys[2]]
+    return Hook(keys, command, item.get("matcher"), len(keys) > 3 and len(item["hooks"]) > 1)
+
+
+def has_stale_matcher(hook: Hook, client: Client, *, hint: bool) -> bool:
+    """It is one that we wrote, and not the one for now. One that the user edited is theirs."""
+    for event in client.hook_events:
+        if event.name == hook.event and event.hint_matcher:
+            return hook.matcher == event.matcher_for(hint=not hint)
+    return False
+
+
+def wanted_events(
+    client: Client, *, sensor: bool, hint: bool, guard: bool = False
+) -> list[HookEvent]:
+    wanted = {"sensor": sensor, "hint": hint, "guard": guard and hint}
     return [event for event in client.hook_events if any(wanted[role] for role in event.roles)]
 
 
-def set_hooks(text: str, original: str, client: Client, *, sensor: bool, hint: bool) -> str:
+def set_hooks(
+    text: str, original: str, client: Client, *, sensor: bool, hint: bool, guard: bool = False
+) -> str:
     """With exactly one hook of ours on each event that is needed, and none elsewhere."""
-    events = {event.name: event for event in wanted_events(client, sensor=sensor, hint=hint)}
+    wanted = wanted_events(client, sensor=sensor, hint=hint, guard=guard)
+    events = {event.name: replace(event, matcher=event.matcher_for(hint=hint)) for event in wanted}
     can_hint = bool(wanted_events(client, sensor=False, hint=True))
     command = hook_command(sensor=sensor, hint=hint and can_hint)
     found = our_hooks(jsonc.loads(text))
     # Codex trusts a hook by its position, so ours is updated where it stands.
-    kept = {hook.event: hook for hook in reversed(found) if hook.event in events and not hook.old}
+    stale = [hook for hook in found if has_stale_matcher(hook, client, hint=hint)]
+    usable = [hook for hook in found if not hook.old and not (hook in stale and hook.shares_group)]
+    kept = {hook.event: hook for hook in reversed(usable) if hook.event in events}
     for hook in kept.values():
         text = json_edit.put(text, (*hook.keys, "command"), command)
+        if hook in stale:
+            text = json_edit.put(text, (*hook.keys[:3], "matcher"), events[hook.event].matcher)
     for name, event in events.items():
         if name not in kept:
             text = _appended(text, client, event, command)

@@ -2,12 +2,14 @@
 
 import sys
 from dataclasses import dataclass
+from datetime import datetime
 
 from forecalld import config, paths
 from forecalld.clients.servers import KbAccess
+from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.setup import choices, launcher, settings
-from forecalld.setup.apply import carry_out
+from forecalld.setup.apply import carry_out, remove_drafts
 from forecalld.setup.choices import Installed, Options
 from forecalld.setup.parts import ClientSurvey, known_locations, survey
 from forecalld.setup.plan import (
@@ -20,6 +22,7 @@ from forecalld.setup.plan import (
 )
 from forecalld.setup.program import forecall_command
 from forecalld.setup.state import Ledger, editing, load
+from forecalld.text import printable, storable
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ def plan_install(
     dry_run: bool,
 ) -> list[ClientPlan]:
     """One for each client whose files can all be changed. The others are reported."""
+    _refuse_unwritable_names(chosen)
     plans = []
     for one in chosen:
         try:
@@ -89,15 +93,23 @@ def install_all(
 ) -> list[ClientPlan]:
     """Gives the plans that were carried out. Consent is written once the files are in place."""
     paths.make_state_folder()
-    if sys.platform != "win32":
-        launcher.write_launcher(forecall_command())
     with editing() as state:
+        if sys.platform != "win32":
+            launcher.write_launcher(forecall_command())
+        remove_drafts(state)
         done = carry_out(plans, state, on_error)
         state.kb = "local" if consent.local else "remote"
         choices.note_search(options, state)
         state.hint = bool(installed.hint) if options.hint is None else options.hint
         _write_consent(done, state, options, installed, consent)
+    if options.values is False:
+        forget_values()
     return done
+
+
+def forget_values() -> None:
+    if paths.database_file().exists():
+        daemon_client.request("kb.forget_values")
 
 
 def install_search(
@@ -108,6 +120,17 @@ def install_search(
     with editing() as state:
         choices.note_search(options, state)
         return carry_out(plans, state, on_error)
+
+
+def _refuse_unwritable_names(chosen: list[ClientSurvey]) -> None:
+    """JSON and TOML are UTF-8, so they cannot hold a path that is not."""
+    for path in (paths.state_folder(), *(one.location.servers for one in chosen)):
+        if storable(str(path)) != str(path):
+            raise ForecallError(
+                f"the name of {printable(str(path))} is not UTF-8, so no config file can hold it; "
+                "nothing was changed",
+                "rename that folder, or set HOME to a link to it that has a UTF-8 name",
+            )
 
 
 def _all_writable(changes: list[Change], on_error: OnError) -> bool:
@@ -131,6 +154,11 @@ def _write_consent(
         changes |= settings.network_settings()
     sensing = {plan.location.client.option for plan in done if plan.parts.sensor}
     changes |= settings.without_sensor(before, leaving=set(), joining=sensing)
+    if consent.sensor and not before.sensor.enabled:
+        changes["sensor.since"] = datetime.now().astimezone()
+    changes |= settings.advice_settings(
+        before, options.values, choices.wants_guard(options, installed)
+    )
     changes |= settings.moved_kb(before, installed.access, consent.access)
     if options.send:
         changes["sensor.send"] = options.send

@@ -1,6 +1,7 @@
 """The small script that clients run. It holds the paths, so their hook command never changes."""
 
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -20,8 +21,18 @@ _PROGRAM = (
 
 def hook_command(*, sensor: bool, hint: bool) -> str:
     """Clients take exit 2 or 127 as the tool's failure, so this succeeds even with us deleted."""
-    quoted = "'" + str(paths.launcher_file()).replace("'", "'\\''") + "'"
-    return f"{quoted}{' --sensor' * sensor}{' --hint' * hint} 2>/dev/null || true"
+    flags = [flag for flag, wanted in (("--sensor", sensor), ("--hint", hint)) if wanted]
+    return " ".join([_quoted_launcher(), *flags, "2>/dev/null || true"])
+
+
+def is_ours(command: str) -> bool:
+    """Whether an installed hook command runs this state folder's launcher."""
+    program = shlex.split(command)[0]
+    return os.path.realpath(program) == os.path.realpath(paths.launcher_file())
+
+
+def _quoted_launcher() -> str:
+    return "'" + str(paths.launcher_file()).replace("'", "'\\''") + "'"
 
 
 def launcher_script(fallback: Sequence[str] = ()) -> bytes:

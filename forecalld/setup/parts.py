@@ -8,7 +8,7 @@ from forecalld.clients.locations import Location, locate_all
 from forecalld.clients.servers import KbAccess
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
-from forecalld.setup import entries, hooks, instructions
+from forecalld.setup import allow_rule, entries, hooks, instructions
 from forecalld.setup.entries import Entry
 from forecalld.setup.state import Ledger
 
@@ -20,6 +20,11 @@ class Parts:
     instructions: bool = False
     sensor: bool = False
     hint: bool = False
+    guard: bool = False
+    # The client may call `kb_lookup` without asking.
+    allow_lookup: bool = False
+    # Hints bring all that the KB knows, so the instructions need not ask for look-ups.
+    advice_comes: bool = False
 
 
 NOTHING = Parts()
@@ -62,12 +67,24 @@ def survey(location: Location) -> ClientSurvey:
     try:
         servers = table(read_document(location.servers), location.client.servers_key)
         kb, search = (_ours(servers.get(alias)) for alias in (OUR_ALIAS, SEARCH_ALIAS))
-        found = hooks.our_hooks(read_document(location.hooks)) if location.hooks else []
+        settings = read_document(location.hooks) if location.hooks else {}
+        found = hooks.our_hooks(settings)
         text = read_text(location.instructions) if location.instructions else None
     except ForecallError as error:
         return ClientSurvey(location, Parts(kb, search), error=error)
     sensor, hint = any(hook.sensor for hook in found), any(hook.hint for hook in found)
-    parts = Parts(kb, search, instructions.has_block(text or ""), sensor, hint)
+    guarding = {event.name for event in location.client.hook_events if event.roles == ("guard",)}
+    parts = Parts(
+        kb,
+        search,
+        instructions.has_block(text or ""),
+        sensor,
+        hint,
+        guard=any(hook.event in guarding for hook in found),
+        # Without our server, the rule is one that the user wrote or kept.
+        allow_lookup=kb is not None and allow_rule.is_in(settings, location.client),
+        advice_comes=instructions.has_short_block(text or ""),
+    )
     return ClientSurvey(location, parts, any(hook.old and hook.sensor for hook in found))
 
 

@@ -12,7 +12,7 @@ from forecalld.clients.documents import parse_document, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
-from forecalld.setup import entries, hooks, instructions
+from forecalld.setup import allow_rule, entries, hooks, instructions
 from forecalld.setup.lines import CannotEdit, newline_of
 from forecalld.setup.parts import NOTHING, Parts
 from forecalld.setup.state import Ledger
@@ -115,7 +115,9 @@ def has_ours(change: Change, text: str | None) -> bool:
     document = parse_document(file, text or "")
     servers = table(document, location.client.servers_key)
     aliases = (OUR_ALIAS, SEARCH_ALIAS)
-    return any(entries.is_ours(servers.get(a)) for a in aliases) or bool(hooks.our_hooks(document))
+    has_entry = any(entries.is_ours(servers.get(alias)) for alias in aliases)
+    has_rule = change.parts.allow_lookup and allow_rule.is_in(document, location.client)
+    return has_entry or has_rule or bool(hooks.our_hooks(document))
 
 
 def within_limit(location: Location, parts: Parts) -> Parts:
@@ -148,15 +150,18 @@ def same_file(one: Path, other: Path | None) -> bool:
 def _edited(text: str, original: str, file: Path, location: Location, parts: Parts) -> str:
     client = location.client
     if file == location.instructions:
-        edit = instructions.with_block if parts.instructions else instructions.without_block
-        return edit(text)
+        if not parts.instructions:
+            return instructions.without_block(text)
+        return instructions.with_block(text, short=parts.advice_comes)
     servers = table(parse_document(file, text), client.servers_key)
     if file == location.servers:
         for alias, entry in ((OUR_ALIAS, parts.kb), (SEARCH_ALIAS, parts.search)):
             if entries.must_change(alias, servers.get(alias), entry):
                 text = entries.set_entry(text, original, file, client, alias, entry)
     if file == location.hooks:
-        text = hooks.set_hooks(text, original, client, sensor=parts.sensor, hint=parts.hint)
+        wanted = {"sensor": parts.sensor, "hint": parts.hint, "guard": parts.guard}
+        text = hooks.set_hooks(text, original, client, **wanted)
+        text = allow_rule.set_rule(text, original, client, wanted=parts.allow_lookup)
     return text
 
 

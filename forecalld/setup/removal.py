@@ -51,6 +51,7 @@ class Removal:
             parts,
             sensor=parts.sensor and not self.sensor,
             hint=parts.hint and not self.hint,
+            guard=parts.guard and not self.hint,
             search=None if self.search else parts.search,
         )
 

@@ -37,6 +37,14 @@ def moved_kb(config: Config, before: KbAccess | None, now: KbAccess | None) -> d
     return {"kb.since": datetime.now().astimezone()} if moved else {}
 
 
+def advice_settings(config: Config, values: bool | None, guard: bool) -> dict[str, object]:
+    """Only what changes, so that the file does not fill with defaults."""
+    wanted = {"values": config.advice.values if values is None else values, "guard": guard}
+    return {
+        f"advice.{name}": on for name, on in wanted.items() if on != getattr(config.advice, name)
+    }
+
+
 def no_network_settings() -> dict[str, object]:
     """A proxy's address may hold a password."""
     return {f"network.{name}": None for name in Network._fields}

@@ -16,6 +16,7 @@ from forecalld.clients.documents import encoded, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError
 from forecalld.files import write_atomically
+from forecalld.setup.moved_home import earlier_home, in_this_home
 
 LEDGER = "setup.json"
 BACKUPS = "backups"
@@ -68,6 +69,19 @@ class Ledger(_Saved):
     installs: list[Install] = field(default_factory=list)
     originals: dict[str, Original] = field(default_factory=dict)
     created_folders: list[str] = field(default_factory=list)
+    # The home folder in which the paths above were noted.
+    home: str = field(default="", compare=False)
+
+    def follow_home(self) -> None:
+        """So that a copy of a home is edited itself, and never the home that it was copied from."""
+        if not (earlier := earlier_home(self.home)):
+            return
+        for one in self.installs:
+            one.servers, one.hooks, one.instructions = (
+                in_this_home(path, earlier) for path in (one.servers, one.hooks, one.instructions)
+            )
+        self.originals = {in_this_home(name, earlier): one for name, one in self.originals.items()}
+        self.created_folders = [in_this_home(one, earlier) for one in self.created_folders]
 
     def install_at(self, location: Location) -> Install | None:
         place = (location.client.name, str(location.servers))
@@ -115,7 +129,10 @@ class Ledger(_Saved):
 
     def save(self) -> None:
         file = paths.state_folder() / LEDGER
-        content = json.dumps({"version": VERSION, **asdict(self)}, indent=2) + "\n"
+        content = (
+            json.dumps({"version": VERSION, **asdict(self), "home": str(Path.home())}, indent=2)
+            + "\n"
+        )
         if self == Ledger():
             if file.exists():
                 file.unlink()
@@ -148,6 +165,7 @@ def _validated(document: object) -> Ledger:
     ledger = TypeAdapter(Ledger).validate_python(document)
     if any(install.client not in CLIENTS for install in ledger.installs):
         raise ValueError("unknown client")
+    ledger.follow_home()
     return ledger
 
 

@@ -8,7 +8,7 @@ from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.search.service import credentials
 from forecalld.setup import launcher, service, settings
-from forecalld.setup.apply import carry_out
+from forecalld.setup.apply import carry_out, remove_drafts
 from forecalld.setup.parts import survey
 from forecalld.setup.plan import ClientPlan, OnError, check_writable, client_error, plan_file
 from forecalld.setup.program import forecall_command
@@ -27,13 +27,15 @@ def plan_uninstall(removal: Removal, state: Ledger, on_error: OnError) -> list[C
 def uninstall(plans: list[ClientPlan], removal: Removal, tell: Tell, on_error: OnError) -> bool:
     """True if every file is done."""
     if removal.ends_consent:
-        _withdraw_consent(on_error)
-    if removal.everything:
-        _stop_everything(tell)
-    if any(plan.changes and (plan.parts.sensor or plan.parts.hint) for plan in plans):
-        # The hook that stays may have been the npm package's until now.
-        launcher.write_launcher(forecall_command())
-    return _apply(plans, removal, on_error)
+        _withdraw_consent(on_error, with_values=removal.everything)
+    # Read first: an older setup's record knows its home only by the launcher.
+    with editing() as state:
+        if removal.everything:
+            _stop_everything(tell)
+        if any(plan.changes and (plan.parts.sensor or plan.parts.hint) for plan in plans):
+            # The hook that stays may have been the npm package's until now.
+            launcher.write_launcher(forecall_command())
+        return _apply(plans, removal, state, on_error)
 
 
 def delete_data(tell: Tell) -> None:
@@ -68,10 +70,10 @@ def _plan(location: Location, removal: Removal, state: Ledger, on_error: OnError
     return ClientPlan(location, parts, changes, whole)
 
 
-def _withdraw_consent(on_error: OnError) -> None:
+def _withdraw_consent(on_error: OnError, *, with_values: bool) -> None:
     """First of all, since a client that is still running goes on calling its old hook."""
     # A broken config or daemon records nothing, and must not keep the hooks in place.
-    for step in (_switch_off_sensor, _discard_unsent):
+    for step in (_switch_off_sensor, lambda: _discard_unsent(with_values)):
         try:
             step()
         except ForecallError as error:
@@ -83,13 +85,15 @@ def _switch_off_sensor() -> None:
         config.withdraw_consent()
 
 
-def _discard_unsent() -> None:
+def _discard_unsent(with_values: bool) -> None:
     if not paths.database_file().exists():
         return
     answering = daemon_client.probe() is not None
     if not answering:
         daemon_client.stop()
     daemon_client.request("outbox.discard")
+    if with_values:
+        daemon_client.request("kb.forget_values")
     if not answering:
         daemon_client.stop()
 
@@ -106,19 +110,19 @@ def _stop_everything(tell: Tell) -> None:
         tell("Stopped the daemon.")
 
 
-def _apply(plans: list[ClientPlan], removal: Removal, on_error: OnError) -> bool:
-    with editing() as state:
-        complete = len(carry_out(plans, state, on_error)) == len(plans)
-        state.remove_empty_folders()
-        removal.update_choices(state)
-        if removal.everything and complete:
-            state.forget_files()
-        try:
-            if paths.config_file().exists():
-                _update_config(removal, state)
-        except config.ConfigError:
-            file = paths.shown(paths.config_file())
-            on_error(ForecallError(f"{file} is broken, so it was not updated"))
+def _apply(plans: list[ClientPlan], removal: Removal, state: Ledger, on_error: OnError) -> bool:
+    remove_drafts(state)
+    complete = len(carry_out(plans, state, on_error)) == len(plans)
+    state.remove_empty_folders()
+    removal.update_choices(state)
+    if removal.everything and complete:
+        state.forget_files()
+    try:
+        if paths.config_file().exists():
+            _update_config(removal, state)
+    except config.ConfigError:
+        file = paths.shown(paths.config_file())
+        on_error(ForecallError(f"{file} is broken, so it was not updated"))
     return complete
 
 
@@ -128,5 +132,7 @@ def _update_config(removal: Removal, state: Ledger) -> None:
     forgotten = set(before.sensor.without) if removal.ends_consent else set()
     changes |= settings.without_sensor(before, leaving=removal.losing_sensor, joining=forgotten)
     if removal.everything:
-        changes |= settings.no_network_settings()
+        changes |= settings.no_network_settings() | settings.advice_settings(before, False, False)
+    elif removal.hint and not removal.named:
+        changes |= settings.advice_settings(before, None, False)
     config.update(changes)

@@ -26,6 +26,8 @@ DROPPED = "dropped."
 LAST_EVENT = "last_event"
 DESTINATION = "destination"
 DELIVERY_ERROR = "delivery_error"
+# The entries of `[ignore]` that have matched a call, for `doctor`.
+IGNORE_MATCHED = "ignore_matched"
 KEEP_IDS_SECONDS = 30 * 86400
 MAX_IDS = 500_000
 

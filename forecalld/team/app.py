@@ -36,7 +36,7 @@ Endpoint = Callable[[Request], Awaitable[Response]]
 class TeamApp:
     def __init__(self, db: Sql, rate_limit: int) -> None:
         self._db, self._intake = db, Intake()
-        # The SDK's check of Host and Origin guards servers that need no key; this one always does.
+        # The SDK's check of Host needs a list of our names. `auth.py` checks key and Origin.
         self.sessions = StreamableHTTPSessionManager(
             kb_server.make_server(self._run_tool),
             json_response=True,

@@ -56,6 +56,8 @@ class Guard:
                 await JSONResponse(body, refusal.status, refusal.headers)(scope, receive, answer)
 
     async def _admit(self, request: Request) -> str:
+        if request.url.path == "/mcp" and _is_from_another_site(request):
+            raise Refusal(403, "forbidden_origin", "a page of another site may not call this")
         # A browser sends a password by itself, also for another site, so it opens only the page.
         is_page = request.url.path in PAGE_PATHS
         given = _key_in(request.headers.get("authorization", ""), or_password=is_page)
@@ -68,6 +70,13 @@ class Guard:
             message = f"this key may make {per_minute:,} requests a minute"
             raise Refusal(429, "rate_limited", message, {"Retry-After": str(wait)})
         return key.id
+
+
+def _is_from_another_site(request: Request) -> bool:
+    """MCP asks servers to check `Origin`, which only browsers send."""
+    origin = request.headers.get("origin")
+    hosts = (request.headers.get(name) for name in ("host", "x-forwarded-host"))
+    return origin is not None and origin.partition("://")[2] not in hosts
 
 
 def _key_in(authorization: str, *, or_password: bool) -> str:

@@ -47,7 +47,8 @@ def test_setup_configures_every_client_and_remove_gives_every_byte_back(home, kb
     said = home.run("setup", "--url", kb.url, "--key", KEY, "--sensor", "--yes").stdout
     entry = {"type": "http", "url": kb.url, "headers": {"Authorization": f"Bearer {KEY}"}}
     assert read(home, CLAUDE_SERVERS)["mcpServers"]["forecall"] == entry
-    assert list(hook_commands(home)) == ["PostToolUse", "PostToolUseFailure", "SessionStart"]
+    starts = ["SessionStart", "SubagentStart"]
+    assert list(hook_commands(home)) == ["PostToolUse", "PostToolUseFailure", *starts]
     assert flags(home) == {"--sensor", "--hint"}
     assert flags(home, ".codeium/windsurf/hooks.json") == {"--sensor"}
     files = settings(home)["clients"]

@@ -42,7 +42,7 @@ def test_a_key_is_asked_for_unseen_and_only_once_and_failures_is_recommended(hom
         answers = [("your key", "not a key"), ("your key", KEY), ("hint hook", "maybe")]
         answers += [("hint hook", "n"), ("Send [failures]", ""), ("Go ahead", "y")]
         status, shown = converse(home, ["setup", "--url", url, "--sensor"], answers)
-        assert (status, sensor(home)) == (0, {"enabled": True, "send": "failures"})
+        assert (status, sensor(home)["enabled"], sensor(home)["send"]) == (0, True, "failures")
         assert LOOKUP_ANSWER in shown
         assert KEY not in shown
         assert "--hint" not in hook_commands(home)["PostToolUse"]

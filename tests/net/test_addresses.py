@@ -46,3 +46,12 @@ def test_proxy_is_skipped_for_loopback_and_exempt_hosts():
     urls = ["https://kb.example", "https://x.corp.example", "https://a.example", "http://127.0.0.1"]
     proxies = [http.proxy_for(url, network) for url in urls]
     assert proxies == ["http://proxy.example:3128", None, None, None]
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "is_direct"),
+    [("kb.example:8443", True), ("kb.example:443", False), ("localhost, ", False), ("*", True)],
+)
+def test_no_proxy_honours_ports_and_passes_over_blank_entries(no_proxy, is_direct):
+    network = Network(proxy="proxy.example:3128", no_proxy=no_proxy)
+    assert (http.proxy_for("https://kb.example:8443/mcp", network) is None) == is_direct

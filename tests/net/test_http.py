@@ -77,3 +77,10 @@ def test_a_ca_in_the_settings_is_trusted_and_an_unknown_one_is_not(get, company)
     assert get(url, Network(ca_file=certificate)) == f"forecall/{__version__}"
     with pytest.raises((httpx.ConnectError, httpx2.ConnectError), match=r"(?i)certificate"):
         get(url, Network())
+
+
+def test_a_ca_without_the_extensions_of_the_newest_standard_is_accepted(company):
+    url, ca_file = company
+    assert (
+        not http.certificates(url, Network(ca_file=ca_file)).verify_flags & ssl.VERIFY_X509_STRICT
+    )

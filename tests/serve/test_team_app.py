@@ -273,3 +273,13 @@ def test_a_pitfall_with_no_fix_reaches_a_teammate_without_any_value(team, make_h
     told = events.hint_in(second.hook(events.load("mcp__shop__search")))
     assert '"sort must not be blank" when `sort` is empty (2 of 2 conversations)' in told
     assert second.files_holding("marigold") + second.files_holding("while sorting") == []
+
+
+def test_a_page_of_another_site_cannot_call_the_tools(team, key):
+    ping = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
+
+    def status(origin):
+        headers = {"Origin": origin, "Accept": "application/json, text/event-stream"}
+        return team.request("POST", "/mcp", key, headers, json=ping).status_code
+
+    assert [status("https://other.example"), status(team.url.removesuffix("/mcp"))] == [403, 200]

@@ -55,7 +55,7 @@ def test_what_the_user_adds_later_survives_an_update_and_the_removal(home):
     assert read(home, CLAUDE_SERVERS)["mcpServers"]["forecall"]["timeout"] == 5
     take_out("claude-code")
     assert read(home, CLAUDE_SERVERS) == {"mcpServers": {"later": {"command": "x"}}}
-    group = {"matcher": "mcp__.*", "hooks": [USERS_HOOK]}
+    group = {"matcher": "mcp__.*|ToolSearch", "hooks": [USERS_HOOK]}
     assert read(home, CLAUDE_SETTINGS) == {"hooks": {"PostToolUse": [group]}}
     assert notes.read_text() == "Above.\nBelow.\n"
 

@@ -72,7 +72,9 @@ def test_json(original, name):
     text = json_edit.put(original, keys, ENTRY)
     text = hooks.set_hooks(text, original, client, sensor=True, hint=True)
     assert jsonc.loads(text)["mcpServers"]["forecall"] == ENTRY
-    assert len(hooks.our_hooks(jsonc.loads(text))) == len(client.hook_events)
+    assert len(hooks.our_hooks(jsonc.loads(text))) == len(
+        hooks.wanted_events(client, sensor=True, hint=True)
+    )
     assert keeps_its_newlines(original, text)
     assert hooks.set_hooks(text, original, client, sensor=True, hint=True) == text
 

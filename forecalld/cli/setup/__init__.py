@@ -20,9 +20,14 @@ _FLAGS = {
     "--remove": "take Forecall out; with --sensor, --hook or --search, only that",
     "--purge": "with --remove: also delete everything that Forecall has stored",
 }
+_SWITCHES = {
+    "--values": "keep the short values that cause or fix a failure, on this machine only",
+    "--guard": "repair a call with a proven slip, and refuse once one that is sure to fail",
+    "--allow-lookup": "let Claude Code call the read-only kb_lookup without asking",
+}
 _CONFLICTS = {
     "local": ("key", "url"),
-    "remove": ("verify_only", "send", "watch"),
+    "remove": ("verify_only", "send", "watch", "values", "guard", "allow_lookup"),
     "purge": ("client", "sensor", "hook", "search"),
 }
 
@@ -38,7 +43,13 @@ def configure(parser: ArgumentParser) -> None:
         metavar="NAME",
         help=f"only this client, found or not; repeatable ({', '.join(CLIENT_NAMES)})",
     )
-    add("--hook", action=BooleanOptionalAction, help="give the agent a hint when a call fails")
+    add(
+        "--hook",
+        action=BooleanOptionalAction,
+        help="tell agents how tools have failed, and what fixed it",
+    )
+    for flag, summary in _SWITCHES.items():
+        add(flag, action=BooleanOptionalAction, help=summary)
     add("--send", choices=SEND_LEVELS, help="how much text the sensor sends to a remote KB")
     add("--watch", action="append", metavar="PATH", help="lint this tool list on each save")
     for flag, summary in _FLAGS.items():
@@ -46,6 +57,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    # A program written against the first release gives none of the newer options.
+    args = Namespace(**{"values": None, "guard": None, "allow_lookup": None, **vars(args)})
     _refuse_conflicts(args)
     if args.verify_only:
         from forecalld.cli.doctor import examine
@@ -63,6 +76,10 @@ def run(args: Namespace) -> int:
 def _refuse_conflicts(args: Namespace) -> None:
     if args.purge and not args.remove:
         raise ForecallError("--purge needs --remove", "run `forecall setup --remove --purge`")
+    if args.guard and args.hook is False:
+        raise ForecallError(
+            "--guard cannot go with --no-hook", "the guard answers through the hook"
+        )
     for name, others in _CONFLICTS.items():
         for other in others:
             if getattr(args, name) and getattr(args, other):
@@ -83,10 +100,13 @@ def _options(args: Namespace) -> Options:
         )
     key = sys.stdin.readline(2 * addresses.MAX_KEY_LENGTH) if args.key == "-" else args.key
     return Options(
+        values=args.values,
+        guard=args.guard,
+        allow_lookup=args.allow_lookup,
         key="" if key is None else checked_key(key),
         url=args.url or "",
         local=args.local,
-        hint=args.hook,
+        hint=args.guard or args.hook,
         sensor=args.sensor,
         send=args.send or "",
         search=args.search,

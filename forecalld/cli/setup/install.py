@@ -45,6 +45,7 @@ def install(args: Namespace, options: Options) -> int:
     notes.say_if_odd_key(consent.access, options)
     if consent.sensor:
         notes.say_what_is_sent(consent.access, options.send or installed.config.sensor.send)
+    notes.say_options(options, plans, consent)
     if args.dry_run:
         say("This was a dry run; nothing was changed.")
     elif asking and any(plan.changes for plan in plans) and not confirm("Go ahead?", default=True):

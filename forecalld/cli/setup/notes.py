@@ -12,6 +12,7 @@ from forecalld.clients.servers import KbAccess
 from forecalld.net import addresses
 from forecalld.setup import instructions, launcher
 from forecalld.setup.choices import Options
+from forecalld.setup.install import Consent
 from forecalld.setup.parts import ClientSurvey
 from forecalld.setup.plan import ClientPlan
 from forecalld.setup.program import forecall_command
@@ -50,11 +51,38 @@ def say_what_is_sent(access: KbAccess | None, send: str) -> None:
         say(f"The sensor keeps redacted failures in {paths.shown(paths.state_folder())}.")
         say("Nothing leaves this machine.")
         return
-    say(f"For each MCP call, the sensor will send to {addresses.origin(access.url)}/sensor:")
+    origin = addresses.origin(access.url)
+    is_hosted = origin == addresses.origin(addresses.HOSTED_MCP_URL)
+    say(f"For each MCP call, the sensor will send to {origin}/sensor:")
     say("  - the names of the client, server and tool, and whether the call failed")
-    say("  - the names, types and lengths of the arguments, never their values")
-    say(f"  - {SEND_CHOICES[send]}{'' if send == 'shapes' else ', cut to 2,000 characters'}")
+    say("  - the names, types and lengths of the arguments")
+    if send == "shapes":
+        say(f"  - {SEND_CHOICES[send]}, and so never the values of arguments")
+    else:
+        say(f"  - {SEND_CHOICES[send]}, cut to 2,000 characters")
+        say("The values of arguments are not sent as such. Where an error repeats one, a short")
+        say("value stays in its text, and a longer one is replaced by the argument's name.")
+    if send == "results":
+        say("The text of a success may hold anything that the tool read, values included.")
+    if not is_hosted:
+        say("A team's server never gets the text of a success. It also gets each call's time,")
+        say("duration and size, the server's package or host, a digest of each failure's cause,")
+        say("the argument that brought it on, learned fixes and, unless with `shapes`, notes.")
     say("`--send results|failures|shapes` changes that, and `forecall log` shows what goes.")
+
+
+def say_options(options: Options, plans: list[ClientPlan], consent: Consent) -> None:
+    if options.values:
+        say("Values: a short value that causes or fixes a failure is kept, so that advice can name")
+        say("it. It stays on this machine, and `forecall setup --no-values` deletes them all.")
+    if options.guard:
+        say("Guard: a call with a proven slip is repaired, and one that is sure to fail is refused")
+        say("once. It never grants a permission. `forecall failures show ID` lists what it did.")
+    if options.allow_lookup and not consent.local:
+        say("Look-ups: Claude Code may send an error to the KB with kb_lookup, without asking you.")
+    if consent.sensor and plans and not any(plan.parts.sensor for plan in plans):
+        titles = ", ".join(dict.fromkeys(plan.location.client.title for plan in plans))
+        warn(f"nothing will be recorded from {titles}: no hook can be installed there")
 
 
 def say_client_notes(
@@ -101,6 +129,8 @@ def say_next_steps(done: list[ClientPlan], *, named: bool, sensor: bool, local: 
         say("See what failed:      forecall failures")
     else:
         say("Learn from failures:  forecall setup --sensor")
+    if any(plan.location.client.lookup_rule and not plan.parts.allow_lookup for plan in done):
+        say("Look up unasked:      forecall setup --allow-lookup")
     say("Lint on each save:    forecall watch add tools.json")
     say("Check it all:         forecall doctor")
 
@@ -121,7 +151,11 @@ def _say_notes_of(plan: ClientPlan) -> None:
         )
     if client.paste_into and parts.kb:
         say(f"{client.title} has no file of instructions. Paste this into {client.paste_into}:")
-        say("\n".join(["", *instructions.BLOCK, ""]))
+        say(
+            "\n".join(
+                ["", *(instructions.SHORT_BLOCK if parts.advice_comes else instructions.BLOCK), ""]
+            )
+        )
 
 
 def _openclaw_line(access: KbAccess | None, *, local: bool) -> str:

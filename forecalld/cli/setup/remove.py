@@ -3,9 +3,10 @@
 from argparse import Namespace
 
 from forecalld import paths
-from forecalld.cli.output import print_error, say
+from forecalld.cli.output import print_error, say, warn
 from forecalld.cli.setup.changes import show
 from forecalld.cli.setup.questions import at_terminal, confirm
+from forecalld.doctor.machine import full_disk
 from forecalld.errors import COULD_NOT_RUN, FAILED
 from forecalld.setup.plan import ClientPlan
 from forecalld.setup.removal import Removal, decide_removal
@@ -26,6 +27,8 @@ def remove(args: Namespace) -> int:
     if args.purge and not _sure_to_purge(args):
         say("Nothing was changed.")
         return FAILED
+    if full := full_disk():
+        warn(f"{full}; recording stops all the same, but other files may not be changed")
     if not uninstall(plans, removal, say, print_error):
         unpurged = ", and nothing was purged" if args.purge else ""
         say(f"Some files could not be changed{unpurged}. Fix them, and run the command again.")
