@@ -2,21 +2,23 @@
 
 import json
 import sqlite3
+import threading
 import time
 from collections import Counter
 from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from forecalld import log
-from forecalld.clients.events import reader
+from forecalld.clients.events import codex, reader
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
 from forecalld.json_values import Json
+from forecalld.kb.store import unrated
 from forecalld.outbox.sending import Sending
 from forecalld.pipeline import guard
 from forecalld.pipeline.advisor import Advisor, Moment, Start
-from forecalld.pipeline.hook_calls import HookCalls
+from forecalld.pipeline.hook_calls import HookCalls, is_ignored_place
 from forecalld.pipeline.recorder import RawCall, Recorded, Recorder, Source
 from forecalld.privacy import consent
 from forecalld.sensor.digests import Digests, lasting_key
@@ -55,23 +57,24 @@ class HookEvents:
         self._advisor = Advisor(db)
         # Drops are counted here first, since a full disk is one of the reasons for them.
         self.unsaved_drops: Counter[counters.DropReason] = Counter()
+        # The thread that works through a long transcript brings its calls in here too.
+        self._lock = threading.RLock()
 
     def take(self, inputs: list[HookInput]) -> list[bytes | None]:
         """The answers, which acknowledge the events. None asks a hook to send its own again."""
         config = self._settings.current()
-        together = self._store_together(inputs, config) if len(inputs) > 1 else None
-        stored = together or (self._store_alone(one, config) for one in inputs)
-        answers = [self._answer(one) if isinstance(one, _Advisable) else one for one in stored]
-        self.save_drops()
+        with self._lock:
+            together = self._store_together(inputs, config) if len(inputs) > 1 else None
+            stored = together or (self._store_alone(one, config) for one in inputs)
+            answers = [self._answer(one) if isinstance(one, _Advisable) else one for one in stored]
+            self.save_drops()
         return answers
 
     def save_drops(self) -> None:
-        try:
+        with self._lock, suppress(sqlite3.Error):
             for reason, number in list(self.unsaved_drops.items()):
                 counters.count_drop(self._db, reason, number)
                 del self.unsaved_drops[reason]
-        except sqlite3.Error:
-            return
 
     def _store_together(
         self, inputs: list[HookInput], config: Config | None
@@ -123,23 +126,36 @@ class HookEvents:
         return self._record(event, given, config, time.time())
 
     def _record(self, event: Event, given: HookInput, config: Config, now: float) -> _Stored:
-        sensing = SENSOR in given.flags
+        is_wanted = not is_ignored_place(event, config)
+        sensing = is_wanted and SENSOR in given.flags
         recording = sensing and consent.may_record(config, event.client, event.folder, now)
-        advising = HINT in given.flags and consent.may_advise(config, event.folder)
+        advising = is_wanted and HINT in given.flags
         # A transcript's bookmark moves in the same commit as its calls.
-        with self.recorder.one_commit() if event.transcript else nullcontext():
-            calls = []
-            if event.transcript:
-                calls = self._calls.in_transcript(
-                    event, config, now, lambda n: self._drop("unknown_transcript", given, config, n)
-                )
+        is_compound = event.transcript or event.hides_failures
+        with self.recorder.one_commit() if is_compound else nullcontext():
+            calls = self._transcript_calls(event, given, config, now) if event.transcript else []
             if not (recording or advising):
                 return NO_WORDS
             calls += self._calls.own(event, given.nonce, config, now)
+            kept_before = self.recorder.recorded
             recorded = self.recorder.record(calls, Source(event, config, recording))
+            if event.hides_failures and self.recorder.recorded > kept_before:
+                unrated.count_call(self._db, recorded[0].call)
         if not advising:
             return NO_WORDS
         return _Advisable(event, self._moment(event, config, now, recorded, recording))
+
+    def _transcript_calls(
+        self, event: Event, given: HookInput, config: Config, now: float
+    ) -> list[RawCall]:
+        def on_unknown(number: int) -> None:
+            self._drop("unknown_transcript", given, config, number)
+
+        def come_back() -> None:
+            # As an event of its own, so that it falls under the settings of that moment.
+            self.take([HookInput(json.dumps(codex.end_of_turn(event)).encode(), given.flags, "")])
+
+        return self._calls.in_transcript(event, config, now, on_unknown, come_back)
 
     def _moment(
         self, event: Event, config: Config, now: float, calls: list[Recorded], recording: bool

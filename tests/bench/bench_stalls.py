@@ -43,7 +43,7 @@ def large_client_file():
 
 def long_transcript():
     with sending_sensor() as (sensor, _):
-        turn = (rollouts.FILLER * 10 + rollouts.line()) * TRANSCRIPT_MEGABYTES
+        turn = "".join(rollouts.FILLER * 10 + rollouts.line() for _ in range(TRANSCRIPT_MEGABYTES))
         original, rounds = sensor.home.write("turn.jsonl", turn), iter(range(ROUNDS))
 
         def end_a_turn():

@@ -33,3 +33,10 @@ def test_a_call_that_nobody_approved_is_no_failure(home):
     (result,) = codex.tool_results(codex.run(home.path, [("ok", {})])[-1])
     assert "approval" in result
     assert home.json("status")["calls"]["seen"] == 0
+
+
+def test_an_ephemeral_conversation_shows_no_failure_rate(home):
+    set_up(home)
+    codex.run(home.path, [("is_error", {}), ("ok", {})], "--ephemeral")
+    report = home.json("report")
+    assert (report["calls"], report["failure_rate"]) == (1, None)

@@ -1,5 +1,7 @@
 """Which of the calls that a client tells of count, and which do not."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from forecalld.clients.events.codex_transcript import MAX_LINE_BYTES, read_transcript
@@ -64,3 +66,36 @@ def test_an_old_conversation_brings_only_its_present_where_consent_has_no_date(h
     lines = rollouts.line("old", ago=30 * DAY, turn="then"), rollouts.line("new")
     local_sensor.hook(rollouts.event("Stop", home.write("rollout-1.jsonl", "".join(lines))))
     assert failures(home) == ["new"]
+
+
+def test_a_turn_of_any_length_is_read_with_no_further_event(home, local_sensor):
+    long_line = rollouts.FILLER.replace("x" * 1000, "x" * 200_000)
+    many = "".join(rollouts.line() for _ in range(70))
+    turn = many + rollouts.FILLER * 20 + long_line + rollouts.line("the last")
+    local_sensor.hook(rollouts.event("Stop", home.write("rollout-1.jsonl", turn)))
+    assert local_sensor.status_when(lambda now: now["calls"]["seen"] == 71)["dropped"] == {}
+    assert failures(home) == ["no such order", "the last"]
+
+
+def test_calls_whose_failures_cannot_be_seen_give_no_failure_rate(home, local_sensor):
+    for _ in range(2):
+        local_sensor.hook(rollouts.success(None))
+    report = home.json("report")
+    assert (report["calls"], report["failure_rate"]) == (2, None)
+    shown = home.run("report").stdout
+    assert "%" not in shown
+    assert "leave out 2 calls" in shown
+    local_sensor.send(events.call(tool="get", error="no such order"))
+    local_sensor.send(events.call(tool="get"))
+    (tool,) = home.json("report")["servers"][0]["tools"]
+    assert (tool["calls"], tool["failure_rate"]) == (4, 0.5)
+
+
+def test_failures_from_before_the_latest_consent_are_passed_over(home, local_sensor):
+    transcript = home.write("rollout-1.jsonl", rollouts.line("first consent", ago=90))
+    local_sensor.hook(rollouts.event("Stop", transcript))
+    with transcript.open("a") as file:
+        file.write(rollouts.line("while removed", ago=60) + rollouts.line("second consent"))
+    local_sensor.configure({"sensor.since": datetime.now(UTC) - timedelta(seconds=30)})
+    local_sensor.hook(rollouts.event("SessionStart", transcript, source="resume"))
+    assert failures(home) == ["first consent", "second consent"]

@@ -36,6 +36,18 @@ def read(payload: Json) -> Event:
     return event
 
 
+def end_of_turn(event: Event) -> Json:
+    """The `Stop` of that event's turn, which tells of no call and takes no answer."""
+    return {
+        "hook_event_name": "Stop",
+        "session_id": event.conversation,
+        "turn_id": event.turn,
+        "agent_id": event.agent,
+        "cwd": event.folder,
+        "transcript_path": event.transcript,
+    }
+
+
 def _has_rollout(payload: Json) -> bool:
     return os.path.basename(text_of(payload, "transcript_path")).startswith("rollout-")
 
