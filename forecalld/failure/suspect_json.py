@@ -7,7 +7,7 @@ from typing import Any
 from forecalld.failure.suspect_prose import failing_line
 from redaction.names import wordset
 
-MAX_DEPTH = 4
+MAX_DEPTH = 6
 MAX_MEMBERS = 24
 # In a longer result, only an explicit field counts.
 BRIEF_CHARS = 1500
@@ -36,6 +36,17 @@ _NO_ERROR = ("", "none", "null", "ok", "false", "0", "no error", "success", "n/a
 _ENVELOPES = wordset(
     "result results data response body content text output value payload message detail"
 )
+# A gateway or a dispatcher wraps what it passes on in an object that says where that came from.
+_ROUTE_KEYS = wordset(
+    "action actionname backend command connector endpoint function functionname integration "
+    "mcpserver method op operation provider server serverid servername service servicename tool "
+    "toolkit toolname upstream"
+)
+_ABOUT_THE_CALL = wordset(
+    "args arguments callid category categoryname duration durationms elapsed id input name "
+    "parameters params requestid session sessionid status time timestamp toolcallid traceid type"
+)
+_LOG_KEYS = wordset("level severity logger conclusion jobid runid taskid attempts")
 _BESIDE_MESSAGE = wordset(
     "message code status type hint suggestion details documentationurl requestid query tool"
 )
@@ -109,11 +120,38 @@ def _failure(value: Any, depth: int, brief: bool) -> str | None:
     if not isinstance(value, dict) or len(value) > MAX_MEMBERS:
         return None
     fields = {key.lower().replace("_", ""): member for key, member in value.items()}
+    if passed_on := _passed_on(fields, depth, brief):
+        return passed_on
     if fields.get("iserror") is True or any(fields.get(key) is False for key in _VERDICTS[:1]):
         return None if _is_record(fields) and depth else _message(fields) or "success: false"
     if _is_record(fields) or any(fields.get(key) is True for key in _VERDICTS):
         return None
     return _declared(fields) or _wrapped(fields, depth, brief)
+
+
+def _passed_on(fields: dict[str, Any], depth: int, brief: bool) -> str | None:
+    """A failure inside a gateway's wrapper, whose own status says only that it got an answer."""
+    is_routed = any(isinstance(fields[key], str) for key in _ROUTE_KEYS.intersection(fields))
+    if not is_routed or not _LOG_KEYS.isdisjoint(fields):
+        return None
+    inner = {key: fields[key] for key in fields if key not in _ROUTE_KEYS | _ABOUT_THE_CALL}
+    content = {k: v for k, v in inner.items() if v and isinstance(v, str | list | dict)}
+    wrapped = [value for key, value in content.items() if key in _ENVELOPES]
+    if not wrapped and any(_said(inner[key]) for key in _ERRORS.intersection(inner)):
+        is_report = any(isinstance(value, list) for value in content.values())
+        return None if is_report and _has_results(content) else _message(fields)
+    if not wrapped and len(content) == 1:
+        wrapped = [value for value in content.values() if isinstance(value, dict)]
+    # Rows that a tool has read are its answer, whatever they hold, and so is a command's output.
+    answers = [one for one in wrapped if not isinstance(one, list) or _is_blocks(one)]
+    if len(answers) != len(wrapped) or "command" in fields:
+        answers = [one for one in answers if isinstance(one, dict)]
+    found = [_failure(answer, depth + 1, brief) for answer in answers]
+    return found[0] if found and all(found) else None
+
+
+def _is_blocks(items: list[Any]) -> bool:
+    return all(isinstance(item, dict) and item.get("type") == "text" for item in items)
 
 
 def _is_record(fields: dict[str, Any]) -> bool:

@@ -10,12 +10,16 @@ OPENING_CHARS = 400
 # A phrase such as "not found" counts only in a result this short.
 BRIEF_CHARS = 600
 BRIEF_LINES = 4
+# A refusal often repeats the command that it refuses.
+REFUSAL_CHARS = 1500
 
 # Every pattern below needs one of these, and most good results open with none.
 _CUES = (
     *("err", "fail", "exception", "not", "n't", "un", "invalid", "denied", "no ", "missing"),
     *("fatal", "traceback", "timed", "must", "need", "required", "forbid", "refused", "exceed"),
     *("already", "wrong", "reached", "only", "expired", "panic", "exited", "http", "bad ", "too "),
+    *("block", "reject", "prohib", "disa", "declin", "abort", "restrict", "violat", "limit"),
+    *("conflict", "timeout", "security"),
     *("status", "range", "problem", "malformed", "fehler", "insufficient", "return", "respon"),
 )
 _DECORATION = "#*_>` \t\r\ufeff\ufe0f❌⚠🚫⛔✗✘❗🔴"
@@ -72,6 +76,18 @@ _BRIEF = (
     r"(?:エラー|错误|錯誤|오류|ошибка|fehler|erreur|erro)\s?[:：]",
     r"[^\n。]{0,80}(?:に失敗しました|エラーが発生|が見つかりません|できませんでした|失败|不存在)",
 )
+_REFUSAL = (
+    r"(?:denied|blocked|rejected|refused|forbidden|prohibited|disallowed|declined|aborted"
+    r"|restricted|restriction|violation|violated|unauthori[sz]ed|unsupported|unavailable|invalid"
+    r"|disabled|exceeded|limited|conflict|timeout|timed out|security (?:alert|block)"
+    r"|not (?:allowed|permitted|supported|authori[sz]ed|available|found))"
+)
+# A label of a few words that ends in a refusal, and then a sentence. "Blocked: 3" is a count.
+_REFUSED = (
+    rf"[\[(]?(?:{_NO_SUBJECT}[a-z][\w-]{{0,30}} ){{0,3}}{_REFUSAL}"
+    r"(?: (?:by|for|due to) (?:[a-z]+ ){0,3}(?:policy|rules?|reasons?|guard\w*|filter|sandbox))?"
+    r"\**(?:[:!\])]| [-–—])\**\s+(?!(?:none|null|false|true|no|yes)\W*$)[^\d\s]\S*(?:\s+\S+){2}",
+)
 _LOGGED = r"\d\d:\d\d:\d\d|^\[?\d\d:\d\d"
 _QUESTION = r"^[^.:!?]*+\?"
 # Lines of a log, of source code, or of an issue or a mail whose title is an error.
@@ -94,17 +110,23 @@ def failing_line(text: str) -> str | None:
     is_plain = _pattern(_PLAIN).match(opening)
     if not is_plain and _pattern((_LOGGED, _QUESTION)).search(opening[:40]):
         return None
-    if not is_plain and not (is_brief and _pattern(_BRIEF).match(opening)):
+    is_refusal = len(text) <= REFUSAL_CHARS and _pattern(_REFUSED).match(_head(start))
+    if not (is_plain or is_refusal or (is_brief and _pattern(_BRIEF).match(opening))):
         return None
     lines = [line for raw in _readable(start).split("\n") if (line := raw.strip(_DECORATION))]
     if opening.lower().startswith("traceback"):
         # The cause comes last.
         causes = (line for line in reversed(lines) if _pattern(_PLAIN).match(line[:OPENING_CHARS]))
         return next(causes, lines[0])
-    if _is_content(lines) or not (is_plain or len(lines) <= BRIEF_LINES):
+    if _is_content(lines) or not (is_plain or is_refusal or len(lines) <= BRIEF_LINES):
         return None
     is_heading = opening.endswith(":") or " " not in opening
     return " ".join(lines[:2]) if is_heading else lines[0]
+
+
+def _head(start: str) -> str:
+    """The opening of a text, where a label's sentence may stand on the next line."""
+    return _readable(start[:OPENING_CHARS]).lstrip(_DECORATION)
 
 
 def _readable(text: str) -> str:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forecalld.failure import suspect_prose
 from forecalld.failure.suspect import MAX_LINE_CHARS, error_line
 from redaction import redact
 from tests.failure import grouping_score
@@ -73,3 +74,19 @@ values = st.recursive(
 def test_any_text_gives_one_short_line_or_none(text):
     line = error_line(text)
     assert line is None or (0 < len(line) <= MAX_LINE_CHARS and "\n" not in line)
+
+
+PATTERNS = [
+    (table, pattern)
+    for table in ("_PLAIN", "_BRIEF", "_REFUSED", "_CONTENT_LINE")
+    for pattern in getattr(suspect_prose, table)
+]
+
+
+@pytest.mark.parametrize(("table", "pattern"), PATTERNS, ids=range(len(PATTERNS)))
+def test_each_pattern_has_a_sample_that_needs_it(table, pattern, monkeypatch):
+    samples = results("good.txt" if table == "_CONTENT_LINE" else "failed.txt")
+    before = [bool(error_line(text)) for text in samples]
+    others = [one for one in getattr(suspect_prose, table) if one != pattern]
+    monkeypatch.setattr(suspect_prose, table, (*others, "(?!)"))
+    assert [bool(error_line(text)) for text in samples] != before
