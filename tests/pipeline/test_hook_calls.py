@@ -73,6 +73,7 @@ def test_a_turn_of_any_length_is_read_with_no_further_event(home, local_sensor):
     many = "".join(rollouts.line() for _ in range(70))
     turn = many + rollouts.FILLER * 20 + long_line + rollouts.line("the last")
     local_sensor.hook(rollouts.event("Stop", home.write("rollout-1.jsonl", turn)))
+    assert "the last" in failures(home)
     assert local_sensor.status_when(lambda now: now["calls"]["seen"] == 71)["dropped"] == {}
     assert failures(home) == ["no such order", "the last"]
 
