@@ -39,8 +39,8 @@ _REFERENCES = (
 _REFERENCE = "|".join(_REFERENCES)
 # Punctuation ends a bare value only where the text around it says so.
 _BARE = (
-    r"(?:[^\s\"'`&;,<\u2018-\u201f\u3000-\uffff]++|[\"'`<](?=\w)"
-    r"|[&;,](?![\s\"'{\[]|$|[\w.-]{1,40}(?: \w{1,20})?[=:]))*+"
+    r"(?>(?:[^\s\"'`&;,<\u2018-\u201f\u3000-\uffff]++|[\"'`<](?=\w)"
+    r"|[&;,](?![\s\"'{\[]|$|[\w.-]{1,40}(?: \w{1,20})?[=:]))*)"
 )
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "「": "」", "“": "”", "‘": "’", "«": "»", "『": "』"}
 _SENTENCE_WORD = re.compile(r"(?<![a-z0-9'])[a-z']++(?![0-9])")

@@ -16,11 +16,11 @@ MAX_REMEMBERED_WORDS = 20_000
 
 _HEX = "[0-9a-fA-F]"
 _SEGMENT = (
-    r"(?:[a-z]{1,15}+(?:[A-Z][a-z]{3,15}+)*+\d{0,4}+|(?:[A-Z][a-z]{3,15}+)++\d{0,4}+"
+    r"(?:[a-z]{1,15}+(?>(?:[A-Z][a-z]{3,15}+)*)\d{0,4}+|(?>(?:[A-Z][a-z]{3,15}+)+)\d{0,4}+"
     r"|[A-Z]{1,15}+\d{0,4}+|\d{1,8}+(?:T\d++Z?)?)(?![A-Za-z0-9])"
 )
 # Most long words are plain identifiers, and this is far cheaper than weighing them.
-IDENTIFIER = rf"(?!(?:{_HEX}{{2}}-){{5}}|{_HEX}{{8}}-{_HEX}{{4}}-)[_+-]*+(?:{_SEGMENT}[_+-]*+)++"
+IDENTIFIER = rf"(?!(?:{_HEX}{{2}}-){{5}}|{_HEX}{{8}}-{_HEX}{{4}}-)[_+-]*+(?>(?:{_SEGMENT}[_+-]*+)+)"
 _OTHERS_TO_SPACE = bytes(byte if chr(byte) in WORD_CHARS else 32 for byte in range(256))
 DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 

@@ -69,7 +69,8 @@ RULES = (
         "pem",
         SECRET,
         rf"{_DASHES}BEGIN [A-Z0-9 ]{{1,40}}{_DASHES}\s*+"
-        rf"((?:\s*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\"]{{1,80}}|{_BASE64}{{20,}}+))*+"
+        r"((?>(?:\s*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\"]{1,80}"
+        rf"|{_BASE64}{{20,}}+))*)"
         rf"(?:\s*+{_BASE64}{{1,19}}+(?:\s+={_BASE64}{{4}})?(?=\s*+(?:{_DASHES}|$|\.\.\.|…|[\"'])))?)",
         (f"{_DASHES}begin",),
         "text",

@@ -32,7 +32,7 @@ _SCHEME = r"(?:bearer|basic|token|bot|api-?key|key|ssws|oauth|negotiate|ntlm|spl
 _COOKIE = r"[ \"']*+([\w.%$-]{1,80})=\"?([^\s;,\"']*+)\"?;?"
 _COOKIE_ATTRIBUTES = ("path", "domain", "expires", "max-age", "samesite", "priority")
 _PHRASE_NAMES = ("phrase", "mnemonic")
-_PHRASE = r"([A-Za-z]{1,40}+)(?: [^\s\"'=:,;(]{1,40}+){1,30}+(?= ?(?:[\r\n\"']|$))"
+_PHRASE = r"([A-Za-z]{1,40}+)(?>(?: [^\s\"'=:,;(]{1,40}+){1,30})(?= ?(?:[\r\n\"']|$))"
 # A word that another follows, unless that one is the next name.
 _MORE_WORDS = r"[^\s\"',;]{1,120}+ (?=\w)(?!\w{1,30}[=:])"
 _DIRECTIVES = ("requirepass", "masterauth")
@@ -176,7 +176,7 @@ RULES = (
         "element",
         SECRET,
         r"(?:\"| [^<>]{0,80})?>\s{0,40}(?:<!\[cdata\[|<(?:value|string)>)?"
-        r"((?:[^<>\n]{0,200}+>){0,4}+[^<>\n]{0,200}+)(?:</|(?<!\0)$)",
+        r"((?>(?:[^<>\n]{0,200}+>){0,4})[^<>\n]{0,200}+)(?:</|(?<!\0)$)",
         (">", " type="),
         "after-name",
         _element,

@@ -9,8 +9,8 @@ from redaction.view import Span, View
 _CHAR = r"[^\s/\\\"'`<>|:,;()\[\]{}*?=\x1b\u2018-\u201f\u3000-\u3002\u300c-\u300f（）：，]"
 # O'Brien, (x86), [slug], a shell's escaped space, and a \u escape in raw text.
 _NAME = (
-    rf"(?:{_CHAR}++|'(?=\w)|[(\[][\w.]{{1,20}}[)\]]"
-    r"|\\{1,8}(?: (?=\w)|u(?!001b)[0-9a-fA-F]{4}))++"
+    rf"(?>(?:{_CHAR}++|'(?=\w)|[(\[][\w.]{{1,20}}[)\]]"
+    r"|\\{1,8}(?: (?=\w)|u(?!001b)[0-9a-fA-F]{4}))+)"
 )
 _NEXT_NAME = rf"( ?){_NAME}"
 MAX_NAME_WORDS = 6
@@ -44,7 +44,7 @@ def _path_end(text: str, opening: int, position: int, separator: str) -> int:
     """Reads names from `position`, in a path that opens at `opening`."""
     if separator == "/":
         # Most of a path is plain folders, and one match passes them all.
-        folders = compiled(r"(?:[\w.-]++/)++").match(text, position)
+        folders = compiled(r"(?>(?:[\w.-]++/)+)").match(text, position)
         position += len(folders[0]) if folders else 0
     end = position
     while (name_end := _name_end(text, position, separator)) > position:
@@ -54,7 +54,7 @@ def _path_end(text: str, opening: int, position: int, separator: str) -> int:
         end = position = end + width
     if closer := _QUOTES.get(text[opening - 1 : opening]):
         rest = compiled(
-            rf"(?:[^\n\\:{closer}]|\\+u\w{{4}}){{0,{MAX_QUOTED_CHARS}}}+(?=\\*{closer})"
+            rf"(?>(?:[^\n\\:{closer}]|\\+u\w{{4}}){{0,{MAX_QUOTED_CHARS}}})(?=\\*{closer})"
         ).match(text, end)
         if rest and _SENTENCE_WORDS.isdisjoint(rest[0].split()) and " -" not in rest[0]:
             return rest.end()
@@ -125,7 +125,7 @@ RULES = (
     Rule(
         "unix-path",
         PATH,
-        rf"/(?<![\w.~*#<}})\]\0-]/)(?<![^:/]//)(?<!ps://)(?<!tp://)({_CHAR}++)/(?:{_CHAR}|/)*+",
+        rf"/(?<![\w.~*#<}})\]\0-]/)(?<![^:/]//)(?<!ps://)(?<!tp://)({_CHAR}++)/(?>(?:{_CHAR}|/)*)",
         ("/",),
         "text",
         _unix,
