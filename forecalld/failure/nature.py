@@ -43,6 +43,8 @@ _ABSENT = re.compile(
     r"(?i)not found|no such|(?:does not|doesn't|do not) exist|ENOENT|\b404\b"
     r"|(?:could not|couldn't|cannot|can't|unable to|did not) (?:find|resolve|locate)"
     r"|\bno (?:\w+ ){0,3}(?:found|matches)|不存在|見つかりません"
+    # One address refused the call, and the gist does not keep which.
+    r"|….{0,40}\b403\b"
 )
 _RULE = re.compile(
     r"(?i)required|requires|\bmust\b|should (?:be|have|match)|not (?:allowed|permitted|supported)"

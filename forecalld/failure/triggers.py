@@ -27,6 +27,13 @@ VALUE_KINDS = ("value", "word", "call")
 _HOLDERS = ("object", JSON_STRING)
 # Of features that explain the same failures, the one that says most comes first.
 _KINDS = ("missing", "type", "form", "word", "value", "path", "call")
+# Common names of an argument that shortens a result or sends it to a file. Only digests are kept
+# of the calls that worked, so a name can be checked against them but not read from them.
+_SHORTENING = (
+    *("limit", "perPage", "per_page", "pageSize", "page_size", "maxResults", "max_results"),
+    *("max_length", "depth", "maxDepth", "max_depth", "head", "tail", "fields"),
+    *("filePath", "file_path", "filename", "outputPath", "output_path"),
+)
 
 
 class Feature(NamedTuple):
@@ -156,19 +163,35 @@ def find_triggers(
     triggers = [Trigger(one, failed[one], is_stated(one)) for one in found]
     triggers.sort(key=lambda one: (not one.is_stated, -one.failed, _KINDS.index(one.feature.kind)))
     rest = [one for one in triggers[MAX_TRIGGERS:] if one.feature in latest_call]
+    if nature_of(gist) is Nature.TOO_LARGE:
+        rest += [one for one in _lacked_shortening(episodes, worked) if one not in triggers]
     return [*triggers[:MAX_TRIGGERS], *rest]
+
+
+def _lacked_shortening(episodes: Sequence[Episode], worked: Sequence[Worked]) -> Iterator[Trigger]:
+    """Arguments that no call with too large a result had, and that others have worked with."""
+    for path in _paths_to(_SHORTENING, episodes[0].features):
+        missing = Feature("missing", path)
+        worked_with = sum(one.had(Feature("path", path)) for one in worked)
+        if worked_with and all(has(one.features, missing) for one in episodes):
+            yield Trigger(missing, len(episodes), is_stated=False)
+
+
+def _paths_to(names: Iterable[str], features: Sequence[Feature]) -> Iterator[str]:
+    """Wherever in this call an argument of each name could stand."""
+    holders = [one.path for one in features if one.kind == "type" and one.detail in _HOLDERS]
+    for name in names:
+        yield from (name, *(f"{holder}.{name}" for holder in holders))
 
 
 def _missing(features: Sequence[Feature], gist: str, everything: str) -> Iterator[Feature]:
     """The arguments that the error asks for, wherever calls that worked have had them."""
     if not asks_for_argument(gist):
         return
-    holders = [one.path for one in features if one.kind == "type" and one.detail in _HOLDERS]
-    for name in dict.fromkeys(re.findall(r"[A-Za-z_][\w-]*", gist)):
-        for path in (name, *(f"{holder}.{name}" for holder in holders)):
-            present = Feature("path", path)
-            if present.key in everything and present not in features:
-                yield Feature("missing", path)
+    for path in _paths_to(dict.fromkeys(re.findall(r"[A-Za-z_][\w-]*", gist)), features):
+        present = Feature("path", path)
+        if present.key in everything and present not in features:
+            yield Feature("missing", path)
 
 
 def _explains(feature: Feature, failed: int, gist: str, everything: str) -> bool:

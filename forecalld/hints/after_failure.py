@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from forecalld.failure import naming, triggers
 from forecalld.failure.cause import cause_of
 from forecalld.failure.nature import Nature
 from forecalld.failure.observation import Observation
-from forecalld.failure.sayable import cut_short_argument, only_repeats
+from forecalld.failure.outline import name_of
+from forecalld.failure.sayable import PROVEN_AFTER, cut_short_argument, only_repeats
 from forecalld.failure.steps import WAITED, Step, could_help, quoted, shown_name
 from forecalld.hints import wording
 from forecalld.hints.agents import Agent, Streak
@@ -34,7 +36,8 @@ def after_failure(
     subject = f"Forecall: {wording.subject(call.server, call.tool)}"
     if streak.length >= max(STREAK_TO_WARN, 2 * streak.warned_at):
         streak.warned_at = streak.length
-        return _stop(reader, subject, streak, pitfalls, known)
+        if (stop := _stop(reader, subject, streak, call, pitfalls, known)).text:
+            return stop
     news = [
         (pitfall, one)
         for pitfall, one in known
@@ -76,23 +79,54 @@ def _stop(
     reader: PitfallReader,
     subject: str,
     streak: Streak,
+    call: Observation,
     pitfalls: Sequence[Pitfall],
     known: Sequence[Known],
 ) -> Hint:
+    """An agent that is trying changes gains nothing from "change the call", so it hears none."""
     opening = (
         f"{subject} has failed the same way {streak.length} times in a row; "
         "retrying has not worked."
     )
+    findings = []
     for pitfall in pitfalls[:1]:
         if name := cut_short_argument(pitfall.group.gist, reader.worked(pitfall.group)):
             cause = f"The call seems to be cut short before {shown_name(name)}"
             return Hint(f"{opening} {cause}: send that in smaller parts.")
         if pitfall.nature is Nature.PASSING:
             return Hint(f"{opening} The cause is not in the call: wait longer, or tell the user.")
-        if pitfall.trigger:
-            opening += f" It fails when {pitfall.trigger}."
-    opening += " Change the call, try another way, or tell the user."
-    return _with_workarounds(opening, [pair for pair in known if pair[1].steps != WAITED])
+        if _trigger_is_news(reader, pitfall, call):
+            findings.append(f"It fails when {pitfall.trigger}.")
+        elif _has_never_worked(reader, pitfall):
+            findings.append(
+                f"It failed so in {pitfall.group.conversations} conversations, and has worked in "
+                "none: use another tool, or tell the user."
+            )
+    if streak.is_unchanged and not findings:
+        findings.append(
+            "The last two calls were identical, so do not send that one again: change what the "
+            "error names, use another tool, or tell the user."
+        )
+    fixes = [pair for pair in known if pair[1].steps != WAITED]
+    return _with_workarounds(" ".join([opening, *findings]), fixes) if findings or fixes else Hint()
+
+
+def _trigger_is_news(reader: PitfallReader, pitfall: Pitfall, call: Observation) -> bool:
+    """This call has it, and the error that the agent has just read does not point at it."""
+    stated = [one.feature for one in reader.standing_triggers(pitfall.group) if one.is_stated]
+    if not (pitfall.trigger and stated):
+        return False
+    is_named = naming.is_named_in(name_of(stated[0].path), call.text)
+    is_echoed = stated[0] in triggers.named_features(call.outline, call.text)
+    return triggers.has(triggers.features_of(call.outline), stated[0]) and not (
+        is_named or is_echoed
+    )
+
+
+def _has_never_worked(reader: PitfallReader, pitfall: Pitfall) -> bool:
+    """Only where the error blames nothing in the call, so that the tool itself may be broken."""
+    is_established = pitfall.group.conversations >= PROVEN_AFTER
+    return pitfall.nature is Nature.UNCLEAR and is_established and not reader.worked(pitfall.group)
 
 
 def _could_find(reader: PitfallReader, call: Observation) -> bool:

@@ -16,6 +16,8 @@ class Streak:
         self.length = 0
         # The length at which the agent was last told to stop.
         self.warned_at = 0
+        # The last two calls had the same arguments.
+        self.is_unchanged = False
         self._last_id = ""
         self._last: tuple[str, int, int] | None = None
 
@@ -27,6 +29,7 @@ class Streak:
         self._last = (call.fingerprint, hash(call.text), call_key(call)) if call.failed else None
         if self._last and last and _is_retry(last, self._last):
             self.length += 1
+            self.is_unchanged = last[2] == self._last[2]
         else:
             self.length, self.warned_at = int(call.failed), 0
 

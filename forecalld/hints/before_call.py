@@ -142,9 +142,13 @@ def put_together(
 
 def _lines(agent: Agent, found: Sequence[Lasting]) -> list[Line]:
     lines: dict[str, Line] = {}
+    said: set[tuple[str, str]] = set()
     for one in found:
         group = one.pitfall.group
-        if group.id not in agent.heard and not reads_as_sentence(group.tool):
+        # Two groups can read alike once their values are put back.
+        is_repeat = (one.pitfall.gist, group.operation) in said and not one.workarounds
+        said.add((one.pitfall.gist, group.operation))
+        if not (is_repeat or group.id in agent.heard or reads_as_sentence(group.tool)):
             lines.setdefault(group.gist_print or group.id, []).append(one)
     return sorted((one[:MAX_OPERATIONS_A_LINE] for one in lines.values()), key=_rank, reverse=True)
 
@@ -171,6 +175,9 @@ def _sentence(line: Line) -> tuple[str, list[Told]]:
         parts.append(f"({met} of {used} conversations)")
     sentences = [" ".join(filter(None, parts)) + "."]
     sentences += [_workaround(one, workaround, len(line)) for one, workaround in workarounds]
+    if len(line) == 1 and line[0].shortening and not workarounds:
+        path, worked = line[0].shortening
+        sentences.append(f"None of those calls had {shown_name(path)}; {worked} worked with it.")
     told = [Told(one.id) for one in line]
     told += [Told(one.id, workaround.id) for one, workaround in workarounds]
     return " ".join(sentences), told

@@ -1,10 +1,11 @@
 """Which of a tool's pitfalls last, and so are worth telling before a call."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from forecalld.failure.cause import ServerTool
-from forecalld.failure.nature import Nature
+from forecalld.failure.nature import Nature, asks_for_argument
 from forecalld.failure.sayable import PROVEN_AFTER, cut_short_argument, faulty_form
 from forecalld.failure.steps import WAITED
 from forecalld.failure.triggers import Feature, Worked
@@ -18,6 +19,8 @@ from forecalld.kb.store.uses import Use
 COMMON_SHARE = 0.15
 # A pitfall retires when it was met once, and this many more conversations have used the tool;
 RETIRE_SINGLE_AFTER = 15
+# sooner if one agent left out an argument, which the tool's schema has already asked for;
+RETIRE_OMISSION_AFTER = 5
 # when under this share of the conversations that used the tool have met it;
 RETIRE_BELOW_SHARE = 0.03
 # or when its failing call has since worked in this many.
@@ -34,6 +37,9 @@ class Lasting(NamedTuple):
     in_project: int
     # People's notes and proven fixes, the best first.
     workarounds: list[RatedWorkaround]
+    # For a result that is too large: an argument that the failing calls lacked, and the
+    # conversations that worked with it.
+    shortening: tuple[str, int] | None = None
 
     @property
     def id(self) -> str:
@@ -76,7 +82,16 @@ def _lasting(
         if has_note or (
             _lasts(reader, one, conversations) and not _has_retired(reader, one, here, used)
         ):
-            yield one
+            yield one._replace(shortening=_shortening(reader, pitfall))
+
+
+def _shortening(reader: PitfallReader, pitfall: Pitfall) -> tuple[str, int] | None:
+    if pitfall.nature is not Nature.TOO_LARGE:
+        return None
+    worked, stored = reader.worked(pitfall.group), episodes.triggers_of(pitfall.group)
+    lacked = [one.feature.path for one in stored if one.feature.kind == "missing"]
+    counts = [(path, sum(one.had(Feature("path", path)) for one in worked)) for path in lacked]
+    return max((one for one in counts if one[1] >= PROVEN_AFTER), key=itemgetter(1), default=None)
 
 
 def proven_workarounds(pitfall: Pitfall) -> list[RatedWorkaround]:
@@ -116,7 +131,9 @@ def _lasts(reader: PitfallReader, one: Lasting, tool_used: int) -> bool:
 
 def _has_retired(reader: PitfallReader, one: Lasting, met: Met, used: Sequence[Use]) -> bool:
     since_last = uses.conversations_in(use for use in used if use.at > met.last_at)
-    if one.met == 1 and since_last >= RETIRE_SINGLE_AFTER:
+    is_omission = asks_for_argument(one.pitfall.group.gist)
+    patience = RETIRE_OMISSION_AFTER if is_omission else RETIRE_SINGLE_AFTER
+    if one.met == 1 and since_last >= patience:
         return True
     # Failures that were counted elsewhere are a share only of the calls made here since.
     counted_here = one.pitfall.group.conversations > 0

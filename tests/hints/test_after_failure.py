@@ -202,3 +202,23 @@ def test_what_an_older_version_learned_wrongly_is_kept_and_never_told(machine, s
     assert machine.hint(given) == ""
     assert "Fixed" not in machine.load()
     assert look_up(machine.db) == []
+
+
+def test_an_agent_that_is_trying_changes_is_not_told_to_change_the_call(machine):
+    assert [machine.call({"total": n}, "does not add up") for n in range(4)] == [""] * 4
+
+
+def test_it_is_told_when_the_tool_has_never_worked(machine):
+    machine.call({"node": 0}, "metrics are off")
+    machine.new_conversation()
+    hints = [machine.call({"node": n}, "metrics are off") for n in range(3)]
+    assert "It failed so in 2 conversations, and has worked in none" in hints[2]
+
+
+def test_a_stop_does_not_repeat_a_trigger_that_the_error_names(machine):
+    machine.call(DATE)
+    for _ in range(3):
+        machine.new_conversation()
+        hints = [machine.call({}, "`since` is required") for _ in range(3)]
+    assert "identical" in hints[2]
+    assert "`since`" not in hints[2]

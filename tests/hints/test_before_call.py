@@ -160,3 +160,30 @@ def test_kb_lookup_gives_the_same_pitfalls(machine):
     machine.hint({"limit": 99}, RULE)
     answer = use_tool(machine.db, "kb_lookup", server="shop", tool="list_orders")
     assert answer["pitfalls"] == [{"gist": RULE, "conversations": 1}]
+
+
+@pytest.mark.parametrize(("failing", "is_told"), [({}, True), ({"filePath": "a"}, False)])
+def test_too_large_a_result_comes_with_the_argument_that_such_calls_lacked(
+    machine, failing, is_told
+):
+    work(machine, 3, {"filePath": "out.txt"})
+    work(machine, 2, failing, error="result exceeds maximum allowed tokens")
+    told = machine.load()
+    assert "result exceeds" in told
+    assert ("None of those calls had `filePath`; 3 worked with it." in told) == is_told
+
+
+def test_one_agents_omission_retires_sooner_than_another_rule(machine):
+    machine.call({}, "`shop` is required")
+    machine.call({"limit": 99}, RULE)
+    work(machine, 5, {"limit": 5})
+    told = machine.load()
+    assert "is required" not in told
+    assert RULE in told
+
+
+def test_an_address_that_refused_is_no_pitfall_of_the_tool(machine):
+    for site in ("a", "b"):
+        url = f"https://{site}.example/page"
+        work(machine, 1, {"url": url}, error=f"Could not get {url} - status code 403")
+    assert machine.load() == ""

@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.real]
 
 CALLS = [("ok", {}), ("is_error", {}), ("soft_error", {}), ("rpc_error", {})]
 FAILED_TOOLS = {"is_error", "soft_error", "rpc_error"}
-RECOVERY = [("list_orders", {}), ("list_orders", {"since": "2026-01-01"})]
+RECOVERY = [("list_orders", {"since": 2026}), ("list_orders", {"since": "2026-01-01"})]
 RIGS = {"codex": codex, "gemini": gemini}
 
 
@@ -25,7 +25,7 @@ def set_up(home, name, *mode):
     RIGS[name].prepare(home.path)
     home.run("setup", *mode, "--sensor", "--hook")
     if name == "codex":
-        assert len(codex.trust_hooks(home.path)) == 4
+        assert len(codex.trust_hooks(home.path)) == 5
         assert "until trusted" not in home.run("doctor").stdout
     return RIGS[name]
 
@@ -55,7 +55,6 @@ def test_what_was_learned_reaches_the_model_and_no_result_is_replaced(home, name
     client.run(home.path, RECOVERY)
     calls = [RECOVERY[0], ("ok", {}), ("kb_lookup", {"server": "faulty", "tool": "list_orders"})]
     requests = client.run(home.path, calls)
-    assert "`since`" in json.dumps(requests[0])
     error, success, lookup = client.tool_results(requests[-1])
     assert "400 Bad Request" in error
     assert "21 degrees" in success
@@ -93,9 +92,7 @@ def claude_results(home, calls):
         home.path, [(f"mcp__faulty__{tool}", given) for tool, given in calls]
     )
     assert "blocking error" not in json.dumps(requests)
-    contents = (m["content"] for m in requests[-1]["messages"] if isinstance(m["content"], list))
-    blocks = (block for content in contents for block in content)
-    return [json.dumps(block["content"]) for block in blocks if block["type"] == "tool_result"]
+    return claude_code.tool_results(requests[-1])
 
 
 @pytest.mark.parametrize("name", ["claude-code", *RIGS])

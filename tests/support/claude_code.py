@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from tests.support import loopback
 from tests.support.outside import program
@@ -16,6 +17,16 @@ from tests.support.outside import program
 Json = dict[str, Any]
 Call = tuple[str, Json]
 FAULTY = {"command": sys.executable, "args": [str(Path(__file__).with_name("faulty_server.py"))]}
+SUBAGENT_TASK = "You are the subagent."
+START_SUBAGENT = (
+    "Agent",
+    {
+        "description": "A part of the job",
+        "prompt": SUBAGENT_TASK,
+        "subagent_type": "general-purpose",
+        "run_in_background": False,
+    },
+)
 
 
 def next_block(request: Json, calls: list[Call]) -> Json:
@@ -26,7 +37,17 @@ def next_block(request: Json, calls: list[Call]) -> Json:
     if not request.get("tools") or done >= len(calls):
         return {"type": "text", "text": "done"}
     name, arguments = calls[done]
-    return {"type": "tool_use", "id": f"toolu_{done:024d}", "name": name, "input": arguments}
+    return {"type": "tool_use", "id": f"toolu_{uuid4().hex[:24]}", "name": name, "input": arguments}
+
+
+def is_subagent(request: Json) -> bool:
+    return SUBAGENT_TASK in json.dumps(request["messages"][0])
+
+
+def tool_results(request: Json) -> list[str]:
+    contents = (m["content"] for m in request["messages"] if isinstance(m["content"], list))
+    blocks = (block for content in contents for block in content)
+    return [json.dumps(block["content"]) for block in blocks if block["type"] == "tool_result"]
 
 
 def as_stream(block: Json, model: str) -> bytes:
@@ -57,6 +78,8 @@ def run(
     calls: list[Call],
     servers: Json | None = None,
     env: dict[str, str] | None = None,
+    subagent_calls: list[Call] | None = None,
+    approved: bool = True,
 ) -> list[Json]:
     """Makes `calls` in one conversation; returns the requests that the model was sent."""
     requests: list[Json] = []
@@ -69,14 +92,16 @@ def run(
             else:
                 requests.append(request)
                 kind = "text/event-stream"
-                body = as_stream(next_block(request, calls), request["model"])
+                script = (subagent_calls or []) if is_subagent(request) else calls
+                body = as_stream(next_block(request, script), request["model"])
             self.reply(body, kind)
 
     config = json.dumps({"mcpServers": servers or {"faulty": FAULTY}})
-    allowed = ",".join(sorted({name for name, _ in calls}))
+    names = sorted({name for name, _ in [*calls, *(subagent_calls or [])]})
+    allowed = ["--allowedTools", ",".join(names)] if approved else ["--permission-mode", "default"]
     with loopback.serving(Model) as origin:
         subprocess.run(
-            [program("claude"), "-p", "go", "--mcp-config", config, "--allowedTools", allowed],
+            [program("claude"), "-p", "go", "--mcp-config", config, *allowed],
             cwd=home,
             env={
                 "HOME": str(home),

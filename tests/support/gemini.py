@@ -30,11 +30,11 @@ def command(home, *words):
     return run_client("gemini", words, home, {"GEMINI_API_KEY": "not-a-key"})
 
 
-def run(home, calls, *options):
+def run(home, calls, *options, approval="yolo"):
     """Makes `calls`, each a tool's bare name and its arguments; gives the model's requests."""
     with scripted_model(lambda request: _events(request, calls)) as (url, requests):
         env = {"GEMINI_API_KEY": "not-a-key", "GOOGLE_GEMINI_BASE_URL": url}
-        words = ["-m", "gemini-2.5-flash", "--approval-mode", "yolo", *options, "-p", "go"]
+        words = ["-m", "gemini-2.5-flash", "--approval-mode", approval, *options, "-p", "go"]
         run_client("gemini", words, home, env)
     return requests
 
