@@ -6,10 +6,10 @@ from typing import Any
 
 BOM = "\ufeff"
 # Each token may run to the end unclosed, so that a failed match is never tried twice.
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_STRING = r'"(?>(?:[^"\\]++|\\.)*)"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*+|/\*.*?(?:\*/|\Z))", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{][ \t\r\n]*+,|(,)(?=[ \t\r\n]*+[\]}}])", re.DOTALL)
-_BLANK = re.compile(rf"{BOM}?(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_BLANK = re.compile(rf"{BOM}?(?>(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*)", re.DOTALL)
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
 
 

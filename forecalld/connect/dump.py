@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from forecalld.connect.session import Session
 
 # A string, so that what is in one is passed over, or a number that JSON does not have.
-_STRING_OR_NON_NUMBER = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|NaN|Infinity')
+_STRING_OR_NON_NUMBER = re.compile(r'"[^"\\]*+(?>(?:\\.[^"\\]*+)*)"|NaN|Infinity')
 
 
 def capture(session: "Session") -> dict[str, Any]:

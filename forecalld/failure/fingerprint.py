@@ -48,10 +48,9 @@ _VARYING: Cued = (
     ("''|\"", r"''|\"\"|\"(?:(?<=\":\")|(?<=\": \")) +\""),
 )
 _REASON = r'"(?:error|reason|message)": ?"[^"\n]{0,200} '
-_PAYLOAD = r'(?<="content":) ?"(?:[^"\\]|\\.)*+"?'
-_WITH_DIGIT = (
-    r"(?<![A-Za-z0-9_])(?:(?<![\w)\0])-)?(?=[A-Za-z_]*+\d)[A-Za-z0-9_]++(?:[.:,-]\d[A-Za-z0-9]*+)*+"
-)
+_PAYLOAD = r'(?<="content":) ?"(?>(?:[^"\\]|\\.)*)"?'
+_WITH_DIGIT = r"(?<![A-Za-z0-9_])(?:(?<![\w)\0])-)?(?=[A-Za-z_]*+\d)[A-Za-z0-9_]++"
+    r"(?>(?:[.:,-]\d[A-Za-z0-9]*+)*)"
 _BEFORE_CODE = (
     r"(?i)(?:status|code|errno|error|err|http(?:/[\d.]+)?|sqlstate|exit)[\s\"':=(\[]{0,4}$"
 )
@@ -91,10 +90,10 @@ def _masked(text: str) -> str:
     text = _pattern(_WITH_DIGIT).sub(_number, _replaced(text, _VARYING, MASK))
     # A mask takes in the quotes and brackets around it, and the masks that follow it.
     text = _pattern(
-        r"(?<![\[(\"'`{#@/.-])[\[(\"'`{#@/.-]*+\0(?:[^\w\0\n]{0,8}+\0)*+[\])\"'`}/]*+"
+        r"(?<![\[(\"'`{#@/.-])[\[(\"'`{#@/.-]*+\0(?>(?:[^\w\0\n]{0,8}+\0)*)[\])\"'`}/]*+"
     ).sub(MASK, text)
     lines = dict.fromkeys(" ".join(line.split()) for line in text.split("\n"))
-    return _pattern(r"\0(?: \0)++").sub(MASK, " ".join(filter(None, lines)))
+    return _pattern(r"\0(?>(?: \0)+)").sub(MASK, " ".join(filter(None, lines)))
 
 
 def of_failure(redacted_text: str, arguments: object) -> str:

@@ -25,6 +25,7 @@ from forecalld.failure.steps import MAX_STEPS, WAITED, Step, Steps, is_named_in,
 from redaction.names import words_of, wordset
 
 MAX_UNNAMED_STEPS = 2
+MAX_UNNAMED_RENAMES = 3
 MAX_FIRST_TOOLS = 3
 # A value of this many words is content that no other piece of work would share.
 TELLING_WORDS = 3
@@ -161,7 +162,8 @@ def _likeliest(steps: list[Step], changes: Difference) -> list[Step]:
     """Where the error points at nothing."""
     same_content = ("renamed", "retyped", "reformatted")
     if sure := [step for step in steps if step.kind in same_content]:
-        return sure
+        # A call in which nearly everything has another name is another call.
+        return sure if len(sure) <= MAX_UNNAMED_RENAMES else []
     # Whatever else was changed beside a new `force`, the `force` may be why it worked.
     if any(step.touches_safeguard for step in changes.steps):
         return []

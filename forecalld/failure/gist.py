@@ -43,7 +43,7 @@ _NAME = re.compile(r"\w{12,}")
 _MASKS = re.compile(r"\0(?:[^\w\0]{0,4}\0)+")
 _LIST = re.compile(r"(?<=[:\[(]) ?[^,:]{1,60}(?:, [^,:]{1,60}){1,200}$")
 _AFTER_OFFER = re.compile(r"(?i)\W*\b(?:available|existing|known|valid|similar)(?: \w+){0,3}:.*")
-_LONG_QUOTATION = re.compile(r"""(?<!\w)(["'`])(?:[^\s"'`]+ ){3}[^"'`]*(?:\1|$)""")
+LONG_QUOTATION = re.compile(r"""(?<!\w)(["'`])(?:[^\s"'`]+ ){3}[^"'`]*(?:\1|$)""")
 _QUOTED = re.compile(r"""(?<!\w)(["'])[^"']{1,80}\1""")
 # In these, the quoted names and the lists are what tells one cause from another.
 _NAMES_THE_CAUSE = re.compile(
@@ -75,7 +75,7 @@ def gist_of_text(text: str) -> str:
     """For a failure whose call is not known, such as one that an older version stored."""
     first_line = messages.innermost(text, lambda _: True)
     # Without the arguments, a long quotation cannot be told from an echo of someone's prose.
-    return gist_of(_LONG_QUOTATION.sub(MASK, first_line), {}).general
+    return gist_of(LONG_QUOTATION.sub(MASK, first_line), {}).general
 
 
 @lru_cache(maxsize=512)

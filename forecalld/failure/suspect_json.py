@@ -18,7 +18,7 @@ _KEY = re.compile(r'\s*+[{,]\s*+"([^"\\]{0,100})"\s*+:\s*+')
 _BARE_PLACEHOLDER = re.compile(r'(?<=":) ?(<[A-Z]+>)')
 _CUES = ("rror", "RROR", "false", "False", "fail", "Fail", "FAIL", "essage", '"detail"')
 _PYTHON_WORDS = {"True": "true", "False": "false", "None": "null"}
-_PYTHON_VALUE = re.compile(r"""'((?:[^'\\]|\\.)*+)'?|"(?:[^"\\]|\\.)*+"?|True|False|None""")
+_PYTHON_VALUE = re.compile(r"""'((?>(?:[^'\\]|\\.)*))'?|"(?>(?:[^"\\]|\\.)*)"?|True|False|None""")
 
 _VERDICTS = ("success", "ok", "successful", "succeeded", "issuccess")
 _ERRORS = wordset(

@@ -104,8 +104,8 @@ def _stop(
             )
     if streak.is_unchanged and not findings:
         findings.append(
-            "The last two calls were identical, so do not send that one again: change what the "
-            "error names, use another tool, or tell the user."
+            "The last two calls were identical, so do not send that one again. If the error shows "
+            "nothing to change, use another tool or tell the user."
         )
     fixes = [pair for pair in known if pair[1].steps != WAITED]
     return _with_workarounds(" ".join([opening, *findings]), fixes) if findings or fixes else Hint()

@@ -12,6 +12,7 @@ from forecalld.kb.record import Evidence, Record
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
 from forecalld.kb.store.records import MAX_RECORDS_A_GROUP, Witness
+from forecalld.privacy.echoes import without_possible_echoes
 from forecalld.storage.database import Sql
 
 FORMAT = "forecall-kb"
@@ -47,6 +48,16 @@ def group_as_json(group: Group | Cause) -> Json:
     }
 
 
+def stored_group_as_json(group: Group) -> Json:
+    return group_as_json(group) | {"text": shareable_text(group)}
+
+
+def shareable_text(group: Group) -> str:
+    """Another sensor, such as the first release's, may have kept prose that an error repeated."""
+    is_from_other_sensor = group.fingerprint and not group.conversations
+    return without_possible_echoes(group.text) if is_from_other_sensor else group.text
+
+
 def workaround_as_json(workaround: Workaround) -> Json:
     return {**workaround._asdict(), "steps": steps_as_json(workaround.steps)}
 
@@ -71,7 +82,7 @@ def exported(db: Sql) -> Iterator[Json]:
         for group in page:
             seen = {"count": group.failures, "first_at": group.first_at, "last_at": group.last_at}
             seen["conversations"] = max(group.conversations, group.heard_conversations)
-            yield {**group_as_json(group), **seen, "records": known[group.id]}
+            yield {**stored_group_as_json(group), **seen, "records": known[group.id]}
         after = page[-1].id
 
 

@@ -4,6 +4,8 @@ Evidence is kept apart by where its calls were bound. A server is only ever sent
 under its own name, with a body made from such a call and never from the stored group.
 """
 
+from dataclasses import replace
+
 from forecalld.config_schema import Config
 from forecalld.failure.cause import Cause, cause_of
 from forecalld.failure.steps import Step, is_named_in
@@ -15,6 +17,7 @@ from forecalld.kb.record import Record
 from forecalld.kb.store import notes, outgoing
 from forecalld.kb.store.records import Witness
 from forecalld.privacy import gate
+from forecalld.privacy.echoes import without_possible_echoes
 from forecalld.storage.database import Sql
 
 THIS_MACHINE = Witness("local")
@@ -61,6 +64,7 @@ def put(db: Sql, origin: str, record_id: str, shared: SharedRecord) -> None:
         "record": exchange.workaround_as_json(shared.workaround),
         "error_line": shared.error_line,
         "cursor": cursor(db, origin),
+        "echo_free": True,
     }
     outgoing.put(db, origin, record_id, body)
 
@@ -69,4 +73,9 @@ def read(body: Json) -> SharedRecord:
     """The record in a body that `put` stored."""
     steps = tuple(Step(**step) for step in body["record"]["steps"])
     workaround = Workaround(**{**body["record"], "steps": steps})
-    return SharedRecord(Cause(**body["failure"]), workaround, body["error_line"])
+    cause, line = Cause(**body["failure"]), body["error_line"]
+    if not body.get("echo_free"):
+        # The first release stored it, with any prose that the error repeated.
+        cause = replace(cause, text=without_possible_echoes(cause.text))
+        line = without_possible_echoes(line)
+    return SharedRecord(cause, workaround, line)

@@ -6,7 +6,15 @@ from collections.abc import Iterable, Sequence
 from forecalld.failure import triggers
 from forecalld.failure.safeguards import mentions_safeguard
 from forecalld.failure.sayable import sayable_steps
-from forecalld.failure.steps import Spellings, Steps, describe, is_named_in, quoted, shown_name
+from forecalld.failure.steps import (
+    Spellings,
+    Step,
+    Steps,
+    describe,
+    is_named_in,
+    quoted,
+    shown_name,
+)
 from forecalld.failure.triggers import Trigger, Worked
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.record import Record, ranked
@@ -14,9 +22,12 @@ from forecalld.kb.store import episodes, records, uses, values
 from forecalld.kb.store.groups import Group
 from forecalld.kb.store.uses import Use
 from forecalld.storage.database import Sql
+from redaction.names import words_of
 
 MAX_SHOWN_VALUES = 3
 EXPLAINED_SHARE = 0.66
+# A look-up that mended fewer of a pitfall's conversations than this is not what it needs.
+LOOKED_UP_SHARE = 0.2
 
 
 class PitfallReader:
@@ -108,12 +119,25 @@ def _told_steps(group: Group, record: Record, used: Sequence[Use], spellings: Sp
         return ()
     if steps[0].kind == "used_instead" and evidence.held <= 2 * evidence.failed:
         return ()
+    if any(_is_a_guess(step, group, evidence.held, spellings) for step in steps):
+        return ()
     error, worked = group.text or group.gist, uses.worked_in(used, group.operation)
     told = sayable_steps(steps, evidence.held, group.gist, error, worked)
     if not group.operation and 2 * sum(bool(use.operation) for use in used) > len(used):
         # It may be the fix of any one of this tool's operations.
         return tuple(step for step in told if not step.paths or is_named_in(step, error))
     return told
+
+
+def _is_a_guess(step: Step, group: Group, held: int, spellings: Spellings) -> bool:
+    """The next call worked, but probably because it asked for something else."""
+    if step.kind == "looked_up" and step.tool not in group.text:
+        return held < LOOKED_UP_SHARE * group.conversations
+    if step.kind == "replaced":
+        old, new = (set(words_of(spellings.get(one, ""))) for one in (step.old, step.other))
+        # As from `list_open_orders` to `get_orders`, which drops a part of what was wanted.
+        return bool(old & new) and len(old) > len(new) and not new < old
+    return False
 
 
 def _trigger_text(stated: Sequence[Trigger], spellings: Spellings, conversations: int) -> str:

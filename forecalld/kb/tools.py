@@ -11,6 +11,7 @@ from forecalld.failure.workaround import Workaround
 from forecalld.json_values import Json
 from forecalld.kb import lasting, lookup
 from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS, Intake, removals
+from forecalld.kb.exchange import shareable_text
 from forecalld.kb.lookup import Match
 from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.record import Evidence, Record, tally
@@ -175,6 +176,6 @@ def _shown(reader: PitfallReader, match: Match, mode: str) -> Json | None:
         **_standing(record),
         "workaround": rated.told_as,
         "evidence": f"fixed this {tally(evidence)}" if tried else "not yet confirmed",
-        "error_text": one_line(match.group.text, MAX_SHOWN_ERROR),
+        "error_text": one_line(shareable_text(match.group), MAX_SHOWN_ERROR),
         **{name: value for name, value in optional.items() if value},
     }

@@ -46,7 +46,7 @@ def _integer(digits: str) -> float:
 
 
 def _refuse_nan(text: str) -> NoReturn:
-    tokens = re.finditer(r'"(?:[^"\\]++|\\.)*+"|(NaN|-?Infinity)', text)
+    tokens = re.finditer(r'"(?>(?:[^"\\]++|\\.)*)"|(NaN|-?Infinity)', text)
     found = next(token for token in tokens if token[1])
     raise _invalid(text, found.start(), f"JSON has no {found[1]}")
 

@@ -1,7 +1,10 @@
 """Wires the outbox to the user's settings: what is queued, for where, and whether it may go."""
 
+import sqlite3
 import threading
 import time
+from contextlib import suppress
+from dataclasses import replace
 
 from forecalld.config import Config
 from forecalld.errors import ForecallError
@@ -11,10 +14,13 @@ from forecalld.outbox import bodies, queue
 from forecalld.outbox.destination import Destinations
 from forecalld.outbox.shipper import Route, Shipper
 from forecalld.privacy import gate
+from forecalld.privacy.echoes import without_possible_echoes
 from forecalld.settings import Settings
 from forecalld.sharing.sync import Sharing, discard_unsent
 from forecalld.storage import counters
 from forecalld.storage.database import Database
+
+ECHO_FREE_SINCE = "echo_free_since"
 
 
 class Sending:
@@ -23,6 +29,7 @@ class Sending:
         self._destinations = Destinations(counters.read_note(db, counters.DESTINATION) or "")
         self._lock = threading.Lock()
         self._applied: object = None
+        self._echo_free_since = _echo_free_since(db)
         self._ticked_under: Config | None = None
         self.shipper = Shipper(db, self._route, Sharing(db, settings.current).sync, self._admit)
 
@@ -120,18 +127,24 @@ class Sending:
         for event in queue.everything(self._db):
             self._through_gate(event, config)
 
-    def _admit(self, events: list[queue.Queued]) -> list[queue.Queued]:
+    def _admit(self, events: list[queue.Queued], to_team: bool) -> list[queue.Queued]:
         """The gate again, at the last moment: the settings may have changed since `_route`."""
         config = self._settings.current()
         if config is None or not config.sending(time.time()):
             return []
-        passed = (self._through_gate(event, config) for event in events)
+        passed = (self._through_gate(event, config, to_team) for event in events)
         return [event for event in passed if event]
 
-    def _through_gate(self, event: queue.Queued, config: Config) -> queue.Queued | None:
+    def _through_gate(
+        self, event: queue.Queued, config: Config, to_team: bool = False
+    ) -> queue.Queued | None:
         """What the gate takes out is taken out of the queue too, for good."""
         call = bodies.from_queued(event)
-        allowed = gate.outgoing_call(call, config)
+        checked = call
+        if call.failed and call.at < self._echo_free_since:
+            text, line = map(without_possible_echoes, (call.text, call.error_line))
+            checked = replace(call, text=text, error_line=line)
+        allowed = gate.outgoing_call(checked, config, to_team)
         if allowed is None:
             queue.drop(self._db, [event], "withdrawn")
             return None
@@ -140,6 +153,17 @@ class Sending:
         stricter = bodies.as_queued(allowed)._replace(seq=event.seq, attempts=event.attempts)
         queue.replace(self._db, event, stricter)
         return stricter
+
+
+def _echo_free_since(db: Database) -> float:
+    """What the first release left in the queue may repeat prose from a call's arguments."""
+    since = counters.read_note(db, ECHO_FREE_SINCE)
+    if since is None:
+        since = time.time() if queue.waiting(db) else 0.0
+        # On a full disk, the next start takes more of the queue to be old, which is safe.
+        with suppress(sqlite3.OperationalError), db.transaction():
+            counters.write_note(db, ECHO_FREE_SINCE, since)
+    return float(since)
 
 
 def _logged(event: queue.Queued) -> Json:

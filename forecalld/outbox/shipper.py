@@ -36,17 +36,21 @@ class Route(NamedTuple):
     network: Network
 
 
+def _is_hosted(link: Link) -> bool:
+    return link.origin == addresses.origin(addresses.HOSTED_MCP_URL)
+
+
 class Shipper:
     def __init__(
         self,
         db: Database,
         route: Callable[[], Route | None],
         sync: Callable[[Link], None],
-        admit: Callable[[list[queue.Queued]], list[queue.Queued]] = list,
+        admit: Callable[[list[queue.Queued], bool], list[queue.Queued]] = lambda events, _: events,
     ) -> None:
         """`route` is asked before each batch, and gives None while nothing may be sent.
 
-        `admit` gives what may be sent of a batch.
+        `admit` gives what may be sent of a batch, and is told if it may be for a team's server.
         """
         self._db, self._find_route, self._sync, self._admit = db, route, sync, admit
         self.recently_sent: deque[queue.Queued] = deque(maxlen=REMEMBERED_SENT)
@@ -138,7 +142,7 @@ class Shipper:
             size = MAX_BATCH_EVENTS if BATCH_FEATURE in link.features else BATCH_EVENTS
             retries = urged or self._retries.over
             events = queue.next_batch(self._db, link.origin, size, retries=retries)
-            allowed = self._admit(events)
+            allowed = self._admit(events, self._may_be_team(link))
             result = deliver(link, allowed, self._stop) if allowed else Result()
             self._settle(result)
             sent_any |= bool(result.sent)
@@ -173,9 +177,12 @@ class Shipper:
 
     def _greet(self, link: Link) -> None:
         """A team's server names its features in any answer; the hosted service is never asked."""
-        if not self._greeted and link.origin != addresses.origin(addresses.HOSTED_MCP_URL):
+        if not (self._greeted or _is_hosted(link)):
             status = link.request("GET", "/healthz").status
             self._greeted = status not in (502, 503, 504)
+
+    def _may_be_team(self, link: Link) -> bool:
+        return bool(link.features) or not (self._greeted or _is_hosted(link))
 
     def _settle(self, result: Result) -> None:
         if not (result.sent or result.rejected or result.failed):

@@ -24,11 +24,14 @@ def lets_notes_out(config: Config) -> bool:
     return config.sensor.send != "shapes"
 
 
-def outgoing_call(call: Observation, config: Config) -> Observation | None:
+def outgoing_call(call: Observation, config: Config, to_team: bool = False) -> Observation | None:
     """As much of the call as may leave under these settings. None if nothing may."""
     if ignores_tool(config.ignore, call.server, call.identity, call.tool):
         return None
     text = sendable_text(config.sensor.send, call.outcome, call.text, call.error_line)
+    if to_team and not call.failed:
+        # A team's server would not keep it.
+        text = ""
     error_line = call.error_line if text else ""
     rules = own_rules(config.redact)
     if not rules:

@@ -13,6 +13,7 @@ from forecalld.failure.gist import Gist, gist_of
 from forecalld.failure.observation import Observation, Outcome
 from forecalld.failure.outline import tokens_of
 from forecalld.privacy import gate
+from forecalld.privacy.echoes import without_echoes
 from forecalld.privacy.excerpt import Rules, opening, own_rules, safe_name, safe_text
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Callee
@@ -67,8 +68,8 @@ def observe(
         identity=safe_name(arrival.target.identity, rules),
         tool=safe_name(arrival.target.tool, rules),
         outcome=outcome,
-        text=text,
-        error_line=line,
+        text=without_echoes(text, call.arguments, rules) if failed else text,
+        error_line=without_echoes(line, call.arguments, rules),
         fingerprint=fingerprint.of_failure(text, call.arguments) if failed else "",
         args_shape=shape,
         args_digests=_digests(call.arguments, shape, digests),

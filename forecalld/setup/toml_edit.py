@@ -17,9 +17,9 @@ from forecalld.setup import lines
 from forecalld.setup.lines import CannotEdit
 
 _STRING = (
-    r'"""(?:[^"\\]++|\\.|"(?!""))*+"{3,5}|'
+    r'"""(?>(?:[^"\\]++|\\.|"(?!""))*)"{3,5}|'
     r"'''.*?'{3,5}|"
-    r'"(?:[^"\\]++|\\.)*+"|'
+    r'"(?>(?:[^"\\]++|\\.)*)"|'
     r"'[^']*+'"
 )
 _TOKEN = re.compile(rf"{_STRING}|#[^\n]*+|[\[\]{{}},=\n]", re.DOTALL)

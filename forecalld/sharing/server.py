@@ -136,6 +136,6 @@ def _change(db: Sql, record_id: str, member: Witness) -> Json:
     return {
         "id": record_id,
         "state": "standing",
-        "failure": exchange.group_as_json(group),
+        "failure": exchange.stored_group_as_json(group),
         "record": exchange.record_as_json(record._replace(evidence=others)),
     }

@@ -37,7 +37,7 @@ _ORDERS = (
     ),
     (
         ("<important", "<system", "<secret>", "<hidden", "<|im_", "[inst]", "[system]"),
-        r"<(important|system|secret|hidden)>[^<]*+(?:<(?!/?\1>)[^<]*+)*+</\1>"
+        r"<(important|system|secret|hidden)>[^<]*+(?>(?:<(?!/?\1>)[^<]*+)*)</\1>"
         r"|<\|im_start\|>|\[inst\]|\[system\]",
     ),
     (

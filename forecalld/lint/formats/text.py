@@ -171,5 +171,5 @@ def _failures(review: Review, name: str, out: Terminal) -> list[str]:
 
 
 def _seen(group: Json, say: Wording) -> str:
-    text = one_line(group["text"], MAX_FAILURE_CHARACTERS)
+    text = one_line(group.get("gist") or group["text"], MAX_FAILURE_CHARACTERS)
     return say("field_failure", count=group["count"], text=text)
