@@ -49,8 +49,10 @@ _VARYING: Cued = (
 )
 _REASON = r'"(?:error|reason|message)": ?"[^"\n]{0,200} '
 _PAYLOAD = r'(?<="content":) ?"(?>(?:[^"\\]|\\.)*)"?'
-_WITH_DIGIT = r"(?<![A-Za-z0-9_])(?:(?<![\w)\0])-)?(?=[A-Za-z_]*+\d)[A-Za-z0-9_]++"
+_WITH_DIGIT = (
+    r"(?<![A-Za-z0-9_])(?:(?<![\w)\0])-)?(?=[A-Za-z_]*+\d)[A-Za-z0-9_]++"
     r"(?>(?:[.:,-]\d[A-Za-z0-9]*+)*)"
+)
 _BEFORE_CODE = (
     r"(?i)(?:status|code|errno|error|err|http(?:/[\d.]+)?|sqlstate|exit)[\s\"':=(\[]{0,4}$"
 )

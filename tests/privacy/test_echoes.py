@@ -24,7 +24,7 @@ CHINESE = "我们三月收购昆斯公司并关闭利兹办事处"
         ("GET /find?q=Quince%20Merger failed", "Quince Merger", "GET /find?q=<old> failed"),
         (f"error: {CHINESE}。", CHINESE, "error: <old>。"),
         (
-            "x: so we buy them [SECRET] in the cold spring",
+            "x: so we buy them <SECRET> in the cold spring",
             "so we buy them k in the cold spring",
             "x: <old>",
         ),
@@ -54,8 +54,9 @@ def test_the_echo_is_not_stored(db):
 
 def test_what_the_first_release_stored_is_cleaned_when_it_is_shared(db):
     machine = Machine(db)
-    machine.call({}, f"No match for edit:\n{PROSE}")
-    db.execute("UPDATE kb_groups SET conversations = 0")
+    error = f"No match for edit:\n{PROSE}"
+    machine.call({"old": PROSE}, error)
+    db.execute("UPDATE kb_groups SET conversations = 0, text = ?", (error,))
     (exported,) = exchange.exported(db)
     assert exported["text"].startswith("No match for edit")
     assert "Quince" not in json.dumps(exported)

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from tests.released import release
 
-# The released tests that no longer pass, each with the reason why that breaks no promise:
-#     "tests/kb/test_hints.py::test_name": "The reason.",
-EXCEPTIONS = {}
+LISTED = Path(__file__).with_name("exceptions.txt").read_text(encoding="utf-8").splitlines()
+EXCEPTIONS = [line for line in LISTED if line and not line.startswith("#")]
 
 
 def lay_out(folder):

@@ -161,6 +161,9 @@ def _complete(db: Sql, group: Group, cause: Cause) -> None:
     if cause.best_gist and (not group.gist or (cause.gist and not group.conversations)):
         sql = "UPDATE kb_groups SET gist = ?, gist_print = ? WHERE id = ?"
         db.execute(sql, (cause.best_gist, gist_print(cause.best_gist), group.id))
+    if cause.gist and cause.text and group.text != cause.text and not group.conversations:
+        # The old text may hold prose that the error repeated. Its print still finds the group.
+        db.execute("UPDATE kb_groups SET text = ? WHERE id = ?", (cause.text, group.id))
     known = (group.identity, group.fingerprint, group.text)
     given = (cause.identity, cause.fingerprint, cause.text)
     if not any(new and not old for old, new in zip(known, given, strict=True)):
