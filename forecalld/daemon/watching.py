@@ -63,7 +63,8 @@ class Watching:
             if self._watcher or self.active:
                 self._refresh(self._running_watcher())
             folders = [root.path for root in store.read_roots(self._db) if root.is_folder]
-            return {"files": store.read_watches(self._db), "folders": folders}
+            outgrown = self._watcher.outgrown if self._watcher else []
+            return {"files": store.read_watches(self._db), "folders": folders, "outgrown": outgrown}
 
     def _running_watcher(self) -> "Watcher":
         if self._stopping:

@@ -23,10 +23,10 @@ SWEEP_SHARE = 0.0003
 
 
 class ChangeDetector:
-    """`wanted` picks, by name, the files to find in folders."""
+    """`wanted` picks, by name, the files to find in folders. `known` were found before."""
 
-    def __init__(self, wanted: Callable[[str], bool]) -> None:
-        self._tree = Tree(wanted)
+    def __init__(self, wanted: Callable[[str], bool], known: Iterable[str] = ()) -> None:
+        self._tree = Tree(wanted, known)
         self._activity = threading.Event()
         self._names: set[str] = set()
         self._file_events = FileEvents(

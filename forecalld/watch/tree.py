@@ -33,10 +33,14 @@ class _FolderContents(NamedTuple):
 
 
 class Tree:
-    """Remembers each folder's contents, so that an idle survey costs one `stat` a path."""
+    """Remembers each folder's contents, so that an idle survey costs one `stat` a path.
 
-    def __init__(self, wanted: Callable[[str], bool]) -> None:
+    A file that was found once, or is given as `known`, stays in sight however its tree grows.
+    """
+
+    def __init__(self, wanted: Callable[[str], bool], known: Iterable[str] = ()) -> None:
         self._wanted = wanted
+        self._known = set(known)
         self._contents: dict[str, _FolderContents] = {}
 
     def survey(self, roots: Iterable[str]) -> TreeState:
@@ -49,7 +53,21 @@ class Tree:
                 found.roots[root], found.stamps[root] = root, stamp
         for folder in self._contents.keys() - found.folders.keys():
             del self._contents[folder]
+        self._add_unreached(found)
         return found
+
+    def _add_unreached(self, found: TreeState) -> None:
+        """One that is missing is remembered too, since no search would see it come back."""
+        unreached = {
+            file: root
+            for root in found.cut_short
+            for file in self._known - found.roots.keys()
+            if file.startswith(os.path.join(root, ""))
+        }
+        for file, root in sorted(unreached.items()):
+            if os.path.lexists(file):
+                found.roots[file], found.stamps[file] = root, state_of(file)
+        self._known = {*found.roots, *unreached}
 
     def _search(self, root: str, found: TreeState) -> None:
         waiting = deque([root])

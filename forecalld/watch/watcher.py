@@ -23,7 +23,9 @@ class Watcher:
         self._db = db
         self._roots = {root.path: root for root in store.read_roots(db)}
         self._read_at: dict[str, FileState | None] = dict.fromkeys(store.listed_files(db))
-        self.detector = ChangeDetector(is_tool_list)
+        self.detector = ChangeDetector(is_tool_list, known=self._read_at)
+        # The watched folders that have grown too large to search to the end.
+        self.outgrown: list[str] = []
 
     @property
     def lookout(self) -> ChangeDetector:
@@ -33,6 +35,7 @@ class Watcher:
     def refresh(self) -> list[Json]:
         """Lints whatever changed, and returns the rows of the files that got worse."""
         survey = self.detector.look(self._roots)
+        self.outgrown = survey.cut_short
         files = {
             file: self._roots[root]
             for file, root in survey.roots.items()

@@ -7,6 +7,7 @@ import pytest
 
 from forecalld.storage.database import reading
 from forecalld.watch.store import read_watches
+from forecalld.watch.tree import MAX_FOLDERS
 from tests.lint.lists import THOROUGH, codes, saved, tool
 from tests.support.waiting import wait_until
 
@@ -141,3 +142,22 @@ def test_the_sweep_finds_a_folder_that_was_swapped_with_no_event(home):
     (home.path / "outer").rename(home.path / "old")
     (home.path / "spare").rename(home.path / "outer")
     assert noticed(file, STRONG)["change"] == 42
+
+
+@pytest.mark.slow
+def test_a_file_stays_watched_when_its_folder_outgrows_the_search(home):
+    file = home.write("mono/services/shop/mcp/tools.json", STRONG)
+    home.run("watch", "add", "mono")
+    for number in range(MAX_FOLDERS):
+        (home.path / "mono" / "build" / str(number)).mkdir(parents=True)
+    assert "over 20,000 folders" in home.run("watch", "list").stdout
+    home.run("daemon", "restart")
+    assert [row["path"] for row in home.json("watch", "list")] == [str(file)]
+    replace(file, BLANK)
+    noticed(file, BLANK)
+    file.unlink()
+    assert home.json("watch", "list") == []
+    file.write_text(WEAK)
+    assert [row["scoreAvg"] for row in home.json("watch", "list")] == [SCORES[WEAK]]
+    shutil.rmtree(home.path / "mono" / "build")
+    assert "20,000" not in home.run("watch", "list").stdout

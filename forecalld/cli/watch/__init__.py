@@ -13,6 +13,7 @@ from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.text import one_line
 from forecalld.watch import summary
+from forecalld.watch.tree import MAX_FOLDERS
 
 USAGE = """forecall watch add PATH...       have the daemon lint these on each save
        forecall watch remove PATH...
@@ -20,6 +21,10 @@ USAGE = """forecall watch add PATH...       have the daemon lint these on each s
        forecall watch PATH...           follow them here, until Ctrl-C
        forecall watch --dump -o FILE [--env NAME=VALUE]... [--cwd DIR] SOURCE... -- COMMAND..."""
 PATH_HELP = "a tool list, or a folder to search for tools.json"
+OUTGROWN = (
+    f"  It now holds over {MAX_FOLDERS:,} folders. The files above stay watched, "
+    "but a new one may be missed: add it by name."
+)
 
 
 def run_words(words: list[str]) -> int:
@@ -75,7 +80,10 @@ def _list(as_json: bool) -> None:
         print_json(watches["files"])
         return
     lines = [line for row in watches["files"] for line in summary.lines(row)]
-    lines += [_folder(path, _under(path, watches["files"])) for path in watches["folders"]]
+    for path in watches["folders"]:
+        lines.append(_folder(path, _under(path, watches["files"])))
+        if path in watches.get("outgrown", ()):
+            lines.append(OUTGROWN)
     say("\n".join(lines) or "Nothing is watched. `forecall watch add tools.json` starts.")
 
 
