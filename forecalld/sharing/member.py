@@ -62,12 +62,14 @@ def _take_change(db: Sql, origin: str, change: Fields, intake: Intake, now: floa
 
 
 def _start_afresh(db: Sql, origin: str) -> None:
-    """The server's database is a new one: what it said is void, and it lacks what we said."""
+    """The server's database is new or restored: what it said is void, and it lacks what we said."""
     for team_id, record_id in outgoing.linked(db, origin).items():
         outgoing.unlink(db, origin, team_id)
         record = records.read(db, record_id)
         if record and _is_also_ours(db, origin, record):
             records.set_evidence(db, record.id, heard_from(origin), None)
+            if record.disputed:
+                outgoing.dispute_again(db, origin, team_id)
         elif record:
             records.delete(db, record)
     outgoing.resend_all(db, origin)

@@ -9,10 +9,10 @@ from forecalld.json_values import Json
 from forecalld.kb import exchange
 from forecalld.kb.exchange import ArrivingRecord
 from forecalld.kb.record import combined
-from forecalld.kb.store import groups, notes, records, revisions, servers
+from forecalld.kb.store import groups, records, revisions, servers
 from forecalld.kb.store.records import Witness
 from forecalld.kb.tools import KbCall
-from forecalld.sharing import sightings
+from forecalld.sharing import cursors, sightings
 from forecalld.sharing.member import PAGE_RECORDS
 from forecalld.storage.database import Sql
 
@@ -28,20 +28,24 @@ class Offer(NamedTuple):
 def sync(call: KbCall, given: Fields) -> Json:
     """Safe to repeat: a member sends its totals, which replace those that it sent before."""
     witness = Witness(f"member {digest(given.required('member'))}", call.caller)
-    cursor = given.text("cursor", 100)
+    position = cursors.read(call.db, given.text("cursor", 100))
     offers, withdrawn = _offers(call, given), _withdrawn(given.inner("withdrawn"))
-    known_up_to = _revision(call.db, cursor)
+    known_up_to = position.revision if position.is_intact else 0
     ids: dict[str, str] = {}
     if offers or withdrawn:
         with call.db.transaction():
             for record_id, action in withdrawn.items():
                 _withdraw(call.db, record_id, action)
             ids = {_take(call, offer, witness): offer.members_id for offer in offers}
-    changed = revisions.changed_since(call.db, known_up_to or 0, PAGE_RECORDS)
-    reached = changed[-1][0] if changed else known_up_to or 0
+            # After a restore, a record and its dispute can arrive together.
+            for record_id in ids.keys() & withdrawn.keys():
+                if withdrawn[record_id] == "dispute":
+                    _withdraw(call.db, record_id, "dispute")
+    changed = revisions.changed_since(call.db, known_up_to, PAGE_RECORDS)
+    reached = changed[-1][0] if changed else known_up_to
     concerned = dict.fromkeys([*(record_id for _, record_id in changed), *ids])
     changes = [_change(call.db, record_id, witness) for record_id in concerned]
-    is_reset = bool(cursor) and known_up_to is None
+    is_reset = not position.is_intact
     # Only members after the first release ask for pitfalls, and they know every kind of step.
     if given.has("pitfalls_after"):
         after = 0 if is_reset else given.count("pitfalls_after")
@@ -53,7 +57,7 @@ def sync(call: KbCall, given: Fields) -> Json:
         "reset": is_reset,
         "ids": ids,
         "changes": changes,
-        "cursor": f"{notes.database_id(call.db)}:{reached}",
+        "cursor": cursors.give(call.db, reached),
         "more": len(changed) == PAGE_RECORDS,
     }
 
@@ -66,13 +70,6 @@ def _for_first_release(change: Json) -> Json:
     added = {"kind": "added", "name": steps[0]["other"], "type": steps[0]["type"]}
     dropped = {"kind": "dropped", "name": steps[0]["name"]}
     return {**change, "record": {**change["record"], "steps": [added, dropped]}}
-
-
-def _revision(db: Sql, cursor: str) -> int | None:
-    """None for a cursor that this database never gave out."""
-    database, _, number = cursor.partition(":")
-    ours = database == notes.database_id(db) and number.isascii() and number.isdigit()
-    return int(number) if ours and int(number) <= revisions.latest(db) else None
 
 
 def _offers(call: KbCall, given: Fields) -> list[Offer]:
@@ -109,7 +106,7 @@ def _take(call: KbCall, offer: Offer, witness: Witness) -> str:
     group_id = groups.ensure(db, cause, call.now)
     record_id = records.id_for(group_id, workaround)
     # Only a member that has heard of a deletion, and then learned the fix anew, brings it back.
-    if revisions.buried_at(db, record_id) > (_revision(db, offer.cursor) or 0):
+    if revisions.buried_at(db, record_id) > cursors.read(db, offer.cursor).revision:
         records.drop_if_empty(db, group_id)
         return record_id
     records.ensure(db, group_id, workaround, call.caller, call.now)

@@ -89,6 +89,11 @@ def withdraw(db: Sql, record_id: str, action: str) -> list[str]:
     return [origin for origin, _ in rows]
 
 
+def dispute_again(db: Sql, origin: str, team_id: str) -> None:
+    sql = "INSERT INTO kb_withdrawals VALUES (?, ?, 'dispute') ON CONFLICT DO NOTHING"
+    db.execute(sql, (origin, team_id))
+
+
 def withdrawals(db: Sql, origin: str, limit: int) -> dict[str, str]:
     sql = "SELECT team_id, action FROM kb_withdrawals WHERE origin = ? LIMIT ?"
     return dict(db.query(sql, (origin, limit)))
