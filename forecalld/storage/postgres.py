@@ -27,6 +27,12 @@ WRITERS_LOCK = 0x466F7265_63616C6C
 _BEGIN = f"""BEGIN ISOLATION LEVEL READ COMMITTED;
     SET LOCAL idle_in_transaction_session_timeout = '15s'; SET LOCAL lock_timeout = '20s';
     SELECT pg_advisory_xact_lock({WRITERS_LOCK})"""
+_UNAVAILABLE = (
+    psycopg.OperationalError,
+    psycopg.errors.IdleInTransactionSessionTimeout,
+    # As in the middle of a restore.
+    psycopg.errors.UndefinedTable,
+)
 Connection = psycopg.Connection[Row]
 
 
@@ -106,7 +112,7 @@ class Postgres:
                 yield cursor
             finally:
                 self._pool.putconn(cursor.connection)
-        except (psycopg.OperationalError, psycopg.errors.IdleInTransactionSessionTimeout) as error:
+        except _UNAVAILABLE as error:
             raise ConnectionLost(error) from None
 
     def _first_statement(self, sql: str, params: Sequence[object] | None) -> psycopg.Cursor[Row]:
@@ -153,7 +159,9 @@ def _options(url: str) -> dict[str, Any]:
             f"the database's encoding is {encoding}, which cannot hold every error text",
             "make one with `createdb --encoding=UTF8 --template=template0`",
         )
-    return {**options, "autocommit": True}
+    # Behind a pooler such as PgBouncer, a prepared statement's name may be another client's. The
+    # wrong query would then run, and could find no row for a valid key.
+    return {**options, "autocommit": True, "prepare_threshold": None}
 
 
 @lru_cache(maxsize=512)

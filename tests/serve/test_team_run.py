@@ -5,7 +5,7 @@ import threading
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import httpx
 import pytest
@@ -19,6 +19,15 @@ from tests.support.team import TeamServer, sensor_body
 from tests.support.waiting import wait_until
 
 BATCH_EVENTS = 20
+
+
+@contextmanager
+def serving(home, address):
+    server = TeamServer(home, address)
+    try:
+        yield server.ready()
+    finally:
+        server.stop()
 
 
 @pytest.mark.slow
@@ -137,3 +146,31 @@ def test_killing_a_server_and_the_database_under_load_loses_and_doubles_nothing(
             )
         assert group["count"] == total.calls == len(load.acknowledged) * BATCH_EVENTS
         assert load.statuses == {200, 503}
+
+
+@pytest.mark.slow
+@pytest.mark.real
+def test_works_behind_pgbouncer_in_transaction_mode(home, cluster):
+    with cluster.pooled_database() as address, serving(home, address) as server:
+        key = server.new_key()
+
+        def post(number):
+            sent = server.post("/sensor", key, sensor_body(tool=f"tool_{number % 5}"))
+            return sent.status_code, server.post("/sync", key, {"member": "ann"}).status_code
+
+        with ThreadPoolExecutor(8) as pool:
+            assert set(pool.map(post, range(80))) == {(202, 200)}
+        assert server.request("GET", "/report", key).status_code == 200
+        with server.database() as db:
+            assert sum(failures for *_, failures in usage.failures_by_tool(db, 0)) == 80
+
+
+@pytest.mark.slow
+def test_keys_that_cannot_be_read_are_not_refused(home, db_address):
+    with serving(home, db_address) as server:
+        key = server.new_key()
+        with server.database() as db:
+            db.execute("ALTER TABLE team_keys RENAME TO away")
+            assert server.post("/sensor", key, sensor_body()).status_code == 503
+            db.execute("ALTER TABLE away RENAME TO team_keys")
+        assert server.post("/sensor", key, sensor_body()).status_code == 202

@@ -8,10 +8,24 @@ import socket
 import subprocess
 import tempfile
 import uuid
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support import outside
 from tests.support.waiting import wait_until
+
+# Few connections, taken in turn, so that each client meets what the others left behind.
+PGBOUNCER = """[databases]
+{name} = host=127.0.0.1 port={database_port} user=kb
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = 2
+server_round_robin = 1
+"""
 
 
 def free_port():
@@ -61,11 +75,35 @@ class Cluster:
             connection.execute(f"CREATE SCHEMA {name}")
         return f"{url}?options=-csearch_path%3D{name}"
 
+    @contextmanager
+    def pooled_database(self):
+        """The URL of an empty database behind a PgBouncer in transaction mode."""
+        import psycopg
+
+        program = shutil.which("pgbouncer", path="/usr/sbin") or outside.program("pgbouncer")
+        name, port = f"kb_{uuid.uuid4().hex}", free_port()
+        with psycopg.connect(f"postgresql://kb@127.0.0.1:{self.port}/postgres") as connection:
+            connection.autocommit = True
+            connection.execute(f"CREATE DATABASE {name}")
+        settings = self._folder / f"{name}.ini"
+        settings.write_text(PGBOUNCER.format(name=name, database_port=self.port, port=port))
+        settings.chmod(0o644)
+        pooler = subprocess.Popen([program, settings], stderr=subprocess.DEVNULL, **self._options)
+        try:
+            self._wait_for(port)
+            yield f"postgresql://kb@127.0.0.1:{port}/{name}"
+        finally:
+            pooler.kill()
+            pooler.wait(60)
+
     def start(self):
         address = ["-h", "127.0.0.1", "-p", str(self.port)]
         command = [self._bin / "postgres", "-D", "data", "-k", "", *address]
         self._process = subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._options)
-        ready = [self._bin / "pg_isready", "-q", "-U", "kb", *address]
+        self._wait_for(self.port)
+
+    def _wait_for(self, port):
+        ready = [self._bin / "pg_isready", "-q", "-U", "kb", "-h", "127.0.0.1", "-p", str(port)]
         wait_until(lambda: subprocess.run(ready).returncode == 0, 60, "PostgreSQL")
 
     def crash(self):
