@@ -18,6 +18,10 @@ class Unreachable(ForecallError):
     """No answer came."""
 
 
+class TimedOut(Unreachable):
+    """The connection was made, but the request or its answer took too long."""
+
+
 @dataclass(frozen=True)
 class Answer:
     status: int
@@ -55,7 +59,10 @@ def fetch(
     # RuntimeError is httpx's word for a client that another thread has just closed.
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, RuntimeError) as error:
         origin = "/".join(url.partition("?")[0].split("/")[:3])
-        raise Unreachable(f"cannot reach {origin} ({_cause(error)})") from None
+        is_slow = isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout)
+        raise (TimedOut if is_slow else Unreachable)(
+            f"cannot reach {origin} ({_cause(error)})"
+        ) from None
 
 
 def _body(response: "httpx.Response", deadline: float) -> bytes | None:

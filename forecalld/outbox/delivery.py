@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 
 from forecalld.errors import ForecallError
 from forecalld.log import border
-from forecalld.net.fetch import Answer, Unreachable
+from forecalld.net.fetch import Answer, TimedOut, Unreachable
 from forecalld.net.link import Link
 from forecalld.net.retry import retry_after
+from forecalld.outbox.batch_size import BatchSize
 from forecalld.outbox.queue import Queued
 
 BATCH_FEATURE = "batch"
@@ -21,6 +22,8 @@ FAILURES_TO_HALT = 4
 KEY_REFUSED = (401, 402, 403)
 # These say nothing against the event: the address or the moment is wrong.
 NOT_THE_EVENTS_FAULT = (404, 405, 407, 408, 410, 421, 425, 429)
+# How a proxy says that the request, or the server's answer, took too long.
+TOO_SLOW = (408, 504)
 
 
 @dataclass
@@ -50,10 +53,12 @@ class Result:
         self.problem = problem
 
 
-def deliver(link: Link, events: Sequence[Queued], stop: threading.Event) -> Result:
+def deliver(
+    link: Link, events: Sequence[Queued], stop: threading.Event, size: BatchSize | None = None
+) -> Result:
     result = Result()
     if BATCH_FEATURE in link.features:
-        _send_together(link, events, result)
+        _send_batches(link, events, result, stop, size or BatchSize())
     else:
         _send_singly(link, deque(events), result, stop)
     return result
@@ -91,13 +96,34 @@ def _send_one(link: Link, event: Queued, result: Result) -> None:
         _note_refusal(link, answer, [event], result)
 
 
-def _send_together(link: Link, events: Sequence[Queued], result: Result) -> None:
+def _send_batches(
+    link: Link, events: Sequence[Queued], result: Result, stop: threading.Event, size: BatchSize
+) -> None:
+    """A batch that is too large, or too slow, goes again in halves."""
+    waiting = deque([events])
+    while waiting and BATCH_FEATURE in link.features and not (result.halted or stop.is_set()):
+        batch = waiting.popleft()
+        if len(batch) > size.events:
+            waiting.extendleft([batch[size.events :], batch[: size.events]])
+        elif not _send_together(link, batch, result, size):
+            half = (len(batch) + 1) // 2
+            waiting.extendleft([batch[half:], batch[:half]])
+
+
+def _send_together(link: Link, events: Sequence[Queued], result: Result, size: BatchSize) -> bool:
+    """False if the batch is to be split."""
     try:
         answer = link.post("/sensor/batch", _packed(events), {"Content-Encoding": "gzip"})
+    except TimedOut as problem:
+        return _note_timeout(events, problem, result, size)
     except Unreachable as problem:
         result.fail(events, problem)
-        return
+        return True
+    if answer.status in TOO_SLOW and "Retry-After" not in answer.headers:
+        said = ForecallError(f"{link.origin} answered HTTP {answer.status}")
+        return _note_timeout(events, said, result, size)
     if 200 <= answer.status < 300:
+        size.note_answer()
         _note_verdicts(link, answer, events, result)
     elif answer.status in (404, 405):
         # The server has stopped offering batches; the next round sends these one by one.
@@ -107,9 +133,21 @@ def _send_together(link: Link, events: Sequence[Queued], result: Result) -> None
     elif len(events) == 1:
         result.rejected += events
     else:
-        for half in (events[: len(events) // 2], events[len(events) // 2 :]):
-            if not result.halted:
-                _send_together(link, half, result)
+        return False
+    return True
+
+
+def _note_timeout(
+    events: Sequence[Queued], problem: ForecallError, result: Result, size: BatchSize
+) -> bool:
+    """False if halves are worth trying now. `size` carries the halving over to the next round."""
+    if len(events) > 1:
+        size.note_timeout(len(events))
+        if result.failures_in_a_row + 1 < FAILURES_TO_HALT:
+            result.failures_in_a_row += 1
+            return False
+    result.fail(events, problem)
+    return True
 
 
 def _packed(events: Sequence[Queued]) -> bytes:

@@ -14,13 +14,13 @@ from forecalld.net import addresses
 from forecalld.net.link import Link
 from forecalld.outbox import queue
 from forecalld.outbox.backoff import Backoff
+from forecalld.outbox.batch_size import MAX_BATCH_EVENTS, BatchSize
 from forecalld.outbox.delivery import BATCH_FEATURE, Result, deliver
 from forecalld.storage import counters
 from forecalld.storage.database import Database
 
 BATCH_EVENTS = 100
 BATCH_SECONDS = 1.0
-MAX_BATCH_EVENTS = 500
 SYNC_FEATURE = "sync"
 SYNC_SECONDS = 60.0
 REFUSED_KEY_SECONDS = 300.0
@@ -58,6 +58,7 @@ class Shipper:
         self._route: Route | None = None
         self._link: Link | None = None
         self._greeted = False
+        self._batch_size = BatchSize()
         # Apart, so that an event which always fails does not delay new ones.
         self._new_events, self._retries = Backoff(), Backoff()
         self._server_asked_until = self._next_sync = self._burst_until = 0.0
@@ -143,7 +144,7 @@ class Shipper:
             retries = urged or self._retries.over
             events = queue.next_batch(self._db, link.origin, size, retries=retries)
             allowed = self._admit(events, self._may_be_team(link))
-            result = deliver(link, allowed, self._stop) if allowed else Result()
+            result = deliver(link, allowed, self._stop, self._batch_size) if allowed else Result()
             self._settle(result)
             sent_any |= bool(result.sent)
             if result.failed and not (result.sent and queue.has_untried(self._db)):
@@ -171,6 +172,7 @@ class Shipper:
             self._server_asked_until = self._next_sync = 0.0
             self._new_events.reset()
             self._retries.reset()
+            self._batch_size = BatchSize()
         if route and not self._link:
             self._link = Link(*route)
         return self._link

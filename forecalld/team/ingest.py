@@ -1,6 +1,8 @@
 """Members' observations: checked and redacted again, then each counted exactly once."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,7 +35,8 @@ class Received(NamedTuple):
 
 def take_one(call: KbCall, body: object, idempotency_key: str) -> Json:
     event = SentEvent.read({"id": idempotency_key or os.urandom(16).hex(), "body": body})
-    _count(call, [_read(call, event)])
+    if not (idempotency_key and receipts.known(call.db, [_receipt(call, event.id)])):
+        _count(call, [_read(call, event)])
     return {"id": event.id}
 
 
@@ -44,18 +47,37 @@ def take_batch(call: KbCall, body: object) -> Json:
     if len(items) > MAX_BATCH_EVENTS:
         raise Refusal(413, "too_large", f"a batch holds at most {MAX_BATCH_EVENTS} observations")
     results: list[Json] = []
-    valid: list[tuple[Json, Received]] = []
+    valid: list[tuple[Json, SentEvent]] = []
     for item in items:
         results.append(result := {"id": None, "status": "rejected"})
-        try:
+        with _noting_refusal(result):
             result["id"] = Identified.read(item).id
-            valid.append((result, _read(call, SentEvent.read(item))))
-        except BadField as problem:
-            result["reason"] = str(problem)
-    counted = _count(call, [received for _, received in valid])
-    for (result, _), is_new in zip(valid, counted, strict=True):
+            valid.append((result, SentEvent.read(item)))
+    # Redaction is most of the work. A batch that took too long once must not take as long again.
+    known = receipts.known(call.db, [_receipt(call, event.id) for _, event in valid])
+    fresh: list[tuple[Json, Received]] = []
+    for result, event in valid:
+        if _receipt(call, event.id) in known:
+            result["status"] = "duplicate"
+            continue
+        with _noting_refusal(result):
+            fresh.append((result, _read(call, event)))
+    counted = _count(call, [received for _, received in fresh]) if fresh else []
+    for (result, _), is_new in zip(fresh, counted, strict=True):
         result["status"] = "accepted" if is_new else "duplicate"
     return {"results": results}
+
+
+@contextmanager
+def _noting_refusal(result: Json) -> Iterator[None]:
+    try:
+        yield
+    except BadField as problem:
+        result["reason"] = str(problem)
+
+
+def _receipt(call: KbCall, event_id: str) -> str:
+    return digest(event_id, "" if len(event_id) >= UNIQUE_ID_CHARS else call.caller)
 
 
 def _read(call: KbCall, event: SentEvent) -> Received:
@@ -64,7 +86,7 @@ def _read(call: KbCall, event: SentEvent) -> Received:
     failed = outcome != "ok"
     chars = len(body.error_text) if detail.result_chars is None else int(detail.result_chars)
     observation = Observation(
-        id=digest(event.id, "" if len(event.id) >= UNIQUE_ID_CHARS else call.caller),
+        id=_receipt(call, event.id),
         at=min(max(detail.at or call.now, call.now - OLDEST_SECONDS), call.now),
         client=safe_name(body.env.client, intake.rules),
         server=safe_name(body.server, intake.rules),

@@ -9,12 +9,15 @@ from forecalld.storage.database import Sql
 KEEP_SECONDS = 60 * 86_400
 
 
+def known(db: Sql, ids: Sequence[str]) -> set[str]:
+    """Those that have been counted."""
+    sql = f"SELECT id FROM team_receipts WHERE id IN ({marks(len(ids))})"
+    return {row[0] for row in db.query(sql, ids)} if ids else set()
+
+
 def claim(db: Sql, ids: Sequence[str], now: float) -> set[str]:
     """Those that are new. To be called in the transaction that counts them."""
-    if not ids:
-        return set()
-    known = db.query(f"SELECT id FROM team_receipts WHERE id IN ({marks(len(ids))})", ids)
-    new = set(ids) - {row[0] for row in known}
+    new = set(ids) - known(db, ids)
     if new:
         sql = f"INSERT INTO team_receipts VALUES {', '.join(['(?, ?)'] * len(new))}"
         db.execute(sql, [part for event_id in new for part in (event_id, now)])

@@ -196,3 +196,29 @@ def test_dripping_answer_is_cut_off_and_tried_again(sensor, kb, start):
     send(sensor, "only")
     wait_until(lambda: kb.accepted, seconds=60)
     assert len(kb.requests) == 2
+
+
+@pytest.mark.slow
+def test_a_batch_that_gets_no_answer_in_time_is_split(sensor, kb):
+    def silence(_):
+        kb.closing.wait()
+
+    offer_batches(kb, lambda items: len(items) > 4 and silence)
+    kb.stop()
+    send(sensor, *range(8))
+    kb.start()
+    sensor.home.run("flush")
+    assert [len(request.body["observations"]) for request in kb.requests] == [8, 4, 4]
+    assert sensor.status()["queue"] == {"waiting": 0, "sent": 8}
+
+
+def test_halving_goes_on_over_rounds_and_the_size_grows_back(sensor, kb):
+    offer_batches(kb, lambda items: len(kb.requests) <= 5 and 504)
+    kb.stop()
+    send(sensor, *range(64))
+    kb.start()
+    sensor.home.run("flush")
+    sizes = [len(request.body["observations"]) for request in kb.requests]
+    assert sizes[:15] == [64, 32, 16, 8, 4, *[2] * 10]
+    assert 4 in sizes[15:]
+    assert sensor.status()["queue"] == {"waiting": 0, "sent": 64}
