@@ -70,3 +70,12 @@ def test_real_arguments_are_never_taken_for_a_shape():
     members = {"type": {"type": "string", "length": 6}, "length": {"type": "number"}}
     shape = args_shape({"column": column}, may_be_shape=False)
     assert shape == {"column": {"type": "object", "properties": members}} == args_shape(shape)
+
+
+def test_a_shape_has_at_most_16_kb_and_keeps_the_outer_names():
+    wide = {f"é{a}": {f"s{b}": {"k": "", "e": {}} for b in range(60)} for a in range(60)}
+    shape = args_shape({"translations": wide, "locale": "en"}, may_be_shape=False)
+    assert 15_000 < len(json.dumps(shape)) <= 16_000
+    assert shape["locale"] == {"type": "string", "length": 2}
+    assert shape["translations"]["properties"]["é59"] == {"type": "object"}
+    assert args_shape(shape) == shape
