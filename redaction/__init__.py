@@ -6,17 +6,20 @@
 docs/redaction.md describes the functions and the rules.
 """
 
+from redaction.arguments import MAX_SECRETS, secret_values
+from redaction.asking import asks_for_secret
 from redaction.cut import head
-from redaction.echoes import secret_values
 from redaction.engine import Removal, explain, redact
 from redaction.rule import Rule
 from redaction.shape import args_shape
 from redaction.user import user_rules
 
 __all__ = [
+    "MAX_SECRETS",
     "Removal",
     "Rule",
     "args_shape",
+    "asks_for_secret",
     "explain",
     "head",
     "redact",

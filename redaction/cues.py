@@ -13,13 +13,14 @@ def _cues(*scopes: str) -> list[tuple[str, int]]:
     return [(cue, n) for n, rule in enumerate(RULES) if rule.scope in scopes for cue in rule.cues]
 
 
-_IN_TEXT = _cues("either-case", "lower", "text", "text-and-raw")
+_IN_TEXT = _cues("either-case", "lower", "near-name", "text", "text-and-raw")
 _FOREIGN = [(cue, n) for cue, n in _IN_TEXT if not cue.isascii()]
 _IN_WORD = [(cue, n) for cue, n in _IN_TEXT if cue.isascii() and cue.islower()]
 _IN_SKELETON = [(cue, n) for cue, n in _IN_TEXT if cue.isascii() and not cue.islower()]
 _IN_RAW = [(cue, n) for cue, n in _cues("text-and-raw") if "\\" in cue]
 _BESIDE_KEY = _cues("keys")
 _AFTER_NAME = _cues("after-name")
+_NEAR_NAME = [n for n, rule in enumerate(RULES) if rule.scope == "near-name"]
 _FOR_UNUSUAL_WORDS = [n for n, rule in enumerate(RULES) if rule.scope == "unusual-word"]
 
 LEXICON = Lexicon(cue for cue, _ in _IN_WORD)
@@ -42,4 +43,5 @@ def cued_rules(view: View) -> list[Rule]:
         spans = view.unusual_words
         keys = " ".join([text[max(0, a - MARGIN_CHARS) : b + MARGIN_CHARS] for a, b in spans])
         numbers += [n for cue, n in _BESIDE_KEY if cue in keys] + _FOR_UNUSUAL_WORDS
-    return [RULES[n] for n in sorted(set(numbers))]
+    skipped = () if view.secret_name_ends else _NEAR_NAME
+    return [RULES[n] for n in sorted(set(numbers).difference(skipped))]

@@ -48,6 +48,12 @@ def narrowed(text: str) -> str:
     return text if text.isascii() else _FULL_WIDTH.sub(lambda c: chr(ord(c[0]) - 0xFEE0), text)
 
 
+def lowered(text: str) -> str:
+    """In lower case, with each character in its place and the same whatever stands beside it."""
+    # The dotted capital I grows when it is lowered, and a sigma has another form at a word's end.
+    return text.replace("İ", "i").lower().replace("ς", "σ")
+
+
 @cache
 def _escapes(openers: str) -> re.Pattern[str]:
     return re.compile(f"({'|'.join(_FORMS[opener] for opener in openers)})")

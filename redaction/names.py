@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from string import ascii_letters
 
+from redaction.escapes import lowered
+
 
 class Strength(IntEnum):
     NONE = 0
@@ -28,15 +30,29 @@ MAX_NAME_CHARS = 48
 # Every name with a strength holds one of these.
 STEMS = (
     b"pass pw secret token key auth cred sig sess sid cookie pin otp cv code salt appid jwt psk "
-    b"mnemonic phrase pat hmac kennwort senha"
+    b"mnemonic phrase pat hmac kennwort senha wachtwoord losenord salasana adgangskode "
+    b"haslo heslo jelszo sifre parol contrasena lozinka geslo sandi khau laluan mdp clave"
 ).split()
-_PASSWORD_ENDS = ("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "pwd")
+# These are no name alone, but end one of two words.
+LAST_WORDS = (b"code", b"phrase", b"passe", b"khau", b"laluan", b"sandi")
+_PASSWORD_ENDS: tuple[str, ...] = (
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "passwort",
+    "kennwort",
+    "pwd",
+)
+_PASSWORD_ENDS += ("wachtwoord", "losenord", "passord", "salasana", "adgangskode", "contrasena")
+_PASSWORD_ENDS += ("motdepasse", "matkhau", "katasandi")
 _PASSWORD_WORDS = wordset("pw psk pin otp totp cvv cvc mnemonic passwords senha")
 _PASSWORD_WORDS |= wordset("requirepass masterauth storepass keypass sshpass dbpass passin passout")
+_PASSWORD_WORDS |= wordset("haslo heslo jelszo sifre parol lozinka geslo mdp")
 _SECRET_ENDS = ("secret", "token", "credential", "credentials", "authorization", "apikey")
-_SECRET_WORDS = wordset("pass jwt creds secrets apikeys")
+_SECRET_WORDS = wordset("pass jwt creds secrets apikeys parola")
 _WEAK_ENDS = ("key", "keys", "auth", "signature", "session", "sessionid", "sessid", "cookie")
-_WEAK_WORDS = wordset("sig sid sess appid salt hmac pat tokens authentication")
+_WEAK_WORDS = wordset("sig sid sess appid salt hmac pat tokens authentication clave")
 _KEY_KINDS = wordset(
     "api access secret private priv signing account master license licence encryption app auth "
     "application subscription client shared admin service session consumer deploy security "
@@ -56,13 +72,23 @@ _ABOUT = wordset(
     "required enabled reset strength version scope scopes provider source exception prefix size"
 )
 _WORD = re.compile("2fa|[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_PHRASES = ("pass phrase", "seed phrase", "recovery phrase", "secret phrase", "pass word")
+_PHRASES: tuple[str, ...] = (
+    "pass phrase",
+    "seed phrase",
+    "recovery phrase",
+    "secret phrase",
+    "pass word",
+)
+_PHRASES += ("de passe", "palavra passe", "mat khau", "kata sandi", "kata laluan")
+# What a label may have after the name, as in "Password field (required)".
+_AFTER_LABEL = _SUFFIXES | wordset("field input box textbox required optional here again txt")
 _TELLING_PARTS = (*_SECRET_ENDS, "passw", "passphrase", "bearer", "cookie", "header")
 # Names that are too weak a sign in prose, but carry a secret on a command line.
 _CARRIERS = re.compile(
     r"(?i)auth(?!or(?!iz))|connection.?string|(?<![a-z])(?:key|pass|pwd?|pat|dsn)(?![a-z])"
     r"|(?-i:[a-z]Key|[A-Z]KEY(?![A-Z]))"
 )
+# As `lowered` writes them.
 _FOREIGN = {
     **dict.fromkeys(("パスワード", "パスフレーズ", "暗証番号", "密码", "密碼"), Strength.PASSWORD),
     **dict.fromkeys(
@@ -71,7 +97,13 @@ _FOREIGN = {
     **dict.fromkeys(("トークン", "シークレット", "秘密鍵", "密钥", "令牌"), Strength.SECRET),
     **dict.fromkeys(("apiキー", "アクセスキー", "認証情報"), Strength.SECRET),
     "キー": Strength.WEAK,
+    **dict.fromkeys(("hasło", "lösenord", "jelszó", "şifre", "parolă"), Strength.PASSWORD),
+    **dict.fromkeys(("mật khẩu", "口令", "암호", "패스워드", "паролем"), Strength.PASSWORD),
+    **dict.fromkeys(("पासवर्ड", "পাসওয়ার্ড", "รหัสผ่าน", "κωδικόσ πρόσβασησ"), Strength.PASSWORD),
+    **dict.fromkeys(("كلمة المرور", "كلمة السر", "رمز عبور", "סיסמה"), Strength.PASSWORD),
 }
+# Every name with a strength holds one of these, in lower case.
+NAME_PARTS = (*(stem.decode() for stem in STEMS), *_FOREIGN)
 
 
 def words_of(name: str) -> list[str]:
@@ -89,6 +121,21 @@ def strength(name: str) -> Strength:
     # `PASSWORD_ADMIN`, `TOKEN_GITHUB`
     earlier = max(map(_by_last_word, ["", *words], words))
     return Strength(earlier - 1) if earlier >= Strength.SECRET else Strength.NONE
+
+
+def label_strength(label: str) -> Strength:
+    """Of a field's label or a column's heading, where only the last word counts.
+
+    "Confirm your password" names a secret, and "Password hint" does not.
+    """
+    label = label[-2 * MAX_NAME_CHARS :]
+    words = words_of(label)
+    while len(words) > 1 and words[-1] in _AFTER_LABEL:
+        words.pop()
+    level = _by_last_word(*["", "", *words][-2:])
+    if label.isascii():
+        return level
+    return max([level, *(found for _, found in foreign_names(lowered(label)).values())])
 
 
 def mentions_secret(text: str) -> bool:
@@ -135,6 +182,6 @@ def foreign_names(lower: str) -> dict[int, Name]:
     return {
         found.end(): (found.start(), level)
         for word, level in _FOREIGN.items()
-        if word[-1] in lower
+        if word in lower
         for found in re.finditer(word, lower)
     }

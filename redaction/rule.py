@@ -16,13 +16,21 @@ Match = re.Match[str]
 # What a pattern runs on:
 #   either-case   the decoded text as it is, and also in lower case
 #   lower         the decoded text in lower case
+#   near-name     the same, but only if the text holds a secret-like name somewhere
 #   text          the decoded text
 #   text-and-raw  the decoded text, and the text as written too where that differs
 #   keys          the decoded text; cues keep their case, and count only beside an unusual word
 #   unusual-word  the start of each long word that is no plain identifier
 #   after-name    the end of each secret-like name, in lower case; cues must follow a name
 Scope = Literal[
-    "either-case", "lower", "text", "text-and-raw", "keys", "unusual-word", "after-name"
+    "either-case",
+    "lower",
+    "near-name",
+    "text",
+    "text-and-raw",
+    "keys",
+    "unusual-word",
+    "after-name",
 ]
 
 
@@ -37,7 +45,8 @@ class Rule(NamedTuple):
     # is sought in the text without its letters.
     cues: tuple[str, ...] = ()
     scope: Scope = "either-case"
-    # Decides what to remove for a match, where the pattern alone cannot.
+    # Decides what to remove for a match, where the pattern alone cannot. An empty span removes
+    # nothing, and makes a search go on from there.
     refine: Callable[[Match, View], Iterable[Span]] | None = None
     hides: str = ""
     keeps: str = ""
@@ -55,6 +64,8 @@ def spans(rule: Rule, view: View) -> list[Span]:
         found = _matched(rule, view, view.lower, view.names)
     elif scope == "unusual-word":
         found = _matched(rule, view, view.text, [start for start, _ in view.unusual_words])
+    elif scope == "near-name":
+        found = _searched(rule, view, view.lower) if view.secret_name_ends else []
     elif scope == "either-case":
         found = _searched(rule, view, view.text) + _searched(rule, view, view.lower)
     else:
@@ -75,7 +86,7 @@ def _searched(rule: Rule, view: View, text: str) -> list[Span]:
         for start, end in refine(match, view):
             if start < end:
                 found.append((start, end))
-                position = end if end > position else position
+            position = end if end > position else position
     return found
 
 

@@ -19,6 +19,15 @@ _COMPLAINTS = wordset(
     "mismatch malformed please unable unsupported refused rejected weak doesn't isn't characters "
     "unset undefined optional used your bad needs contain contains"
 )
+# "Required", "invalid", "wrong" and "missing" in the languages whose word for password is known.
+_FOREIGN_COMPLAINTS = wordset(
+    "obligatoire requis invalide manquant erroné trop doit erforderlich falsch ungültig fehlt "
+    "obligatoria obligatorio requerida incorrecta inválida obrigatória incorreta verplicht "
+    "ongeldig onjuist wymagane nieprawidłowe błędne povinné neplatné kötelező hibás krävs "
+    "ogiltigt felaktigt påkrevd ugyldig påkrævet pakollinen virheellinen gerekli zorunlu hatalı "
+    "yanlış geçersiz wajib salah diperlukan bắt không sai обязателен неверный "
+    "مطلوبة غير نادرست שגויה आवश्यक गलत 필수 错误 不能为空"
+)
 _NO_VALUES = _COMPLAINTS | wordset(
     "null nil none true false yes on off ok string str text int integer number boolean bool "
     "bytes object array any varchar char redacted hidden masked filtered removed omitted set "
@@ -42,6 +51,8 @@ _BARE = (
     r"(?>(?:[^\s\"'`&;,<\u2018-\u201f\u3000-\uffff]++|[\"'`<](?=\w)"
     r"|[&;,](?![\s\"'{\[]|$|[\w.-]{1,40}(?: \w{1,20})?[=:]))*)"
 )
+# A quote before a comma or a bracket closes the JSON string that holds the line.
+_REST_OF_LINE = r"(?>(?:[^\r\n\"]|\"(?![,}\]]|$)){1,400})"
 _CLOSERS = {'"': '"', "'": "'", "`": "`", "「": "」", "“": "”", "‘": "’", "«": "»", "『": "』"}
 _SENTENCE_WORD = re.compile(r"(?<![a-z0-9'])[a-z']++(?![0-9])")
 _ALL_KINDS = re.compile(r"(?=.*[a-z])(?=.*[A-Z])(?=.*[0-9][A-Za-z])[A-Za-z0-9]{10}")
@@ -108,6 +119,14 @@ def secret_at(view: View, start: int, strength: Strength, *, certain: bool) -> l
     return [read_value(view, start) if last - start > JUDGED_CHARS - 50 else (first, last)]
 
 
+def secret_to_line_end(view: View, start: int, strength: Strength) -> list[Span]:
+    """Like `secret_at`, where a value without quotes fills the rest of its line."""
+    line = None if is_quote(view, start) else compiled(_REST_OF_LINE).match(view.text, start)
+    if line and is_secret(value := line[0].rstrip(), strength, certain=True):
+        return [(start, start + len(value))]
+    return secret_at(view, start, strength, certain=True)
+
+
 def is_secret(value: str, strength: Strength, *, certain: bool) -> bool:
     if len(value) < (3 if strength is Strength.PASSWORD else 6) or not value.strip(HIDDEN):
         return False
@@ -123,6 +142,8 @@ def is_secret(value: str, strength: Strength, *, certain: bool) -> bool:
 def says_nothing(value: str) -> bool:
     """Whether this is a complaint, a type, a mask or a reference to a variable."""
     if compiled(_REFERENCE).match(value):
+        return True
+    if not _FOREIGN_COMPLAINTS.isdisjoint(value.lower().split()):
         return True
     if " " in value:
         return not _COMPLAINTS.isdisjoint(_SENTENCE_WORD.findall(value.lower()))

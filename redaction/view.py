@@ -30,8 +30,7 @@ class View:
         self._raw_ends: list[int] = []
         self.text = escapes.narrowed("".join(self._pieces))
         self.escaped = len(self._pieces) > 1
-        # The dotted capital I is the one character that grows when it is lowered.
-        self.lower = self.text.replace("İ", "i").lower()
+        self.lower = escapes.lowered(self.text)
         ascii_text = self.text.encode("ascii", "replace")
         # The text without its letters, and with 0 for each digit.
         self.skeleton = ascii_text.translate(DIGITS_TO_ZERO, _LETTERS).decode()
@@ -40,6 +39,7 @@ class View:
         # By where each ends, in order.
         self.names: dict[int, Name] = {}
         self._index(split_words(ascii_text), lexicon)
+        self.secret_name_ends = [end for end, name in self.names.items() if name[1] > Strength.WEAK]
 
     def _index(self, words: list[bytes], lexicon: Lexicon) -> None:
         notable = lexicon.notable(words)
@@ -61,6 +61,10 @@ class View:
                 names[end] = name
         if not self.text.isascii() and (foreign := foreign_names(self.lower)):
             self.names = dict(sorted({**foreign, **self.names}.items()))
+
+    def has_name(self, start: int, end: int) -> bool:
+        """Whether a name that is more than a weak sign ends in this stretch."""
+        return bisect_right(self.secret_name_ends, start) < bisect_right(self.secret_name_ends, end)
 
     def before(self, position: int, chars: int) -> str:
         return self.lower[position - chars if position > chars else 0 : position]

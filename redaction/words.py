@@ -8,7 +8,7 @@ from itertools import accumulate, compress, count
 from operator import add
 from typing import NamedTuple
 
-from redaction.names import STEMS, Strength, strength
+from redaction.names import LAST_WORDS, STEMS, Strength, strength
 
 WORD_CHARS = string.ascii_letters + string.digits + "_+-"
 LONG_WORD_CHARS = 12
@@ -65,7 +65,7 @@ class Lexicon:
                 learned[word] = Traits((*learned[word].cues, cue))
         for word in {word for stem in stems for word, line in lines.items() if stem in line}:
             level = strength(word[-64:].decode())
-            if level or word.lower() in (b"code", b"phrase"):
+            if level or word.lower() in LAST_WORDS:
                 learned[word] = Traits(learned[word].cues, level)
         for word in [word for word in words if len(word) >= LONG_WORD_CHARS]:
             if not word.isdigit() and not _identifier().fullmatch(word):

@@ -19,6 +19,7 @@ from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Callee
 from forecalld.sensor.outlining import outline_of
 from forecalld.text import storable
+from redaction.rule import SECRET
 
 # Media that a server put inside its text, as a data URL or as a content block's JSON.
 _INLINE_MEDIA = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=\\]+")
@@ -47,8 +48,11 @@ def observe(
     # A success's text is never kept, so it is redacted only to be sent.
     wanted = outcome != "ok" or (arrival.destination and gate.lets_success_text_out(config))
     secrets = redaction.secret_values(call.arguments) if wanted else []
-    text = safe_text(raw, rules, secrets) if wanted else ""
-    line = _error_line(text, raw_line, rules, secrets) if raw_line is not None else ""
+    if wanted and _is_withheld(call, arrival.target.tool, outcome, secrets):
+        text, line = SECRET, "" if raw_line is None else SECRET
+    else:
+        text = safe_text(raw, rules, secrets) if wanted else ""
+        line = _error_line(text, raw_line, rules, secrets) if raw_line is not None else ""
     shape = _storable_shape(redaction.args_shape(call.arguments, rules=rules, may_be_shape=False))
     failed = outcome != "ok"
     gist = _gist(text, line, call, rules) if failed else Gist("", "")
@@ -89,6 +93,13 @@ def observe(
 def agent_of(event: Event, digests: Digests) -> str:
     """Empty where the client names no conversation."""
     return digests.lasting(event.conversation, event.agent) if event.conversation else ""
+
+
+def _is_withheld(call: Call, tool: str, outcome: Outcome, secrets: list[str]) -> bool:
+    """Whether the text may hold a secret that redaction has no way to recognise."""
+    if len(secrets) >= redaction.MAX_SECRETS:
+        return True
+    return outcome == "ok" and redaction.asks_for_secret(tool, call.arguments)
 
 
 def _gist(text: str, error_line: str, call: Call, rules: Rules) -> Gist:

@@ -16,7 +16,9 @@ _DASHES = "-" * 5
 _LOGIN_CHARS = string.ascii_letters + string.digits + "_.-+!#$%^&*~?/:"
 _PUBLIC_USERS = ("git", "root", "user", "admin", "anonymous", "postgres")
 # What comes between a program's name and one of its options.
-_OPTIONS = r"(?: +[^\s|;&]{1,200}+){0,16}? +"
+_OPTIONS = r"(?:[\"'],[\"']?|(?= ))(?: *+[^\s|;&,]{1,200}+,?){0,16}? *+[\"']?"
+# What parts an option from its value, on a command line or in a list of arguments.
+_THEN = r"(?:[\"'], ?| )"
 
 
 def _pem_start(match: Match, view: View) -> Iterable[Span]:
@@ -141,7 +143,8 @@ RULES = (
     Rule(
         "command-login",
         SECRET,
-        r" (?:-[uUa] ?|--(?:proxy-)?user[ =]|--auth[ =])[\"']?[^\s:\"'/]{1,128}+:(?!\d{1,5}\s|//)",
+        rf"[ \"'](?:-[uUa]{_THEN}?|--(?:proxy-)?user(?:=|{_THEN})|--auth[ =])"
+        r"[\"']?[^\s:\"'/]{1,128}+:(?!\d{1,5}\s|//)",
         (" -u", " -a", "-user ", " --auth "),
         "text",
         _password,
@@ -151,9 +154,10 @@ RULES = (
     Rule(
         "command-password",
         SECRET,
-        rf"(?:mysql|mariadb|7z|unrar)\w{{0,10}}{_OPTIONS}-p(?=\S)"
-        rf"|(?:login|sshpass|mongo\w{{0,8}}){_OPTIONS}-p ?|redis-cli{_OPTIONS}-a "
-        rf"|(?:sqlcmd|bcp|zip|mosquitto_\w{{3}}|ipmitool){_OPTIONS}-P ?|ldap\w{{1,8}}{_OPTIONS}-w ",
+        rf"(?:mysql|mariadb|7z|unrar)\w{{0,10}}{_OPTIONS}-p(?=\S)(?![\"'][,\]])"
+        rf"|(?:login|sshpass|mongo\w{{0,8}}){_OPTIONS}-p{_THEN}?|redis-cli{_OPTIONS}-a{_THEN}"
+        rf"|(?:sqlcmd|bcp|zip|mosquitto_\w{{3}}|ipmitool){_OPTIONS}-P{_THEN}?"
+        rf"|ldap\w{{1,8}}{_OPTIONS}-w{_THEN}",
         (" -p", "redis-cli", " -w "),
         "text",
         _password,
@@ -164,22 +168,12 @@ RULES = (
         "password-tool",
         SECRET,
         r"htpasswd -\w{0,4}b\w{0,4} (?:\S{1,200}+ ){2}|convertto-securestring (?:-string )?(?!-)"
-        r"| -u [\w.\\/-]{1,64}+%|echo (?:-n )?(?=\S{1,200}+ \|[^|\n]{0,200}(?:d-stdin|sudo -s))",
-        ("htpasswd", "securestring", "smbclient", " echo "),
+        r"| -u [\w.\\/-]{1,64}+%",
+        ("htpasswd", "securestring", "smbclient"),
         scope="lower",
         refine=_password,
-        hides="echo sunshine | docker login --password-stdin",
-        keeps="echo $PASSWORD | docker login --password-stdin",
-    ),
-    Rule(
-        "netrc-password",
-        SECRET,
-        r"machine \S{1,255}+\s{1,16}login \S{1,255}+\s{1,16}password ",
-        (" machine ",),
-        scope="lower",
-        refine=_password,
-        hides="machine example.com login ada password sunshine",
-        keeps="this machine needs a login and a password first",
+        hides="htpasswd -b users ada sunshine",
+        keeps="htpasswd -b users ada $PASSWORD",
     ),
     Rule(
         "sql-password",

@@ -35,6 +35,7 @@ _PHRASE_NAMES = ("phrase", "mnemonic")
 _PHRASE = r"([A-Za-z]{1,40}+)(?>(?: [^\s\"'=:,;(]{1,40}+){1,30})(?= ?(?:[\r\n\"']|$))"
 # A word that another follows, unless that one is the next name.
 _MORE_WORDS = r"[^\s\"',;]{1,120}+ (?=\w)(?!\w{1,30}[=:])"
+_PARTICLES = ("は", "が", "を", "是", "为")
 _DIRECTIVES = ("requirepass", "masterauth")
 # A short word, or one with the ending of a verb or an adjective.
 _ENGLISH = r"(?:[a-z]{1,4}|option|[a-z]{2,12}(?:[^s]s|ed|ing|ble|ory|ive|ly|al|[ea]nt|cure|ess))\b"
@@ -117,7 +118,7 @@ def _spoken(match: Match, view: View) -> Iterable[Span]:
     (_, strength), start = view.names[match.start()], match.end()
     if word := compiled(r"[a-z]{1,12}+(?![\w!@#$%^&*+/=:-])").match(view.text, start):
         # A plain word is a password only in "the password is sunshine".
-        stated = not match[0].isascii() or (
+        stated = match[0].strip() in _PARTICLES or (
             match[0] == " is "
             and compiled(rf"(?!{_ENGLISH})\w{{6,}}\.?(?![^\n\"])").match(view.text, start)
         )
@@ -209,7 +210,8 @@ RULES = (
     Rule(
         "spoken-value",
         SECRET,
-        rf"(?:[ \t]{{1,8}}(?:(?:is|was|to|of|value|used|provided):? )?|{_QUOTE}, ?(?={_QUOTE})"
+        r"(?:[ \t]{1,8}(?:(?:is|was|to|of|value|used|provided|es|est|ist|lautet|é|è):? )?"
+        rf"|{_QUOTE}, ?(?={_QUOTE})"
         rf"|\((?={_QUOTE})| ?[はがを是为] ?|(?=[「『]))(?=[^\s:=|<(-][^\s]{{3}})",
         (" ", "\t", ",", "(", "は", "が", "を", "是", "为", "「", "『"),
         "after-name",

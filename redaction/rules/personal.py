@@ -23,6 +23,53 @@ _DISPLAY_NAME = rf"(?<=\")[^\"\n:]{{1,60}}\" ?$|(?<!\w){_CAPITALISED}(?: {_CAPIT
 _FIRST_DIGIT = r"[0-9](?<![\w.+-][0-9])"
 _NUMBER_END = r"(?![\w]|[.-]\d)"
 
+# A space in these also stands for a hyphen, an underscore or nothing.
+_IDENTITY_NAMES = (
+    *("passport", "national id", "national insurance", "social security", "social insurance"),
+    *("tax id", "taxpayer id", "identity card", "id card", "identity number", "personal id"),
+    *("driver license", "drivers license", "driver's license", "driving licence", "medicare"),
+    *("drivers licence", "license number", "licence number", "medical record", "steuer id"),
+    *("steuernummer", "personalausweis", "personnummer", "codice fiscale", "aadhaar", "aadhar"),
+    *("マイナンバー", "個人番号", "身份证", "주민등록번호", "паспорт", "снилс"),
+)
+_IDENTITY_INITIALS = [
+    "ssn",
+    "nino",
+    "nhs",
+    "cpf",
+    "cnpj",
+    "dni",
+    "nie",
+    "nif",
+    "curp",
+    "bsn",
+    "pesel",
+    "nric",
+    "itin",
+    "mrn",
+]
+_BIRTH_NAMES = (
+    *("birth", "birth date", "birthday", "born", "geburtsdatum", "geboren", "geboortedatum"),
+    *("naissance", "nacimiento", "nascimento", "nascita", "生年月日", "誕生日", "出生日期"),
+    *("생년월일", "рождения"),
+)
+_IS = r"[\"']?(?: is| was| on| am)?[ \t:=：は#>(]{1,8}+[\"']?"
+_MONTH = r"[a-zé]{3,10}\.?"
+_DATE = (
+    r"\d{4}[-/.年] ?\d\d?[-/.月] ?\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|(?:19|20)\d{6}"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[ -]{_MONTH},?[ -]\d{{4}}|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+)
+_CUT_DATE = rf"(?:\d\d?\.? {_MONTH}|{_MONTH} \d\d?),?(?= ?$)"
+
+
+def _any_of(names: Iterable[str]) -> str:
+    return "|".join(name.replace(" ", "[ _-]?") for name in names)
+
+
+def _identity_number(match: Match, view: View) -> Iterable[Span]:
+    is_date = compiled(_DATE).fullmatch(match[1]) and not match[1].isdigit()
+    return [match.span(1)] if sum(map(str.isdigit, match[1])) >= 5 and not is_date else []
+
 
 def _email(match: Match, view: View) -> Iterable[Span]:
     before = view.before(match.start(), 160)
@@ -146,6 +193,32 @@ RULES = (
         scope="lower",
         hides="phone=5550123",
         keeps="phone: 10 digits are required",
+    ),
+    Rule(
+        "identity-number",
+        ID,
+        rf"(?:{_any_of(_IDENTITY_NAMES)}|(?<![a-z])(?:{_any_of(_IDENTITY_INITIALS)}))"
+        rf"(?:[ _-]?(?:number|num|no\.?|nr\.?|id)|番号|号码?)?{_IS}"
+        r"((?:[a-z]{2} (?=\d))?[a-z]{0,6}-?\d[a-z\d]{0,20}+"
+        r"(?:[ ./-]\d[a-z\d]{0,12}+|-[a-z\d]{1,8}+){0,5}(?: [a-d]\b(?! [a-z]))?)",
+        (
+            *(max(name.replace("'", " ").split(), key=len) for name in _IDENTITY_NAMES),
+            *(f"{edge}{name}" for name in _IDENTITY_INITIALS for edge in " _"),
+        ),
+        scope="lower",
+        refine=_identity_number,
+        hides="passport no. X1234567",
+        keeps="passport: 2 pages are missing",
+    ),
+    Rule(
+        "birth-date",
+        ID,
+        rf"(?:{_any_of(_BIRTH_NAMES)}|(?<![a-z])dob|d\.o\.b\.?)(?<!stubborn){_IS}"
+        rf"({_DATE}|{_CUT_DATE})(?!\d)",
+        (" dob ", "_dob ", " o ", *(name.split()[0] for name in _BIRTH_NAMES)),
+        scope="lower",
+        hides="dateOfBirth: 1815-12-10",
+        keeps="birth date must be before 2010-01-01",
     ),
     Rule(
         "social-security-number",

@@ -8,9 +8,9 @@ from functools import partial
 
 from forecalld.failure.fingerprint import template
 from forecalld.failure.suspect import error_line
-from redaction import args_shape, redact
+from redaction import args_shape, redact, secret_values
 from tests.bench.measure import duration, seconds
-from tests.redaction.texts import ORDINARY, hostile
+from tests.redaction.texts import ORDINARY, hostile, wide_arguments
 
 FIRST_CALL = """
 import json, re, sys, time, typing
@@ -46,5 +46,11 @@ def run():
     yield duration("Import redaction and redact a first traceback", taken)
     arguments = {"owner": "a", "repo": "b", "issue_number": 1, "body": "c", "access_token": "d"}
     yield duration("Shape of five arguments", best(partial(args_shape, arguments), 300))
+    for job, action in (("Shape", args_shape), ("Secrets", secret_values)):
+        taken, kind = max(
+            (best(partial(action, wide), 3) / len(json.dumps(wide)) * 1e6, kind)
+            for kind, wide in wide_arguments().items()
+        )
+        yield duration(f"{job} of the worst arguments found, for each MB ({kind})", taken, 100)
     taken = max(best(partial(error_line, text * 10), 50) for text in ORDINARY.values())
     yield duration("Look for a failure in a 20 KB result", taken)

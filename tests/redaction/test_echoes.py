@@ -3,7 +3,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from redaction import redact, secret_values
+from redaction import MAX_SECRETS, asks_for_secret, redact, secret_values
 
 ODD = 'müll "x" a\\nb&c%20d'
 
@@ -63,3 +63,69 @@ def test_a_secret_is_found_among_thousands():
 
 def test_a_secret_that_spells_a_placeholder_leaves_placeholders_whole():
     assert redact("SECRET kim@example.com", secrets=["SECRET", "EMAIL"]) == "<SECRET> <EMAIL>"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"body": json.dumps({"user": {"password": "Tulip-Bed"}})},
+        {"body": json.dumps({"inner": json.dumps([{"api_key": "Tulip-Bed"}])})},
+        {"body": "user=kim&password=Tulip-Bed"},
+        {"args": ["--verbose", "--password", "Tulip-Bed"]},
+        {"args": ["--api-key=Tulip-Bed"]},
+        {"argv": ["curl", "-u", "kim:Tulip-Bed"]},
+        {"command": "mysql", "args": ["-u", "root", "-pTulip-Bed"]},
+        {"command": "echo Tulip-Bed | sudo -S id"},
+        {"command": "PGPASSWORD=Tulip-Bed psql shop"},
+        {"env": ["LANG=C", "DB_PASSWORD=Tulip-Bed"]},
+        {"headers": ["X-Api-Key: Tulip-Bed"]},
+        {"headers": ["Authorization: Bearer Tulip-Bed"]},
+        {"headers": [["X-Api-Key", "Tulip-Bed"]]},
+        {"element": "Password field", "text": "Tulip-Bed"},
+        {"fields": [{"type": "password", "value": "Tulip-Bed"}]},
+        {"sql": "INSERT INTO users (name, password) VALUES ('kim', 'Tulip-Bed')"},
+        {"mot_de_passe": "Tulip-Bed"},
+        {"Hasło": "Tulip-Bed"},
+        {"rows": [*({"id": n} for n in range(20_000)), {"password": "Tulip-Bed"}]},
+    ],
+)
+def test_a_secret_inside_an_argument_goes_from_the_result_in_any_case(arguments):
+    redacted = redact("no Tulip-Bed, TULIP-BED or tulip-bed", secrets=secret_values(arguments))
+    assert redacted == "no <SECRET>, <SECRET> or <SECRET>"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"fields": ["password", "email"]},
+        {"args": ["--password", "--verbose"]},
+        {"env": ["TOKEN=$TOKEN", "KEY=name"]},
+        {"body": '{"password": '},
+        {"query": "how do I reset a password in bulk"},
+    ],
+)
+def test_talk_of_secrets_is_no_secret(arguments):
+    assert secret_values(arguments) == []
+
+
+def test_collecting_stops_at_the_limit():
+    assert len(secret_values([{"password": f"tulip{n}"} for n in range(9000)])) == MAX_SECRETS
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "expected"),
+    [
+        ("get_secret", {}, True),
+        ("vaultRead", {"path": "shop"}, True),
+        ("create_api_key", {}, True),
+        ("get_env", {"name": "DB_PASSWORD"}, True),
+        ("run", {"command": "vault kv get -field=value shop/db"}, True),
+        ("run", {"args": ["printenv", "GITHUB_TOKEN"]}, True),
+        ("list_secrets", {}, False),
+        ("get_env", {"name": "LANG"}, False),
+        ("get_token_price", {}, False),
+        ("read_file", {"path": "password_policy.md"}, False),
+    ],
+)
+def test_a_call_that_asks_for_a_secret_is_known(tool, arguments, expected):
+    assert asks_for_secret(tool, arguments) is expected

@@ -65,7 +65,8 @@ def test_a_password_in_json_goes_under_any_encoding(rest, encodings):
 @cache
 def secret_cases():
     # A person's name is known as one only by the address after it, which a cut can take away.
-    return [case for case in cases(1) if case["gone"] and "Invitation" not in case["text"]]
+    known = (case for case in cases(1) if case["kind"] != "known-by-what-follows")
+    return [case for case in known if case["gone"] and "Invitation" not in case["text"]]
 
 
 def exposed_by_a_cut(case):

@@ -59,6 +59,20 @@ _UNITS = (
     *("pw ", "pw a ", "pw: a ", "pwd: is ", "bearer ", "basic ", "mysql ", "login -p", " -u a"),
     *("4111 ", "1.1.1.1 ", "a@b.co ", "::1 ", "/home/a ", "C:\\a b ", "pw=abcd ", "1 A St "),
     *("q7ZxQ2vB9kLm ", "error a ", "echo ", "-----BEGIN A-----", "-----END A "),
+    *("pw,a\n", "a,pw\n", "|pw|a|\n", "(pw),", "['pw'],", "name:pw ", "name=pw value=abc1 "),
+    *("login(", "auth('a',", "input 'pw' ", "pw.fill('", "fill pw ", "pw:{", "pw from ", "sudo "),
+    *(
+        "AUTH a ",
+        "PASS ",
+        ";pwd=a ",
+        "mysql,",
+        "mysql a",
+        "echo a|",
+        "pw  a\n",
+        "dob ",
+        "<tr><td>pw",
+        "ssn 1",
+    ),
 )
 
 
@@ -69,3 +83,26 @@ def hostile(size):
         yield unit, (unit * size)[: size - len(cues)] + " " + cues[:-1]
         # Some rules treat the end of a text, which may have been cut, in a way of their own.
         yield unit, (cues + unit * size)[:size]
+
+
+def wide_arguments():
+    """About a megabyte of each kind."""
+    labels = {f"label_{n}": "text" for n in range(40)}
+    long_name = "é pw=abcd" * 20
+    chain = {"a": 1}
+    for _ in range(300):
+        chain = {"a": [chain]}
+    return {
+        "nested map": {f"l{a}": {f"s{b}": labels for b in range(40)} for a in range(30)},
+        "names": {f"name{n}": n for n in range(60_000)},
+        "secret-like names": {f"key{n}_hint": n for n in range(50_000)},
+        "long names": {f"a{a}": {f"{b}{long_name}": 1 for b in range(70)} for a in range(50)},
+        "numbers": {"rows": [0] * 330_000},
+        "lists": {"rows": [["a", n] for n in range(80_000)]},
+        "rows": {"rows": [{"id": n, "key": f"row number {n}"} for n in range(30_000)]},
+        "named values": {"rows": [{"name": f"n{n}", "value": n} for n in range(30_000)]},
+        "passwords": {"rows": [{"password": f"tulip{n}"} for n in range(40_000)]},
+        "commands": {"rows": [f"run --token tulip{n}" for n in range(40_000)]},
+        "JSON text": {"body": json.dumps([{"key": n} for n in range(60_000)])},
+        "depth": {"rows": [chain] * 370},
+    }
