@@ -58,6 +58,15 @@ def page(db: Sql, after: int) -> list[Queued]:
     return [Queued(*row) for row in db.query(sql, (after, PAGE_EVENTS))]
 
 
+def read(db: Sql, seq: int) -> Queued | None:
+    rows = db.query(f"SELECT {_COLUMNS} FROM queue WHERE seq = ?", (seq,))
+    return Queued(*rows[0]) if rows else None
+
+
+def last_seq(db: Sql) -> int:
+    return int(db.query("SELECT max(seq) FROM queue")[0][0] or 0)
+
+
 def everything(db: Sql) -> Iterator[Queued]:
     after = 0
     while events := page(db, after):
@@ -69,13 +78,17 @@ def replace_body(db: Sql, event: Queued, body: bytes) -> None:
     db.execute("UPDATE queue SET body = ? WHERE seq = ?", (body, event.seq))
 
 
-def replace(db: Sql, event: Queued, stricter: Queued) -> None:
+def replace(db: Sql, event: Queued, stricter: Queued) -> bool:
+    """False, with nothing done, if the event has changed or gone since it was read."""
     with db.transaction():
+        if read(db, event.seq) != event:
+            return False
         replace_body(db, event, stricter.body)
         sql = "UPDATE queue SET detail = ?, error_line = ? WHERE seq = ?"
         db.execute(sql, (stricter.detail, stricter.error_line, event.seq))
         grown = len(stricter.detail) - len(event.detail)
         db.execute("UPDATE queue_size SET bytes = bytes + ?", (grown,))
+    return True
 
 
 def mark_sent(db: Sql, events: Sequence[Queued]) -> None:

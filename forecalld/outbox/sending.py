@@ -1,10 +1,7 @@
 """Wires the outbox to the user's settings: what is queued, for where, and whether it may go."""
 
-import sqlite3
 import threading
 import time
-from contextlib import suppress
-from dataclasses import replace
 
 from forecalld.config import Config
 from forecalld.errors import ForecallError
@@ -12,24 +9,22 @@ from forecalld.failure.observation import Observation
 from forecalld.json_values import Json
 from forecalld.outbox import bodies, queue
 from forecalld.outbox.destination import Destinations
+from forecalld.outbox.revising import Reviser
 from forecalld.outbox.shipper import Route, Shipper
 from forecalld.privacy import gate
-from forecalld.privacy.echoes import without_possible_echoes
 from forecalld.settings import Settings
 from forecalld.sharing.sync import Sharing, discard_unsent
 from forecalld.storage import counters
 from forecalld.storage.database import Database
-
-ECHO_FREE_SINCE = "echo_free_since"
 
 
 class Sending:
     def __init__(self, db: Database, settings: Settings) -> None:
         self._db, self._settings = db, settings
         self._destinations = Destinations(counters.read_note(db, counters.DESTINATION) or "")
+        self._reviser = Reviser(db)
         self._lock = threading.Lock()
         self._applied: object = None
-        self._echo_free_since = _echo_free_since(db)
         self._ticked_under: Config | None = None
         self.shipper = Shipper(db, self._route, Sharing(db, settings.current).sync, self._admit)
 
@@ -87,10 +82,18 @@ class Sending:
         if config := self._settings.current():
             self._apply(config)
         parts = {
-            "queued": queue.page(self._db, params.get("after", 0)),
+            "queued": self._revised_page(params.get("after", 0)),
             "sent": list(self.shipper.recently_sent),
         }
         return {state: [_logged(event) for event in events] for state, events in parts.items()}
+
+    def _revised_page(self, after: int) -> list[queue.Queued]:
+        """Empty only at the end of the queue."""
+        while events := queue.page(self._db, after):
+            if left := self._reviser.passed(events, None):
+                return left
+            after = events[-1].seq
+        return []
 
     def _route(self) -> Route | None:
         config = self._settings.current()
@@ -112,58 +115,25 @@ class Sending:
         with self._lock:
             origin = self.destination(config)
             wishes = (config.sensor.send, config.ignore, config.redact)
-            if (origin, wishes) == self._applied or not (origin or config.kb.local):
-                return
-            with self._db.transaction():
-                queue.drop_other_destinations(self._db, origin)
-                if counters.read_note(self._db, counters.DESTINATION) != origin:
-                    counters.write_note(self._db, counters.DESTINATION, origin)
-                    counters.write_note(self._db, counters.DELIVERY_ERROR, None)
-                self._revise(config)
-            self._applied = (origin, wishes)
-        self._db.scrub()
+            if (origin, wishes) != self._applied and (origin or config.kb.local):
+                self._turn_to(origin)
+                self._reviser.begin(config)
+                self._applied = (origin, wishes)
+            self._reviser.carry_on()
 
-    def _revise(self, config: Config) -> None:
-        for event in queue.everything(self._db):
-            self._through_gate(event, config)
+    def _turn_to(self, origin: str) -> None:
+        queue.drop_other_destinations(self._db, origin)
+        with self._db.transaction():
+            if counters.read_note(self._db, counters.DESTINATION) != origin:
+                counters.write_note(self._db, counters.DESTINATION, origin)
+                counters.write_note(self._db, counters.DELIVERY_ERROR, None)
 
     def _admit(self, events: list[queue.Queued], to_team: bool) -> list[queue.Queued]:
         """The gate again, at the last moment: the settings may have changed since `_route`."""
         config = self._settings.current()
         if config is None or not config.sending(time.time()):
             return []
-        passed = (self._through_gate(event, config, to_team) for event in events)
-        return [event for event in passed if event]
-
-    def _through_gate(
-        self, event: queue.Queued, config: Config, to_team: bool = False
-    ) -> queue.Queued | None:
-        """What the gate takes out is taken out of the queue too, for good."""
-        call = bodies.from_queued(event)
-        checked = call
-        if call.failed and call.at < self._echo_free_since:
-            text, line = map(without_possible_echoes, (call.text, call.error_line))
-            checked = replace(call, text=text, error_line=line)
-        allowed = gate.outgoing_call(checked, config, to_team)
-        if allowed is None:
-            queue.drop(self._db, [event], "withdrawn")
-            return None
-        if allowed == call:
-            return event
-        stricter = bodies.as_queued(allowed)._replace(seq=event.seq, attempts=event.attempts)
-        queue.replace(self._db, event, stricter)
-        return stricter
-
-
-def _echo_free_since(db: Database) -> float:
-    """What the first release left in the queue may repeat prose from a call's arguments."""
-    since = counters.read_note(db, ECHO_FREE_SINCE)
-    if since is None:
-        since = time.time() if queue.waiting(db) else 0.0
-        # On a full disk, the next start takes more of the queue to be old, which is safe.
-        with suppress(sqlite3.OperationalError), db.transaction():
-            counters.write_note(db, ECHO_FREE_SINCE, since)
-    return float(since)
+        return self._reviser.passed(events, config, to_team)
 
 
 def _logged(event: queue.Queued) -> Json:

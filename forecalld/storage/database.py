@@ -101,6 +101,11 @@ class Database:
         )
         return int((pages - free) * size)
 
+    def checkpoint_aside(self) -> None:
+        """For a long run of writes. SQLite's own checkpoint makes all threads wait for the disk."""
+        with closing(sqlite3.connect(self.file.absolute().as_uri() + "?mode=rw", uri=True)) as own:
+            own.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+
     def scrub(self) -> None:
         """Gives free pages back and empties the WAL, which still holds deleted text."""
         with self._lock:

@@ -1,4 +1,4 @@
-"""The hook's slowest answers while the daemon has a large client file or transcript to read."""
+"""The hook's slowest answers while the daemon has a large file to read or queue to revise."""
 
 import json
 import os
@@ -8,9 +8,11 @@ import time
 from tests.bench.bench_daemon import command, sending_sensor
 from tests.bench.measure import BARE_START, interleaved, percentile, ratio
 from tests.support import events, rollouts
+from tests.support.long_queue import count_holding, fill_queue
 
 ROUNDS = 400
 TRANSCRIPT_MEGABYTES = 200
+QUEUED_EVENTS = 15_000
 
 
 def hook_beside(name, sensor, disturb):
@@ -58,6 +60,20 @@ def long_transcript():
         yield from hook_beside(name, sensor, end_a_turn)
 
 
+def long_queue():
+    with sending_sensor() as (sensor, kb):
+        kb.respond = lambda _: 503
+        fill_queue(sensor, QUEUED_EVENTS, "Bluebird")
+        sensor.configure({"redact.words": ["Bluebird"]})
+        sensor.start()
+        name = f"each of {QUEUED_EVENTS:,} queued events is rewritten"
+        figures = list(hook_beside(name, sensor, lambda: None))
+        left = count_holding(sensor, "Bluebird")
+        assert 0 < left < QUEUED_EVENTS, "the revision did not run beside all of the hooks"
+        yield from figures
+
+
 def run():
     yield from large_client_file()
     yield from long_transcript()
+    yield from long_queue()
