@@ -43,9 +43,9 @@ _ABSENT = re.compile(
     r"(?i)not found|no such|(?:does not|doesn't|do not) exist|ENOENT|\b404\b"
     r"|(?:could not|couldn't|cannot|can't|unable to|did not) (?:find|resolve|locate)"
     r"|\bno (?:\w+ ){0,3}(?:found|matches)|不存在|見つかりません"
-    # One address refused the call, and the gist does not keep which.
-    r"|….{0,40}\b403\b"
 )
+# One address refused the call, and the gist does not keep which.
+_SITE_REFUSED = re.compile(r"….{0,40}\b403\b|\brobots\.txt\b")
 _RULE = re.compile(
     r"(?i)required|requires|\bmust\b|should (?:be|have|match)|not (?:allowed|permitted|supported)"
     r"|unsupported|expected\b|is not of type|is not one of|missing"
@@ -71,11 +71,15 @@ def nature_of(gist: str) -> Nature:
         return Nature.TOO_LARGE
     if _PASSING.search(gist) and not _ASKS_FOR_ARGUMENT.search(gist):
         return Nature.PASSING
-    if _SLIP.search(gist):
+    if _SLIP.search(gist) or _SITE_REFUSED.search(gist):
         return Nature.ONE_OFF
     if _RULE.search(gist):
         return Nature.RULE
     return Nature.ONE_OFF if _ABSENT.search(gist) else Nature.UNCLEAR
+
+
+def says_not_found(error: str) -> bool:
+    return bool(_ABSENT.search(error))
 
 
 def refuses_argument(error: str) -> bool:

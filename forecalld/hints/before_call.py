@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from forecalld.failure.cause import ServerTool, alias_key, cause_of
 from forecalld.failure.gist import OMITTED
+from forecalld.failure.nature import Nature, says_not_found
 from forecalld.failure.observation import Observation
 from forecalld.failure.safeguards import reads_as_sentence
 from forecalld.failure.steps import Step, quoted, shown_name
@@ -175,12 +176,25 @@ def _sentence(line: Line) -> tuple[str, list[Told]]:
         parts.append(f"({met} of {used} conversations)")
     sentences = [" ".join(filter(None, parts)) + "."]
     sentences += [_workaround(one, workaround, len(line)) for one, workaround in workarounds]
-    if len(line) == 1 and line[0].shortening and not workarounds:
-        path, worked = line[0].shortening
-        sentences.append(f"None of those calls had {shown_name(path)}; {worked} worked with it.")
+    if not workarounds and (precaution := _precaution(line)):
+        sentences.append(precaution)
     told = [Told(one.id) for one in line]
     told += [Told(one.id, workaround.id) for one, workaround in workarounds]
     return " ".join(sentences), told
+
+
+def _precaution(line: Line) -> str:
+    """What can be done where no fix is proven, and the error itself does not say."""
+    pitfall = line[0].pitfall
+    if pitfall.nature is Nature.TOO_LARGE:
+        if len(line) > 1 or not line[0].shortening:
+            return "Narrow the call, if its arguments allow."
+        path, worked = line[0].shortening
+        return f"None of those calls had {shown_name(path)}; {worked} worked with it."
+    name, _, how = pitfall.trigger.partition(" ")
+    if pitfall.nature is Nature.ONE_OFF and says_not_found(pitfall.gist) and how.startswith('is "'):
+        return f"Before the call, check that what you give as {name} is there now."
+    return ""
 
 
 def _operations(line: Line) -> str:

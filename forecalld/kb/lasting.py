@@ -124,7 +124,8 @@ def _lasts(reader: PitfallReader, one: Lasting, tool_used: int) -> bool:
     if pitfall.nature in (Nature.RULE, Nature.TOO_LARGE):
         is_cut_short = cut_short_argument(group.gist, reader.worked(group))
         # A rule that has lost its ending may no longer say what to do.
-        is_whole_rule = pitfall.nature is Nature.RULE and not pitfall.gist.endswith(OMITTED)
+        is_whole = not pitfall.gist.partition(" (at ")[0].endswith(OMITTED)
+        is_whole_rule = pitfall.nature is Nature.RULE and is_whole
         return not is_cut_short and (is_whole_rule or one.met > 1)
     recurs = any(each.is_stated and each.failed > 1 for each in reader.standing_triggers(group))
     if pitfall.nature is Nature.ONE_OFF:

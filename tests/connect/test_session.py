@@ -90,7 +90,8 @@ def listing(result):
         (listing("{}"), "no `tools` array"),
         (listing("[]"), "not an object"),
         (listing('{"tools": ' + "[" * 500 + "]" * 500 + "}"), "nested over 400"),
-        (listing('{"tools": ' + "[" * 50_000 + "]" * 50_000 + "}"), "nested too deeply"),
+        # Whether Python can parse this depends on its version.
+        (listing('{"tools": ' + "[" * 50_000 + "]" * 50_000 + "}"), "nested (too deeply|over 400)"),
         (listing('{"tools": [' + "9" * 5000 + "]}"), "number too long"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",

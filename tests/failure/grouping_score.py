@@ -6,6 +6,7 @@ from itertools import combinations
 from pathlib import Path
 
 from forecalld.failure.fingerprint import template
+from forecalld.failure.gist import gist_of, gist_print
 from forecalld.failure.suspect import error_line
 from redaction import redact, secret_values
 
@@ -18,14 +19,23 @@ def cause_template(text, arguments):
     return template(redact(text, secrets=secret_values(arguments))[:2000], arguments)
 
 
+def cause_gist(text, arguments):
+    return gist_of(redact(text, secrets=secret_values(arguments))[:2000], arguments).general
+
+
 def pairs(rows):
-    """Each pair of one tool's errors: whether the labels agree, and the two templates."""
-    made = [(row, cause_template(row["text"], row["arguments"])) for row in rows]
-    return [
-        (a["cause"] == b["cause"], first, second)
-        for (a, first), (b, second) in combinations(made, 2)
-        if (a["server"], a["tool"]) == (b["server"], b["tool"])
+    """Each pair of one tool's errors: whether the labels agree, and what each is grouped by."""
+    made = [
+        (row, *(key(row["text"], row["arguments"]) for key in (cause_template, cause_gist)))
+        for row in rows
     ]
+    found = []
+    for (a, a_template, a_gist), (b, b_template, b_gist) in combinations(made, 2):
+        if (a["server"], a["tool"]) == (b["server"], b["tool"]):
+            has_one_gist = a_gist and gist_print(a_gist) == gist_print(b_gist)
+            keys = (a_gist, a_gist) if has_one_gist else (a_template, b_template)
+            found.append((a["cause"] == b["cause"], *keys))
+    return found
 
 
 def precision_and_recall(rows):

@@ -187,3 +187,20 @@ def test_an_address_that_refused_is_no_pitfall_of_the_tool(machine):
         url = f"https://{site}.example/page"
         work(machine, 1, {"url": url}, error=f"Could not get {url} - status code 403")
     assert machine.load() == ""
+
+
+def test_a_value_that_is_often_not_found_comes_with_what_to_check(machine):
+    work(machine, 3, {"sheet": "Budget"}, error="Sheet Budget not found")
+    assert "check that what you give as `sheet` is there now" in machine.load()
+
+
+def test_a_rule_whose_limit_is_lost_is_not_told_after_one_conversation(machine):
+    machine.call({"size": 99}, "size is over the maximum of 12345678")
+    assert machine.load() == ""
+
+
+def test_a_swap_that_drops_a_part_of_what_was_wanted_is_not_told(machine):
+    for _ in range(2):
+        before, after = {"view": "list_open_orders"}, {"view": "get_orders"}
+        machine.recover(before, after, "unsupported view: list_open_orders")
+    assert "get_orders" not in machine.load()

@@ -131,7 +131,9 @@ def test_lint_loads_nothing_heavy_and_no_network_code(home):
     done = home.run("lint", "-", "--advice", stdin=WEAK, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "forecalld.lint.report" in loaded
-    assert not loaded & {"rich", "pydantic", "tomlkit", "mcp", "httpx", "socket", "dataclasses"}
+    assert not loaded & {"rich", "pydantic", "tomlkit", "mcp", "httpx", "socket"}
+    # From Python 3.14, argparse itself loads it, for its colours.
+    assert "dataclasses" not in loaded or "_colorize" in loaded
     assert "rules version 2" in home.run("lint", "-v").stdout
 
 
