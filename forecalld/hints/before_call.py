@@ -5,8 +5,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 
 from forecalld.failure.cause import ServerTool, alias_key, cause_of
 from forecalld.failure.gist import OMITTED
+from forecalld.failure.naming import is_named_in
 from forecalld.failure.nature import Nature, says_not_found
 from forecalld.failure.observation import Observation
+from forecalld.failure.outline import name_of
 from forecalld.failure.safeguards import reads_as_sentence
 from forecalld.failure.steps import Step, quoted, shown_name
 from forecalld.hints import wording
@@ -192,7 +194,9 @@ def _precaution(line: Line) -> str:
         path, worked = line[0].shortening
         return f"None of those calls had {shown_name(path)}; {worked} worked with it."
     name, _, how = pitfall.trigger.partition(" ")
-    if pitfall.nature is Nature.ONE_OFF and says_not_found(pitfall.gist) and how.startswith('is "'):
+    # Unless the error names the argument, the missing thing may be something inside it.
+    is_named = is_named_in(name_of(name.strip("`")), pitfall.gist)
+    if says_not_found(pitfall.gist) and how.startswith('is "') and is_named:
         return f"Before the call, check that what you give as {name} is there now."
     return ""
 

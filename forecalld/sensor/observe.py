@@ -47,7 +47,7 @@ def observe(
     outcome: Outcome = "failed" if call.failed else "ok" if raw_line is None else "suspected"
     # A success's text is never kept, so it is redacted only to be sent.
     wanted = outcome != "ok" or (arrival.destination and gate.lets_success_text_out(config))
-    secrets = redaction.secret_values(call.arguments) if wanted else []
+    secrets = redaction.secret_values(call.arguments)
     if wanted and _is_withheld(call, arrival.target.tool, outcome, secrets):
         text, line = SECRET, "" if raw_line is None else SECRET
     else:
@@ -60,6 +60,7 @@ def observe(
         call.arguments,
         digests,
         rules,
+        secrets,
         error=gist.wording,
         compared=failed or arrival.follows_failure,
         spelled=config.advice.values,

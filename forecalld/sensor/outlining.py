@@ -57,6 +57,7 @@ def outline_of(
     arguments: Mapping[str, Any],
     digests: Digests,
     rules: Rules,
+    secrets: list[str],
     *,
     error: str = "",
     compared: bool = False,
@@ -64,7 +65,6 @@ def outline_of(
 ) -> Outline:
     """`compared` is for a failed call and those after it. `spelled` is the user's `--values`."""
     found = _walk(arguments, rules)
-    secrets = redaction.secret_values(arguments)
     outlined = {}
     spellings: dict[str, str] = {}
     for path, one in found.items():

@@ -122,15 +122,20 @@ def uninstall(service: Service) -> bool:
     """False if there was none."""
     if not service.file.exists():
         return False
+    remove(service)
+    with editing() as state:
+        state.remove_empty_folders()
+    return True
+
+
+def remove(service: Service) -> None:
+    """Leaves the ledger alone, for a caller that is already editing it."""
     _failure(service.unload)
     service.file.unlink()
     # Without a manager to do it, the link that enabled the unit would be left dangling.
     (service.file.parent / "default.target.wants" / UNIT).unlink(missing_ok=True)
     for command in service.after_unload:
         _failure(command)
-    with editing() as state:
-        state.remove_empty_folders()
-    return True
 
 
 def _failure(command: Command) -> str | None:

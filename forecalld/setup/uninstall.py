@@ -31,7 +31,7 @@ def uninstall(plans: list[ClientPlan], removal: Removal, tell: Tell, on_error: O
     # Read first: an older setup's record knows its home only by the launcher.
     with editing() as state:
         if removal.everything:
-            _stop_everything(tell)
+            _stop_everything(state, tell)
         if any(plan.changes and (plan.parts.sensor or plan.parts.hint) for plan in plans):
             # The hook that stays may have been the npm package's until now.
             launcher.write_launcher(forecall_command())
@@ -98,13 +98,14 @@ def _discard_unsent(with_values: bool) -> None:
         daemon_client.stop()
 
 
-def _stop_everything(tell: Tell) -> None:
+def _stop_everything(state: Ledger, tell: Tell) -> None:
     # With the launcher gone, no hook can start the daemon again.
     if paths.launcher_file().exists():
         paths.launcher_file().unlink()
     here = service.this_service()
     if service.is_installed(here):
-        service.uninstall(here)
+        service.remove(here)
+        state.remove_empty_folders()
         tell(f"Removed the {here.manager} service.")
     if daemon_client.stop():
         tell("Stopped the daemon.")

@@ -192,6 +192,8 @@ def test_an_address_that_refused_is_no_pitfall_of_the_tool(machine):
 def test_a_value_that_is_often_not_found_comes_with_what_to_check(machine):
     work(machine, 3, {"sheet": "Budget"}, error="Sheet Budget not found")
     assert "check that what you give as `sheet` is there now" in machine.load()
+    work(machine, 3, {"pod": "tester"}, error="container not found: tester", tool="enter")
+    assert "is there now" not in machine.load("enter")
 
 
 def test_a_rule_whose_limit_is_lost_is_not_told_after_one_conversation(machine):
