@@ -7,6 +7,7 @@ from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
 from forecalld.kb import matching, queries
 from forecalld.kb.store import usage
+from forecalld.kb.store.unrated import Unrated
 from forecalld.search import outcomes
 from forecalld.search.outcomes import Tally, ToolKey
 from forecalld.search.storage import Store
@@ -99,8 +100,14 @@ def _recorded_aliases(db: Sql, servers: set[str], lists: list[matching.Listed]) 
 
 def _observed(db: Sql | None, names: list[str]) -> dict[ToolKey, Tally]:
     tallies: dict[ToolKey, Tally] = {}
-    for total in usage.read_totals(db, names, matching.first_recent_day()) if db else ():
+    first_day, unrated = matching.first_recent_day(), Unrated(db)
+    for total in usage.read_totals(db, names, first_day) if db else ():
+        # A conversation whose failures cannot be seen would make any tool look flawless.
+        left_out = unrated.of_tool(total.server, total.identity, total.tool, first_day)
         key = (alias_key(total.server), total.tool)
         calls, failures = tallies.get(key, Tally())
-        tallies[key] = Tally(calls + total.calls, failures + total.failures)
+        tallies[key] = Tally(
+            calls + max(0, total.calls - left_out.calls),
+            failures + max(0, total.failures - left_out.failures),
+        )
     return tallies

@@ -32,6 +32,14 @@ class Unrated:
             failures += min(count.failures, row.failures)
         return Count(calls, failures)
 
+    def of_tool(self, server: str, identity: str, tool: str, first_day: int) -> Count:
+        ending, first = digest(server, identity, tool), f"unrated {first_day:06}"
+        recent = (
+            note for name, note in self._notes.items() if name.endswith(ending) and name > first
+        )
+        counts = [_parsed(note) for note in recent]
+        return Count(sum(one.calls for one in counts), sum(one.failures for one in counts))
+
 
 def count_call(db: Sql, call: Observation) -> None:
     day = day_of(call.at)
