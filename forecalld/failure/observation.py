@@ -49,6 +49,8 @@ class Observation:
     # cause's trigger, if that holds no value.
     is_first: bool = False
     trigger: Sequence[str] = ()
+    # Its conversation's failures cannot be seen, so it counts towards no failure rate.
+    is_unrated: bool = False
 
     @property
     def failed(self) -> bool:

@@ -17,7 +17,17 @@ from forecalld.failure.workaround import Workaround
 from forecalld.kb import attempts, offers
 from forecalld.kb.attempts import Lesson, OpenFailures
 from forecalld.kb.record import Record
-from forecalld.kb.store import episodes, groups, history, records, servers, usage, uses, values
+from forecalld.kb.store import (
+    episodes,
+    groups,
+    history,
+    records,
+    servers,
+    unrated,
+    usage,
+    uses,
+    values,
+)
 from forecalld.storage.database import Sql
 
 # Marks an episode that ended when the unchanged call worked.
@@ -32,6 +42,8 @@ def count_call(db: Sql, observation: Observation, cause: Cause | None, *, own: b
 
 def _count(db: Sql, call: Observation, cause: Cause | None, own: bool) -> list[str]:
     usage.count_call(db, call)
+    if call.is_unrated:
+        unrated.count_call(db, call)
     if cause is None:
         return []
     group_ids = groups.ensure_all(db, cause, call.at)

@@ -25,6 +25,8 @@ def as_queued(observation: Observation) -> Queued:
         "duration_ms": observation.duration_ms,
         "result_chars": observation.result_chars,
     }
+    if observation.is_unrated:
+        detail["is_unrated"] = True
     if observation.is_first:
         detail |= {"is_first": True, "trigger": observation.trigger}
     return Queued(0, observation.id, 0, encode(body), encode(detail), observation.error_line)

@@ -14,7 +14,6 @@ from forecalld.clients.events.model import Call, Event
 from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
 from forecalld.json_values import Json
-from forecalld.kb.store import unrated
 from forecalld.outbox.sending import Sending
 from forecalld.pipeline import guard
 from forecalld.pipeline.advisor import Advisor, Moment, Start
@@ -131,16 +130,12 @@ class HookEvents:
         recording = sensing and consent.may_record(config, event.client, event.folder, now)
         advising = is_wanted and HINT in given.flags
         # A transcript's bookmark moves in the same commit as its calls.
-        is_compound = event.transcript or event.hides_failures
-        with self.recorder.one_commit() if is_compound else nullcontext():
+        with self.recorder.one_commit() if event.transcript else nullcontext():
             calls = self._transcript_calls(event, given, config, now) if event.transcript else []
             if not (recording or advising):
                 return NO_WORDS
             calls += self._calls.own(event, given.nonce, config, now)
-            kept_before = self.recorder.recorded
             recorded = self.recorder.record(calls, Source(event, config, recording))
-            if event.hides_failures and self.recorder.recorded > kept_before:
-                unrated.count_call(self._db, recorded[0].call)
         if not advising:
             return NO_WORDS
         return _Advisable(event, self._moment(event, config, now, recorded, recording))

@@ -88,6 +88,7 @@ def observe(
         outline=outline,
         result_tokens=tokens_of(raw) if arrival.follows_failure and not failed else b"",
         agent=agent_of(event, digests),
+        is_unrated=event.hides_failures,
     )
 
 

@@ -99,6 +99,7 @@ def _read(call: KbCall, event: SentEvent) -> Received:
         fingerprint=detail.fingerprint,
         duration_ms=None if detail.duration_ms is None else int(detail.duration_ms),
         result_chars=chars,
+        is_unrated=detail.is_unrated,
         is_first=detail.is_first,
         trigger=sightings.read_trigger(detail.trigger, intake) or (),
     )

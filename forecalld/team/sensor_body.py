@@ -75,6 +75,7 @@ class Detail(_Part):
     fingerprint: Annotated[str, Field(pattern="^[0-9a-f]{0,64}$")] = ""
     duration_ms: Count | None = None
     result_chars: Count | None = None
+    is_unrated: bool = False
     is_first: bool = False
     # `sightings.read_trigger` passes over whatever is not one.
     trigger: Any = None

@@ -81,7 +81,8 @@ def hooks(sensor):
         "bare": lambda: run(BARE_START, failure(0)),
         "a success": lambda: run(events.hook_command(sensor.home), events.call()),
         "a known failure": lambda: hinted(failure(0)),
-        "a conversation's start": lambda: hinted(opening),
+        "a loaded tool": lambda: hinted(events.load("mcp__{server}__{tool}".format(**names(0)))),
+        "a conversation's start": lambda: run(events.hook_command(sensor.home), opening),
     }
     medians = {name: statistics.median(t) for name, t in interleaved(actions, 101).items()}
     bare = medians.pop("bare")

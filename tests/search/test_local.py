@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import uuid
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -11,12 +12,10 @@ from hypothesis import strategies as st
 
 from forecalld import config
 from forecalld.errors import ForecallError
-from forecalld.kb.store import unrated
 from forecalld.search import local
 from forecalld.search.terms import words
 from tests.report.sample import observation, recording
 from tests.support.home import BIN
-from tests.support.kb_machine import daemon_database
 
 SHOP = {
     "listOrders": "List the shop's orders.",
@@ -248,16 +247,11 @@ def test_first_searches_may_start_at_once(home, write_list):
     assert list(map(names, printed)) == [["shop/create_refund"]] * 8
 
 
-def test_calls_whose_failures_cannot_be_seen_do_not_make_a_tool_look_reliable(
-    home, write_list, found
-):
+def test_calls_whose_failures_cannot_be_seen_do_not_make_a_tool_look_reliable(write_list, found):
     write_list("alpha", MAIL)
-    unseen = [observation("alpha", "send_email") for _ in range(3)]
+    unseen = [replace(observation("alpha", "send_email"), is_unrated=True) for _ in range(3)]
     with recording() as record:
         for call in [*unseen, observation("alpha", "send_email", error="down")]:
             record(call)
-    with closing(daemon_database(home.state / "forecall.db")) as db, db.transaction():
-        for call in unseen:
-            unrated.count_call(db, call)
     best = found("send an email")[0]
     assert (best["calls"], best["failure_rate"]) == (1, 1)

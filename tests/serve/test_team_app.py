@@ -3,12 +3,15 @@
 import gzip
 import json
 import uuid
+from dataclasses import replace
 
 import pytest
 
 from forecalld.failure import fingerprint
 from forecalld.kb import queries
 from forecalld.kb.store import usage
+from forecalld.outbox import bodies
+from tests.report.sample import observation
 from tests.support import events
 from tests.support.home import Home
 from tests.support.kb_fixtures import ENGINES
@@ -105,6 +108,15 @@ def test_keeps_no_text_of_a_success_and_sees_a_failure_that_claims_to_be_one(tea
     for text in ("a private letter", '{"success": false, "error": "no such order"}'):
         team.post("/sensor", key, sensor_body(server=alias, is_error=False, error_text=text))
     assert [(g["suspected"], "order" in g["text"]) for g in failures(team, alias)] == [(True, True)]
+
+
+def test_a_call_whose_failures_cannot_be_seen_is_in_no_failure_rate(team, key, alias):
+    call = replace(observation(alias, "search"), is_unrated=True)
+    queued = bodies.as_queued(call)
+    unseen = {"id": call.id, "body": json.loads(queued.body), "detail": json.loads(queued.detail)}
+    assert send_batch(team, key, [unseen]) == ["accepted"]
+    page = team.request("GET", "/report", key).text
+    assert "Failure rates leave out 1 call" in page
 
 
 def test_a_retry_is_counted_once_by_either_route_and_under_a_new_key(team, key, alias):
