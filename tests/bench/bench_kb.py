@@ -37,9 +37,11 @@ def fill(db):
         with db.transaction():
             for number, (failure, success) in enumerate(zip(failures, successes, strict=True)):
                 at = start + SPAN_SECONDS * calls / CALLS
-                when = {"at": at, "id": uuid.uuid4().hex, "conversation": f"{turn} {number}"}
+                talk = f"{turn} {number}"
+                when = {"at": at, "id": uuid.uuid4().hex, "conversation": talk, "agent": talk}
                 machine.record(replace(failure, **when))
-                success = replace(success, **when)
+                # A call that began before the failure ended would be no recovery.
+                success = replace(success, **when | {"at": at + 1})
                 recovers = turn % 10 == 9 and number % 2 == 0
                 if recovers:
                     machine.record(success)
@@ -74,7 +76,8 @@ def hooks(sensor):
     def failure(number):
         return events.call(error=error_text(number), **names(number))
 
-    for number in range(0, 100, 2):
+    # Of the kinds of failure, the first is one that a fix is told for.
+    for number in range(0, 500, 10):
         hinted(failure(number))
     opening = events.captured("claude-code-session-start", cwd=failure(0)["cwd"])
     actions = {
