@@ -137,7 +137,7 @@ def _echoed_words(text: str, values: list[str], names: set[object]) -> list[tupl
     lowered = [word[0].lower() for word in words]
     echoed = {
         position
-        for first, run in enumerate(_runs(lowered))
+        for first, run in enumerate(runs_of(lowered))
         if run in runs and not COMMON.issuperset(run)
         for position in range(first, first + RUN_WORDS)
     }
@@ -151,8 +151,8 @@ def _echoed_words(text: str, values: list[str], names: set[object]) -> list[tupl
     return [words[position].span() for position in sorted(echoed)]
 
 
-def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:
-    return zip(*(words[n:] for n in range(RUN_WORDS)), strict=False)
+def runs_of(words: list[str], size: int = RUN_WORDS) -> Iterator[tuple[str, ...]]:
+    return zip(*(words[n:] for n in range(size)), strict=False)
 
 
 def _index(values: list[str]) -> tuple[set[str], set[str], set[tuple[str, ...]]]:
@@ -164,7 +164,7 @@ def _index(values: list[str]) -> tuple[set[str], set[str], set[tuple[str, ...]]]
         words = _WORD.findall(value)
         lowered = [word.lower() for word in words]
         in_quotes.update(lowered)
-        runs.update(_runs(lowered))
+        runs.update(runs_of(lowered))
         telling = (word for word in words if word.lower() not in COMMON)
         is_short = len(words) <= SHORT_VALUE_WORDS
         # Databases repeat a name in their own case.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from forecalld.failure.echoed import COMMON, RUN_WORDS
+from forecalld.failure.echoed import COMMON, RUN_WORDS, runs_of
 from forecalld.failure.gist import LONG_QUOTATION, MAX_ECHO_CHARS, gist_of_text
 from forecalld.failure.steps import is_plain_name
 from forecalld.privacy.excerpt import Rules, safe_name
@@ -71,12 +71,10 @@ def _echoes(text: str, words: list[re.Match[str]], name: str, values: list[str])
     runs: set[tuple[str, ...]] = set()
     for value in values:
         given = [word for word in _WORD.findall(value.lower()) if word]
-        size = min(RUN_WORDS, len(given))
-        windows = zip(*(given[n:] for n in range(size)), strict=False)
+        windows = runs_of(given, min(RUN_WORDS, len(given)))
         runs.update(run for run in windows if run[0] in said and said.issuperset(run))
     for size in {len(run) for run in runs}:
-        for first in range(len(words) - size + 1):
-            run = tuple(lowered[first : first + size])
+        for first, run in enumerate(runs_of(lowered, size)):
             # Such as "not found", which the message would have said anyway.
             if run in runs and not COMMON.issuperset(run):
                 yield words[first].start(), words[first + size - 1].end(), name
