@@ -36,6 +36,7 @@ class PitfallReader:
     def __init__(self, db: Sql, now: float) -> None:
         self.db, self.now = db, now
         self._uses: dict[tuple[str, str], list[Use]] = {}
+        self._worked: dict[tuple[str, str, str], list[Worked]] = {}
 
     def uses_of(self, server_key: str, tool: str) -> list[Use]:
         if (server_key, tool) not in self._uses:
@@ -43,7 +44,11 @@ class PitfallReader:
         return self._uses[server_key, tool]
 
     def worked(self, group: Group) -> list[Worked]:
-        return uses.worked_in(self.uses_of(group.server_key, group.tool), group.operation)
+        key = (group.server_key, group.tool, group.operation)
+        if key not in self._worked:
+            used = self.uses_of(group.server_key, group.tool)
+            self._worked[key] = uses.worked_in(used, group.operation)
+        return self._worked[key]
 
     def read(self, found: Sequence[Group]) -> list[Pitfall]:
         known = defaultdict(list)
