@@ -24,6 +24,8 @@ class Sensor(NamedTuple):
     without: tuple[str, ...] = ()
     # When the user last turned it on. No earlier call is recorded, however it is heard of.
     since: datetime | str = ""
+    # Whether the pause stops advice too.
+    pause_advice: bool = False
 
 
 class Kb(NamedTuple):

@@ -53,6 +53,8 @@ class Moment(NamedTuple):
     start: Start | None = None
     # The tools that the agent has just loaded.
     loaded: Sequence[Callee] = ()
+    # The folder that the agent works in. It is never stored.
+    folder: str = ""
 
 
 class _Seen(NamedTuple):

@@ -170,6 +170,7 @@ class HookEvents:
             can_tell=event.answer is not None,
             start=start,
             loaded=[directory.target(event, call, config.clients) for call in event.loaded],
+            folder=event.folder,
         )
 
     def _answer(self, stored: _Advisable) -> bytes:

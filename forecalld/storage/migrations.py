@@ -10,7 +10,14 @@ A change to the KB's tables goes into `KB`, and from there into both `DAEMON` an
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from forecalld.storage import kb_tables, tables
+from forecalld.storage import (
+    effect_tables,
+    history_tables,
+    kb_tables,
+    note_tables,
+    review_tables,
+    tables,
+)
 
 if TYPE_CHECKING:
     from forecalld.storage.database import Sql
@@ -21,18 +28,21 @@ Migrations = Mapping[int, Sequence[Step]]
 KB: Migrations = {
     1: kb_tables.VERSION_1,
     2: kb_tables.VERSION_2,
+    3: (*note_tables.KB_3, *review_tables.KB_3, *effect_tables.KB_3),
 }
 
 # forecall.db
 DAEMON: Migrations = {
     1: (*tables.COUNTERS, *tables.QUEUE, *KB[1], *tables.WATCHES),
     2: KB[2],
+    3: (*KB[3], *note_tables.DAEMON_3, *effect_tables.DAEMON_3, *history_tables.DAEMON_3),
 }
 
 # team.db, or PostgreSQL
 TEAM: Migrations = {
     1: (*KB[1], *tables.KEYS_AND_RECEIPTS),
     2: KB[2],
+    3: (*KB[3], *review_tables.TEAM_3),
 }
 
 # search-index-*.db and search-outcomes.db
