@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
 from forecalld import config
-from forecalld.cli.output import say
+from forecalld.cli.output import say_verbatim
 from forecalld.errors import ForecallError
 from forecalld.privacy.excerpt import own_rules
 from redaction import Removal, Rule, explain
@@ -36,7 +36,7 @@ def _redact_text(rules: Sequence[Rule], explaining: bool) -> None:
     text = _within_limit(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)).decode(errors="surrogateescape")
     redacted, removals = explain(text, rules=rules)
     if sys.stdout.isatty():
-        say(redacted.removesuffix("\n"))
+        say_verbatim(redacted.removesuffix("\n"))
     else:
         sys.stdout.buffer.write(redacted.encode(errors="surrogateescape"))
     sys.stdout.flush()
