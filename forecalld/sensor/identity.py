@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from forecalld.clients.wrapped import original
 from forecalld.net.addresses import is_loopback
 
 
@@ -71,7 +72,8 @@ def identify(command: Sequence[str], url: str) -> str:
     """Such as `npm:@scope/name`, `pypi:name`, `oci:image` or `host:example.com`; else ""."""
     if url:
         return _host(url)
-    package = _package(_unwrapped([word[:MAX_WORD_LENGTH] for word in command]))
+    command = original(command)
+    package = _package(_from_program([word[:MAX_WORD_LENGTH] for word in command]))
     if package in _BRIDGES:
         return _host(next((word for word in command if word.startswith("http")), ""))
     return "" if _LAUNCHERS.fullmatch(package) else package
@@ -87,7 +89,7 @@ def _host(url: str) -> str:
     return f"host:{host}" if is_name and not is_loopback(host) else ""
 
 
-def _unwrapped(words: list[str]) -> list[str]:
+def _from_program(words: list[str]) -> list[str]:
     """From the program's bare name on, without `cmd /c` or `env NAME=value` in front."""
     for start, word in enumerate(words):
         name = re.sub(r"\.(exe|cmd|bat)$", "", re.split(r"[/\\]", word)[-1].lower())
