@@ -27,16 +27,29 @@ def render(db: Sql, days: int = DEFAULT_DAYS) -> str:
 
 
 def page_of(report: Json) -> str:
-    style = Path(__file__).with_name("page.css").read_text("utf-8")
+    return document(f"Forecall report, {report['to']}", body_of(report))
+
+
+def style_sheet() -> str:
+    return Path(__file__).with_name("page.css").read_text("utf-8")
+
+
+def body_of(report: Json) -> Markup:
+    """What goes into `body`. It has no `style` attribute, so a strict policy lets it show."""
+    return Markup("".join(_body(report)))
+
+
+def document(title: str, body: Markup) -> str:
+    """A whole page in one file, with the style sheet in it."""
     head = tag(
         "head",
         Markup('<meta charset="utf-8">'),
         Markup(f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">'),
         Markup('<meta name="viewport" content="width=device-width, initial-scale=1">'),
-        tag("title", f"Forecall report, {report['to']}"),
-        tag("style", Markup(style)),
+        tag("title", title),
+        tag("style", Markup(style_sheet())),
     )
-    return f"<!doctype html>\n{tag('html', head, tag('body', *_body(report)), lang='en')}\n"
+    return f"<!doctype html>\n{tag('html', head, tag('body', body), lang='en')}\n"
 
 
 def _body(report: Json) -> Iterator[Markup]:

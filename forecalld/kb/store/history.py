@@ -30,10 +30,16 @@ class Entry(NamedTuple):
 
 
 def note(
-    db: Sql, group_id: str, event: str, at: float, record_id: str = "", client: str = ""
+    db: Sql,
+    group_id: str,
+    event: str,
+    at: float,
+    record_id: str = "",
+    client: str = "",
+    project: str = "",
 ) -> None:
-    sql = "INSERT INTO kb_history VALUES (?, ?, ?, ?, ?)"
-    db.execute(sql, (group_id, event, at, record_id, client))
+    sql = "INSERT INTO kb_history VALUES (?, ?, ?, ?, ?, ?)"
+    db.execute(sql, (group_id, event, at, record_id, client, project))
 
 
 def latest(db: Sql, group_id: str, events: tuple[str, ...], limit: int) -> list[Entry]:

@@ -1,6 +1,7 @@
 """Calls from conversations whose failures cannot be seen. They count, but give no failure rate.
 
 Each tool and day has one note, named `unrated DAY DIGEST`, with its calls and suspected failures.
+It has one more for each project.
 """
 
 from typing import NamedTuple
@@ -20,14 +21,15 @@ class Count(NamedTuple):
 
 
 class Unrated:
-    def __init__(self, db: Sql | None) -> None:
+    def __init__(self, db: Sql | None, project: str = "") -> None:
+        self._project = project
         sql = "SELECT name, value FROM kb_notes WHERE name LIKE ?"
         self._notes: dict[str, str] = dict(db.query(sql, ("unrated %",))) if db else {}
 
     def among(self, rows: list[ToolDay]) -> Count:
         calls = failures = 0
         for row in rows if self._notes else ():
-            count = _parsed(self._notes.get(_name(row.day, row), ""))
+            count = _parsed(self._notes.get(_name(row.day, row, self._project), ""))
             calls += min(count.calls, row.calls)
             failures += min(count.failures, row.failures)
         return Count(calls, failures)
@@ -43,15 +45,16 @@ class Unrated:
 
 def count_call(db: Sql, call: Observation) -> None:
     day = day_of(call.at)
-    name = _name(day, call)
-    before = _parsed(notes.read(db, name))
-    notes.write(db, name, f"{before.calls + 1} {before.failures + call.failed}")
+    for name in {_name(day, call, ""), _name(day, call, call.project)}:
+        before = _parsed(notes.read(db, name))
+        notes.write(db, name, f"{before.calls + 1} {before.failures + call.failed}")
     expired = ("unrated ", f"unrated {day - KEEP_DAYS:06}")
     db.execute("DELETE FROM kb_notes WHERE name > ? AND name < ?", expired)
 
 
-def _name(day: int, of: ToolDay | Observation) -> str:
-    return f"unrated {day:06} {digest(of.server, of.identity, of.tool)}"
+def _name(day: int, of: ToolDay | Observation, project: str) -> str:
+    tool = digest(of.server, of.identity, of.tool)
+    return f"unrated {day:06} {digest(tool, project) if project else tool}"
 
 
 def _parsed(note: str) -> Count:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from forecalld.failure.observation import Observation
+from forecalld.kb.store.schema import marks
 from forecalld.storage.database import Sql
 
 DAY_SECONDS = 86_400
@@ -21,9 +22,13 @@ MAX_RESULT_CHARS = 0x7FFF_FFFF
 # Reservoir sampling: a 32-bit draw picks one of the calls so far, and the new duration takes its
 # place if the sample has it. Each duration is eight hexadecimal digits.
 _SLOT = "CAST(CAST(? AS BIGINT) * (old.timed + 1) / 4294967296 AS INTEGER)"
-_COUNT = f"""
-    INSERT INTO tool_days AS old VALUES (?, ?, ?, ?, 1, ?, ?, ?, ?, ?)
-    ON CONFLICT (tool, server, identity, day) DO UPDATE SET
+
+
+def counting(table: str, key: str) -> str:
+    """The upsert for a table whose columns are those of its key, and then a ToolDay's figures."""
+    return f"""
+    INSERT INTO {table} AS old VALUES ({marks(len(key.split(",")))}, 1, ?, ?, ?, ?, ?)
+    ON CONFLICT ({key}) DO UPDATE SET
         calls = old.calls + 1,
         failures = old.failures + excluded.failures,
         suspected = old.suspected + excluded.suspected,
@@ -35,6 +40,9 @@ _COUNT = f"""
             ELSE substr(old.durations, 1, {_SLOT} * 8)
                 || excluded.durations || substr(old.durations, {_SLOT} * 8 + 9)
         END"""
+
+
+_COUNT = counting("tool_days", "tool, server, identity, day")
 
 
 class ToolDay(NamedTuple):
@@ -65,6 +73,10 @@ def day_of(at: float) -> int:
 
 
 def count_call(db: Sql, observation: Observation) -> None:
+    db.execute(_COUNT, counted_values(observation))
+
+
+def counted_values(observation: Observation) -> tuple[object, ...]:
     taken = observation.duration_ms
     duration = "" if taken is None or taken < 0 else f"{int(min(taken, MAX_DURATION_MS)):08x}"
     draw = zlib.crc32(observation.id.encode(errors="replace"))
@@ -79,7 +91,7 @@ def count_call(db: Sql, observation: Observation) -> None:
         int(bool(duration)),
         duration,
     )
-    db.execute(_COUNT, (*row, draw, draw, draw))
+    return (*row, draw, draw, draw)
 
 
 def prune(db: Sql, before: float) -> None:
