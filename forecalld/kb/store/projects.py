@@ -1,5 +1,7 @@
 """One project's share of the calls and of the failures. A project is known by its digest."""
 
+import math
+
 from forecalld.failure.observation import Observation
 from forecalld.kb.store import history, usage
 from forecalld.kb.store.usage import ToolDay
@@ -33,7 +35,7 @@ def is_known(db: Sql, project: str) -> bool:
 
 
 def failure_counts(
-    db: Sql, project: str, everywhere: dict[str, int], since: float, until: float
+    db: Sql, project: str, everywhere: dict[str, int], since: float | None, until: float | None
 ) -> dict[str, int]:
     """Given the groups' failures in a period: those that this project had, where it had any.
 
@@ -45,20 +47,16 @@ def failure_counts(
         SELECT group_id FROM kb_projects WHERE project = ?) GROUP BY group_id""",
         (project,),
     )
-    in_history, in_episodes = (
-        dict(
-            db.query(
-                f"SELECT group_id, COUNT(*) FROM {rows} project = ? AND at BETWEEN ? AND ? "
-                "GROUP BY group_id",
-                (project, since, until),
-            )
-        )
-        for rows in (f"kb_history WHERE event = '{history.FAILED}' AND", "kb_episodes WHERE")
-    )
-    counts = in_history.copy()
+    period = (since or 0.0, math.inf if until is None else until)
+    counting = "project = ? AND at BETWEEN ? AND ? GROUP BY group_id"
+    failed = f"SELECT group_id, COUNT(*) FROM kb_history WHERE event = ? AND {counting}"
+    counts: dict[str, int] = dict(db.query(failed, (history.FAILED, project, *period)))
+    met = f"SELECT group_id, COUNT(*) FROM kb_episodes WHERE {counting}"
+    conversations: dict[str, int] = dict(db.query(met, (project, *period)))
+    at_least = int(since is None and until is None)
     for group_id, projects in sharing:
-        at_least = max(in_history.get(group_id, 0), in_episodes.get(group_id, 0), int(not since))
-        counts[group_id] = everywhere.get(group_id, 0) if projects == 1 else at_least
+        known = max(counts.get(group_id, 0), conversations.get(group_id, 0), at_least)
+        counts[group_id] = everywhere.get(group_id, 0) if projects == 1 else known
     return {one: count for one, count in counts.items() if count and everywhere.get(one)}
 
 
