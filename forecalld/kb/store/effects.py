@@ -175,4 +175,4 @@ def read_cost(db: Sql, first_day: int, project: str | None) -> tuple[int, int]:
 def prune(db: Sql, up_to: float) -> None:
     """Goes with the history. A pitfall's rates stay for as long as the pitfall does."""
     db.execute("DELETE FROM advice_told WHERE at <= ?", (up_to,))
-    db.execute("DELETE FROM advice_days WHERE day < ?", (usage.day_of(up_to),))
+    db.execute("DELETE FROM advice_days WHERE day <= ?", (up_to / usage.DAY_SECONDS - 1,))
