@@ -1,13 +1,11 @@
 """`forecall failures`: what failed, grouped by cause, and what fixed it."""
 
 import time
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime
 
 from forecalld import config
-from forecalld.cli.options import duration_seconds, kb_location, whole_number
+from forecalld.cli.options import kb_location, moment, whole_number
 from forecalld.cli.output import print_json, say, warn
 from forecalld.errors import ForecallError
 from forecalld.failure.steps import quoted
@@ -42,8 +40,8 @@ def configure(parser: ArgumentParser) -> None:
     add("id", nargs="?", metavar="ID", help="a failure's or a record's id, or the start of it")
     add("--server", metavar="NAME", help="only this server, by alias or identity")
     add("--tool", metavar="NAME", help="only this tool")
-    add("--since", type=_moment, metavar="WHEN", help="such as 2h, 7d or 2026-03-01")
-    add("--until", type=_moment, metavar="WHEN", help="the end of the period")
+    add("--since", type=moment, metavar="WHEN", help="such as 2h, 7d or 2026-03-01")
+    add("--until", type=moment, metavar="WHEN", help="the end of the period")
     add("--text", "--grep", metavar="TEXT", help="only errors that hold this text, in any case")
     add(
         "--limit",
@@ -207,13 +205,3 @@ def _event(entry: Json) -> str:
 
 def _when(at: float, finer: str = "") -> str:
     return time.strftime(f"%Y-%m-%d %H:%M{finer}", time.localtime(at))
-
-
-def _moment(text: str) -> float:
-    with suppress(ArgumentTypeError):
-        return time.time() - duration_seconds(text)
-    with suppress(ValueError, OverflowError, OSError):
-        return datetime.fromisoformat(text).timestamp()
-    raise ArgumentTypeError(
-        f"{text!r} is neither a duration such as 2h nor a date such as 2026-03-01"
-    )

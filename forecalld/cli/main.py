@@ -13,6 +13,7 @@ from forecalld.errors import COULD_NOT_RUN, ForecallError, reason
 
 SECTIONS = {
     "Get started": {
+        "history": "show the mistakes in your past conversations, or import them",
         "setup": "connect Forecall to your AI clients, or take it out again",
         "init": "the guided setup",
         "doctor": "check the clients, hooks, daemon, KB and key",

@@ -1,12 +1,11 @@
 """`forecall report`: which servers earn their place."""
 
-import os
 import shutil
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
-from forecalld import config, paths
+from forecalld import config
 from forecalld.cli.output import print_json, say, warn
+from forecalld.cli.pages import write_page
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.report.figures import DEFAULT_DAYS, MAX_DAYS, health
@@ -40,7 +39,9 @@ def run(args: Namespace) -> int:
         warn(f"{one_line(args.server, 80)!r} was not called; `forecall report` names the servers")
         return 0
     if args.html is not None:
-        _write_page(report, args.html)
+        from forecalld.report.page import page_of
+
+        write_page(page_of(report), args.html)
     if args.json:
         print_json(report)
     elif args.html is None:
@@ -55,15 +56,3 @@ def _print_table(report: Json, *, every_tool: bool) -> None:
 
     width = max(shutil.get_terminal_size((120, 24)).columns, MIN_WIDTH)
     say("\n".join(lines(report, width, every_tool=every_tool)))
-
-
-def _write_page(report: Json, name: str) -> None:
-    from forecalld.files import save
-    from forecalld.report.page import page_of
-
-    page, file = page_of(report), Path(os.path.expanduser(name))
-    if name == "-":
-        print(page, end="")
-        return
-    save(file, page.encode(), None if file.exists() else 0o600)
-    warn(f"wrote {paths.shown(file)}")

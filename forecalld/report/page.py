@@ -1,6 +1,6 @@
 """The report as one HTML page, with no script and nothing to fetch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def render(db: Sql, days: int = DEFAULT_DAYS) -> str:
 
 
 def page_of(report: Json) -> str:
-    return document(f"Forecall report, {report['to']}", body_of(report))
+    return document(f"Forecall report, {report['to']}", _body(report))
 
 
 def style_sheet() -> str:
@@ -39,7 +39,7 @@ def body_of(report: Json) -> Markup:
     return Markup("".join(_body(report)))
 
 
-def document(title: str, body: Markup) -> str:
+def document(title: str, body: Iterable[Markup]) -> str:
     """A whole page in one file, with the style sheet in it."""
     head = tag(
         "head",
@@ -49,7 +49,7 @@ def document(title: str, body: Markup) -> str:
         tag("title", title),
         tag("style", Markup(style_sheet())),
     )
-    return f"<!doctype html>\n{tag('html', head, tag('body', body), lang='en')}\n"
+    return f"<!doctype html>\n{tag('html', head, tag('body', *body), lang='en')}\n"
 
 
 def _body(report: Json) -> Iterator[Markup]:
