@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
 from redaction.cues import LEXICON, cued_rules
 from redaction.echoes import echo_spans, spellings
-from redaction.rule import PATH, QUERY, SECRET, Rule, spans
+from redaction.rule import EMAIL, ID, IP, PATH, PORT, QUERY, SECRET, Rule, spans
 from redaction.view import HIDDEN, PLACEHOLDER, Span, View
 
 # Real texts settle in two. One that does not in these is removed whole, which bounds its time.
@@ -40,6 +40,11 @@ def redact(text: str, *, secrets: Iterable[str] = (), rules: Sequence[Rule] = ()
     return _settle(text, tuple(secrets), rules)[0]
 
 
+def redact_secrets(text: str, *, rules: Sequence[Rule] = ()) -> str:
+    """As `redact`, for a text that stays with its author: paths, addresses and ids are kept."""
+    return _settle(text, (), rules, kept=(EMAIL, ID, IP, PATH, PORT, QUERY))[0]
+
+
 def explain(
     text: str, *, secrets: Iterable[str] = (), rules: Sequence[Rule] = ()
 ) -> tuple[str, list[Removal]]:
@@ -56,13 +61,13 @@ def hide(text: str, secrets: Sequence[str]) -> str:
 
 
 def _settle(
-    original: str, secrets: Sequence[str], rules: Sequence[Rule]
+    original: str, secrets: Sequence[str], rules: Sequence[Rule], kept: Collection[str] = ()
 ) -> tuple[str, list[Removal]]:
     """A removal can uncover something beside it, so the rules run until they find nothing."""
     text = original
     removals: list[Removal] = []
     for _ in range(MAX_PASSES):
-        found = _find(text, secrets, rules)
+        found = _find(text, secrets, rules, kept)
         if not found:
             return text, removals
         removals = _merged([*removals, *_in_original(found, removals)] if removals else found)
@@ -70,11 +75,14 @@ def _settle(
     return SECRET, [Removal(0, len(original), SECRET, "unsettled")]
 
 
-def _find(text: str, secrets: Sequence[str], rules: Sequence[Rule]) -> list[Removal]:
-    """In order of precedence."""
+def _find(
+    text: str, secrets: Sequence[str], rules: Sequence[Rule], kept: Collection[str]
+) -> list[Removal]:
+    """In order of precedence. Built-in rules whose placeholder is among `kept` are not run."""
     view = View(text, LEXICON)
     found = [Removal(*span, SECRET, "argument") for span in echo_spans(view, secrets)]
-    for rule in (*rules, *cued_rules(view)):
+    built_in = [rule for rule in cued_rules(view) if rule.placeholder not in kept]
+    for rule in (*rules, *built_in):
         if not (places := spans(rule, view)):
             continue
         name, placeholder = rule.name, rule.placeholder

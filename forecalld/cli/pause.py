@@ -1,4 +1,4 @@
-"""`forecall pause [DURATION]`: stop recording and sending."""
+"""`forecall pause [--all] [DURATION]`: stop recording and sending, and with `--all` advice."""
 
 from argparse import ArgumentParser, Namespace
 from datetime import datetime, timedelta
@@ -18,18 +18,21 @@ def configure(parser: ArgumentParser) -> None:
         metavar="DURATION",
         help="such as 90s, 30m, 1h30m or 2d (default: until `forecall resume`)",
     )
+    parser.add_argument("--all", action="store_true", help="also stop advice and the guard")
 
 
 def run(args: Namespace) -> int:
     now = datetime.now().astimezone()
     start = {} if config.load().paused(now.timestamp()) else {"sensor.paused_from": now}
+    changes = {**start, "sensor.pause_advice": args.all or None}
+    stopped = "recorded, sent or told to agents" if args.all else "recorded or sent"
     if args.duration is None:
-        config.update({**start, "sensor.paused_until": UNTIL_RESUMED})
-        say("Paused: nothing is recorded or sent until you run `forecall resume`.")
+        config.update({**changes, "sensor.paused_until": UNTIL_RESUMED})
+        say(f"Paused: nothing is {stopped} until you run `forecall resume`.")
     else:
         until = now + timedelta(seconds=args.duration)
-        config.update({**start, "sensor.paused_until": until})
-        say(f"Paused: nothing is recorded or sent until {until:%Y-%m-%d %H:%M:%S}.")
+        config.update({**changes, "sensor.paused_until": until})
+        say(f"Paused: nothing is {stopped} until {until:%Y-%m-%d %H:%M:%S}.")
     if full := full_disk():
         warn(f"{full}; {full.hint}")
     return 0

@@ -56,10 +56,15 @@ def _fitting(pitfalls: Sequence[Pitfall], call: Observation) -> Iterator[Known]:
     """Notes first, then the fixes that this call has not already applied."""
     standing = [(pitfall, one) for pitfall in pitfalls for one in pitfall.standing]
     types = {path: argument.type for path, argument in call.outline.arguments.items()}
-    for pitfall, one in sorted(standing, key=lambda pair: bool(pair[1].steps)):
+    for pitfall, one in sorted(standing, key=_precedence):
         steps = one.told_steps
         if could_help(steps, types) and all(_applies(step, call) for step in steps):
             yield pitfall, one
+
+
+def _precedence(known: Known) -> tuple[bool, bool]:
+    _, workaround = known
+    return workaround.source != "added", bool(workaround.steps)
 
 
 def _applies(step: Step, call: Observation) -> bool:
@@ -133,8 +138,11 @@ def _could_find(reader: PitfallReader, call: Observation) -> bool:
     """A note on a failure that only reads alike may still help. A learned fix would be a guess."""
     cause = cause_of(call)
     matches, _ = lookup.for_failure(reader.db, cause.target, cause, reader.now)
-    near = (match.record for match in matches if not match.exact)
-    return any(record.workaround.text and not record.faded(reader.now) for record in near)
+    return any(
+        record.workaround.text and not record.faded(reader.now)
+        for record, group, exact in matches
+        if not (exact or reader.is_banned(group, record))
+    )
 
 
 def _suggestion(call: Observation) -> str:

@@ -27,6 +27,7 @@ class RatedWorkaround:
     # What an agent may be told of it, which may be only a part. Empty if it is never told.
     told_as: str
     told_steps: Steps
+    banned: bool = False
 
     @classmethod
     def from_json(cls, summary: Json) -> "RatedWorkaround":
@@ -45,6 +46,7 @@ class RatedWorkaround:
             faded=summary["faded"],
             told_as=told["told_as"],
             told_steps=tuple(Step(**step) for step in told["told_steps"]),
+            banned=summary.get("banned", False),
         )
 
     def as_json(self) -> Json:
@@ -63,6 +65,8 @@ class Pitfall:
     trigger: str = ""
     # The value of `group.operation_argument`, where the user has chosen to keep values.
     operation: str = ""
+    # A person has said that agents are not to hear of it.
+    is_banned: bool = False
 
     @property
     def gist(self) -> str:
@@ -79,12 +83,16 @@ class Pitfall:
 
     @property
     def standing(self) -> list[RatedWorkaround]:
-        """The only workarounds that a command may present as what works. The best first."""
-        return [
+        """The only workarounds that a command may present as what works.
+
+        A person's come first, and then the best.
+        """
+        standing = [
             each
             for each in self.workarounds
             if each.told_as and not each.faded and each.state != "disputed"
         ]
+        return sorted(standing, key=lambda each: each.source != "added")
 
     @property
     def remedy(self) -> str:
@@ -109,6 +117,7 @@ class Pitfall:
             "trigger": self.trigger,
             "operation": self.operation,
             "operation_argument": group.operation_argument,
+            "banned": self.is_banned,
             "conversations": max(group.conversations, group.heard_conversations),
             "workarounds": [workaround.as_json() for workaround in self.workarounds],
         }
@@ -134,6 +143,5 @@ class Pitfall:
             conversations=row.get("conversations", 0),
         )
         workarounds = tuple(map(RatedWorkaround.from_json, row["workarounds"]))
-        return cls(
-            group, row["count"], workarounds, row.get("trigger", ""), row.get("operation", "")
-        )
+        trigger, operation = row.get("trigger", ""), row.get("operation", "")
+        return cls(group, row["count"], workarounds, trigger, operation, row.get("banned", False))

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from forecalld.failure import triggers
 from forecalld.failure.safeguards import mentions_safeguard
@@ -16,9 +18,11 @@ from forecalld.failure.steps import (
     shown_name,
 )
 from forecalld.failure.triggers import Trigger, Worked
+from forecalld.kb import bans
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.record import Record, ranked
 from forecalld.kb.store import episodes, records, uses, values
+from forecalld.kb.store.bans import Ban, binding
 from forecalld.kb.store.groups import Group
 from forecalld.kb.store.uses import Use
 from forecalld.storage.database import Sql
@@ -33,10 +37,20 @@ LOOKED_UP_SHARE = 0.2
 class PitfallReader:
     """For one moment: it remembers what it has read of each tool's calls."""
 
-    def __init__(self, db: Sql, now: float) -> None:
-        self.db, self.now = db, now
+    def __init__(self, db: Sql, now: float, caller: str = "") -> None:
+        """On a team's server, `caller` is the key that asks, whose bans then hold."""
+        self.db, self.now, self._caller = db, now, caller
         self._uses: dict[tuple[str, str], list[Use]] = {}
         self._worked: dict[tuple[str, str, str], list[Worked]] = {}
+
+    @cached_property
+    def bans(self) -> list[Ban]:
+        return binding(self.db, self._caller)
+
+    def is_banned(self, group: Group, record: Record | None = None) -> bool:
+        if record is None:
+            return any(bans.covers_pitfall(ban, group) for ban in self.bans)
+        return any(bans.covers_fix(ban, group, record) for ban in self.bans)
 
     def uses_of(self, server_key: str, tool: str) -> list[Use]:
         if (server_key, tool) not in self._uses:
@@ -51,6 +65,8 @@ class PitfallReader:
         return self._worked[key]
 
     def read(self, found: Sequence[Group]) -> list[Pitfall]:
+        """For telling agents, and so without what is banned or disputed."""
+        found = [group for group in found if not self.is_banned(group)]
         known = defaultdict(list)
         for record in records.of_groups(self.db, [group.id for group in found]):
             if not record.disputed:
@@ -72,6 +88,7 @@ class PitfallReader:
             tuple(self._rated(group, record, spellings) for record in known),
             trigger=_trigger_text(stated, spellings, min(group.conversations, episodes.COMPARED)),
             operation=spellings.get(group.operation, ""),
+            is_banned=self.is_banned(group),
         )
 
     def standing_triggers(self, group: Group) -> list[Trigger]:
@@ -88,7 +105,10 @@ class PitfallReader:
 
     def _rated(self, group: Group, record: Record, spellings: Spellings) -> RatedWorkaround:
         used = self.uses_of(group.server_key, group.tool) if record.workaround.steps else ()
-        return rated(group, record, self.now, used, spellings)
+        found = rated(group, record, self.now, used, spellings)
+        if self.is_banned(group, record):
+            return replace(found, told_as="", told_steps=(), banned=True)
+        return found
 
 
 def rated(

@@ -11,7 +11,7 @@ from forecalld.json_values import Json
 from forecalld.kb.pitfall import Pitfall
 from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.record import Record
-from forecalld.kb.store import groups, history, outgoing, records, servers
+from forecalld.kb.store import groups, history, outgoing, projects, records, servers
 from forecalld.kb.store.groups import Group
 from forecalld.storage.database import Sql
 from forecalld.text import one_line, storable
@@ -40,6 +40,7 @@ def pitfalls(
     until: float | None = None,
     text: str | None = None,
     limit: int | None = None,
+    project: str | None = None,
 ) -> list[Pitfall]:
     """The most frequent in the period first. Disputed workarounds are left out."""
     period = (since or 0.0, END_OF_TIME if until is None else until)
@@ -48,6 +49,9 @@ def pitfalls(
     straddling = [g.id for g in found if g.first_at < period[0] or g.last_at > period[1]]
     within = history.failures_between(db, straddling, *period)
     counts = {group.id: _count(group, within.get(group.id), *period) for group in found}
+    if project is not None:
+        counts = projects.failure_counts(db, project, counts, since, until)
+        found = [group for group in found if group.id in counts]
     found = [group for group in found if counts[group.id] or not group.failures]
     found = sorted(found, key=lambda g: (-counts[g.id], -g.last_at, g.id))[:limit]
     known = _undisputed_records(db, found)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from forecalld.kb.store import groups, history, records, usage, uses
+from forecalld.kb.store import effects, groups, history, projects, records, usage, uses
 from forecalld.storage.database import Sql
 
 DAY_SECONDS = usage.DAY_SECONDS
@@ -26,6 +26,7 @@ def expire(db: Sql, now: float) -> None:
         pass
     with db.transaction():
         usage.prune(db, now - USAGE_DAYS * DAY_SECONDS)
+        projects.prune(db, now - USAGE_DAYS * DAY_SECONDS)
     for table in BY_CONVERSATION:
         uses.prune(db, table, now - USAGE_DAYS * DAY_SECONDS)
         for server, tool in uses.crowded_tools(db, table):
@@ -51,7 +52,9 @@ def shrink(db: Sql, too_large: Callable[[], bool], now: float) -> None:
 def _drop_history(db: Sql, before: float) -> bool:
     with db.transaction():
         end = history.time_of(db, ROUND_ENTRIES)
-        return end is not None and history.prune(db, min(end, before)) > 0
+        up_to = before if end is None else min(end, before)
+        effects.prune(db, up_to)
+        return history.prune(db, up_to) > 0
 
 
 def _drop_usage(db: Sql, before: float) -> bool:
@@ -59,6 +62,7 @@ def _drop_usage(db: Sql, before: float) -> bool:
     if oldest is None or oldest >= before:
         return False
     usage.prune(db, oldest + DAY_SECONDS)
+    projects.prune(db, oldest + DAY_SECONDS)
     return True
 
 

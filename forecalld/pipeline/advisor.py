@@ -1,27 +1,33 @@
 """Decides what an agent is told at one moment. It reads no clock, and runs after the commit."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from types import MappingProxyType
 from typing import NamedTuple
 
 from forecalld.config_schema import Config
 from forecalld.failure.cause import ServerTool, alias_key, cause_of
 from forecalld.failure.nature import asks_for_argument
 from forecalld.failure.observation import Observation
-from forecalld.hints import before_call
+from forecalld.hints import before_call, peoples_notes
 from forecalld.hints.after_failure import after_failure
 from forecalld.hints.agents import Agent, Agents, Streak, call_key
+from forecalld.hints.peoples_notes import Place
 from forecalld.hints.wording import Hint, Told
+from forecalld.kb import note, notebook
+from forecalld.kb.note import Note
 from forecalld.kb.pitfall_reader import PitfallReader
-from forecalld.kb.store import groups, history
+from forecalld.kb.store import effects, groups, history, provenance, uses
 from forecalld.kb.store.groups import Group
 from forecalld.pipeline.recorder import Recorded
-from forecalld.privacy.excerpt import own_rules, safe_name
+from forecalld.pipeline.repository_notes import RepositoryNotes
+from forecalld.privacy import consent
+from forecalld.privacy.excerpt import opening, own_rules, safe_name
 from forecalld.privacy.ignore import ignores_tool
 from forecalld.recent import Recent
-from forecalld.sensor.directory import UNKNOWN_SERVER, Callee
+from forecalld.sensor.directory import OUR_ALIASES, UNKNOWN_SERVER, Callee
 from forecalld.storage.database import Sql
 
 HELD_CONVERSATIONS = 64
@@ -55,6 +61,8 @@ class Moment(NamedTuple):
     loaded: Sequence[Callee] = ()
     # The folder that the agent works in. It is never stored.
     folder: str = ""
+    # The raw text of each failed call by its id, in which a note's `when` is sought. Never stored.
+    errors: Mapping[str, str] = MappingProxyType({})
 
 
 class _Seen(NamedTuple):
@@ -62,6 +70,8 @@ class _Seen(NamedTuple):
     group_ids: Sequence[str]
     streak: Streak
     heard_at: float
+    # Those that were written for this error.
+    notes: Sequence[Note] = ()
 
 
 class Advisor:
@@ -69,6 +79,7 @@ class Advisor:
         self._db = db
         self.agents = Agents()
         self._held: Recent[str, list[_Seen]] = Recent(HELD_CONVERSATIONS)
+        self._repositories = RepositoryNotes()
 
     def advise(self, moment: Moment) -> str:
         agent = self.agents.named(moment.agent)
@@ -77,28 +88,61 @@ class Advisor:
             # An agent that has read an error needs no warning of it.
             agent.heard.update(group_ids)
             agent.just_failed = (call_key(call), list(group_ids)) if call.failed else None
-        failures = _still_failing([*(self._held.pop(moment.agent) or ()), *seen], moment.at)
-        if not moment.can_tell:
-            if failures and moment.agent:
-                self._held[moment.agent] = failures
+        if moment.start and moment.start.forgot:
+            agent.heard.clear()
+        held = self._held.pop(moment.agent) or ()
+        if consent.is_advice_paused(moment.config, moment.at):
             return ""
+        reader = PitfallReader(self._db, moment.at)
         try:
-            hints = self._hints(moment, agent, failures)
-            return "\n".join(self._tell(moment, agent, hint, event) for hint, event in hints)
+            failures = _still_failing([*held, *seen], moment.at)
+            failures = [f if f in held else self._noted(reader, moment, f) for f in failures]
+            if not moment.can_tell:
+                if failures and moment.agent:
+                    self._held[moment.agent] = failures
+                return ""
+            hints = self._hints(reader, moment, agent, failures)
+            return "\n".join(
+                self._tell(moment, agent, hint, event) for hint, event in hints if hint.text
+            )
         except sqlite3.Error:
             return ""
 
     def _hints(
-        self, moment: Moment, agent: Agent, failures: list[_Seen]
+        self, reader: PitfallReader, moment: Moment, agent: Agent, failures: list[_Seen]
     ) -> Iterable[tuple[Hint, str]]:
         """Each with its event in the history. One is told before the next is worked out."""
-        reader = PitfallReader(self._db, moment.at)
-        if not moment.start:
-            after = (self._after_failure(reader, moment, agent, one) for one in reversed(failures))
-            if hint := next((hint for hint in after if hint.text), None):
-                yield hint, history.HINTED
-        if (hint := _before_call(reader, moment, agent)).text:
-            yield hint, history.BRIEFED if moment.start else history.FOREWARNED
+        before = history.BRIEFED if moment.start else history.FOREWARNED
+        if places := _places(self._db, moment, agent, failures):
+            notes = self._notes(reader, moment, places)
+            yield peoples_notes.before_call(agent, notes, places), before
+        for seen in [] if moment.start else reversed(failures):
+            # This comes first, since it notes whether the agent is now warned to stop.
+            learned = self._after_failure(reader, moment, agent, seen)
+            written = peoples_notes.after_failure(agent, seen.notes, seen.call, seen.streak)
+            yield written, history.HINTED
+            yield learned, history.HINTED
+            if written.text or learned.text:
+                break
+        yield _before_call(reader, moment, agent), before
+
+    def _notes(self, reader: PitfallReader, moment: Moment, places: Sequence[Place]) -> list[Note]:
+        def is_wanted(one: Note) -> bool:
+            return any(
+                place.is_named_by(one)
+                and not ignores_tool(moment.config.ignore, place.server, place.identity, one.tool)
+                for place in places
+            )
+
+        in_repository = self._repositories.around(moment.folder, own_rules(moment.config.redact))
+        return notebook.standing(reader, in_repository, is_wanted)
+
+    def _noted(self, reader: PitfallReader, moment: Moment, seen: _Seen) -> _Seen:
+        """The notes are picked at once, so that the raw error need not be held."""
+        call = seen.call
+        notes = self._notes(reader, moment, [Place(call.server, call.identity, call.tool)])
+        raw = opening(moment.errors.get(call.id, ""))
+        return seen._replace(notes=note.for_error(notes, raw, call.text, call.wording))
 
     def _after_failure(
         self, reader: PitfallReader, moment: Moment, agent: Agent, seen: _Seen
@@ -109,16 +153,16 @@ class Advisor:
         else:
             cause = cause_of(seen.call)
             found = groups.matching(self._db, cause.target, cause)
-        remote = not moment.config.kb.local
+        remote = not (moment.config.kb.local or seen.notes)
         return after_failure(reader, agent, seen.streak, seen.call, reader.read(found), remote)
 
     def _tell(self, moment: Moment, agent: Agent, hint: Hint, event: str) -> str:
         agent.heard.update(one.record_id or one.group_id for one in hint.told)
-        self.note_told(moment, hint.told, event)
+        self.note_told(moment, hint.told, event, hint.text)
         return hint.text
 
-    def note_told(self, moment: Moment, told: Sequence[Told], event: str) -> None:
-        if not (told and moment.recording):
+    def note_told(self, moment: Moment, told: Sequence[Told], event: str, text: str) -> None:
+        if not moment.recording:
             return
         with_fix = {one.group_id for one in told if one.record_id}
         # A full disk is no reason to withhold the advice.
@@ -126,21 +170,20 @@ class Advisor:
             for group_id, record_id in told:
                 if record_id or group_id not in with_fix:
                     history.note(self._db, group_id, event, moment.at, record_id, moment.client)
+            telling = effects.Telling(moment.at, moment.agent, moment.project, event, len(text))
+            effects.note_told(self._db, telling, {one.group_id for one in told})
 
 
 def _before_call(reader: PitfallReader, moment: Moment, agent: Agent) -> Hint:
     is_ignored = partial(_is_ignored, moment.config)
     if moment.start:
-        if moment.start.forgot:
-            agent.heard.clear()
         servers = moment.start.servers
         return before_call.for_start(
             reader, agent, moment.project, moment.client, servers, is_ignored
         )
     if moment.loaded:
         agent.loads_tools = True
-        wanted = [one for one in moment.loaded if not ignores_tool(moment.config.ignore, *one)]
-        tools = [_as_stored(one, moment.config) for one in wanted if not one.ours]
+        tools = [_as_stored(place) for place in _loaded(moment)]
         return before_call.for_tools(reader, agent, tools, moment.project)
     if not moment.calls or agent.loads_tools or not moment.agent:
         return Hint()
@@ -157,8 +200,42 @@ def _before_call(reader: PitfallReader, moment: Moment, agent: Agent) -> Hint:
     )
 
 
-def _as_stored(callee: Callee, config: Config) -> tuple[str, ServerTool]:
-    server, identity, tool = (safe_name(name, own_rules(config.redact)) for name in callee)
+def _places(db: Sql, moment: Moment, agent: Agent, failures: list[_Seen]) -> list[Place]:
+    """What the agent may call next, and has perhaps not heard the notes on."""
+    if moment.start:
+        return _servers_at_start(db, moment, moment.start)
+    if moment.loaded or not moment.agent:
+        return _loaded(moment)
+    calls = [*(one.call for one in failures), *(one.call for one in moment.calls)]
+    return [
+        Place(call.server, call.identity, call.tool if agent.loads_tools else "")
+        for call in calls
+        if agent.first_time(("called", call.server, call.tool)) or call.failed
+    ]
+
+
+def _servers_at_start(db: Sql, moment: Moment, start: Start) -> list[Place]:
+    """Those in the client's files, and those in none that it has called, such as connectors."""
+    servers = {alias_key(alias): Place(alias, identity) for alias, identity in start.servers}
+    used = uses.in_project(db, moment.project)
+    called = {use.server for use in used if use.client == moment.client}
+    for alias, identity in provenance.servers_used(db, moment.project):
+        if uses.server_key(alias, identity) in called:
+            servers.setdefault(alias, Place(alias, identity))
+    return [place for place in servers.values() if place.server not in OUR_ALIASES]
+
+
+def _loaded(moment: Moment) -> list[Place]:
+    rules = own_rules(moment.config.redact)
+    return [
+        Place(*(safe_name(name, rules) for name in callee))
+        for callee in moment.loaded
+        if not (callee.ours or ignores_tool(moment.config.ignore, *callee))
+    ]
+
+
+def _as_stored(place: Place) -> tuple[str, ServerTool]:
+    server, identity, tool = place
     return server, ServerTool(alias_key(server), (identity,) if identity else (), tool)
 
 

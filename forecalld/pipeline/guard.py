@@ -7,6 +7,7 @@ from forecalld.json_values import Json
 from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.store import history
 from forecalld.pipeline.advisor import Advisor, Moment
+from forecalld.privacy import consent
 from forecalld.storage.database import Sql
 
 
@@ -17,12 +18,14 @@ def answer(
     # Without a conversation, a call that is sent again could not be recognised and let through.
     if not (event.planned and event.refuse and event.rewrite and moment.agent):
         return None
+    if consent.is_advice_paused(moment.config, moment.at):
+        return None
     agent, reader = advisor.agents.named(moment.agent), PitfallReader(db, moment.at)
     verdict = guarding.judge(reader, agent, planned, event.planned.arguments)
     if verdict is None:
         return None
     if verdict.arguments is None:
-        advisor.note_told(moment, [verdict.told], history.REFUSED)
+        advisor.note_told(moment, [verdict.told], history.REFUSED, verdict.text)
         return event.refuse(verdict.text)
-    advisor.note_told(moment, [verdict.told], history.REPAIRED)
+    advisor.note_told(moment, [verdict.told], history.REPAIRED, verdict.text)
     return event.rewrite(verdict.arguments, verdict.text)

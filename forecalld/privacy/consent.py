@@ -18,6 +18,10 @@ def may_advise(config: Config, folder: str) -> bool:
     return not (ignores_folder(config.ignore, folder) if folder else config.ignore.projects)
 
 
+def is_advice_paused(config: Config, at: float) -> bool:
+    return config.sensor.pause_advice and config.paused(at)
+
+
 def given_at(config: Config) -> float | None:
     """When the user last agreed to recording. Older settings do not say."""
     since = config.sensor.since

@@ -6,6 +6,7 @@ from functools import lru_cache
 import redaction
 from forecalld.config_schema import Redact, SendLevel
 from forecalld.text import cut_utf16, storable
+from redaction.engine import redact_secrets
 
 READ_CHARACTERS = 20_000
 KEPT_UTF16_UNITS = 2_000
@@ -21,6 +22,11 @@ def safe_text(raw: str, rules: Rules = (), secrets: Iterable[str] = ()) -> str:
     """Redacted, and only then cut: a cut could leave a secret too short to be recognised."""
     redacted = redaction.redact(opening(raw), secrets=secrets, rules=rules)
     return cut_utf16(storable(redacted), KEPT_UTF16_UNITS)
+
+
+def without_secrets(written: str, rules: Rules = ()) -> str:
+    """For what a person wrote to be read on this machine. Its paths and addresses stay."""
+    return storable(redact_secrets(written, rules=rules))
 
 
 @lru_cache(maxsize=4096)

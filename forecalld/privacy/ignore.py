@@ -39,6 +39,18 @@ def _is_named(ignore: Ignore, server: str, identity: str, tool: str) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
+def names_server(entry: str, server: str, identity: str) -> bool:
+    """Whether a name or a pattern that a person wrote stands for this server."""
+    return _spells(entry, _names_of(server, identity))
+
+
+@lru_cache(maxsize=1024)
+def names_tool(entry: str, server: str, identity: str, tool: str) -> bool:
+    """Likewise for a tool, whose entry may have its server in front."""
+    return _names_tool(entry, server, _names_of(server, identity), tool)
+
+
 def _names_of(server: str, identity: str) -> list[str]:
     """All that a person might call it: `slack` for `plugin:slack:slack` or `claude.ai Slack`."""
     names = [server, with_short_ids(server)]

@@ -72,7 +72,7 @@ def pitfalls(db: Sql | None, store: Store, key: ToolKey, alias: str) -> list[Jso
     server, tool = key
     recorded = matching.name_in_kb(server, alias)
     known = queries.pitfalls(db, server=recorded, tool=tool, limit=PITFALLS) if db else []
-    seen = [(pitfall.summary, pitfall.count, pitfall.remedy) for pitfall in known]
+    seen = [(one.summary, one.count, one.remedy) for one in known if not one.is_banned]
     with store.use() as reports:
         told = [(*said, "") for said in outcomes.failure_notes(reports, key, PITFALLS)]
     return [

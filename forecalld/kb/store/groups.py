@@ -18,6 +18,9 @@ SEARCHED_WORDS = 12
 GROUPS_A_WORD = 15
 MAX_PROJECT_GROUPS = 60
 MAX_HEARD_GROUPS_A_SERVER = 20
+# A group whose fingerprint starts with this is no failure, but the heading of a person's note.
+NOTE_MARK = "0" * 16
+_IS_NOTE = f"substr(fingerprint, 1, 16) = '{NOTE_MARK}'"
 
 
 class Group(NamedTuple):
@@ -52,6 +55,10 @@ class Group(NamedTuple):
     def server_key(self) -> str:
         return self.identity or self.alias
 
+    @property
+    def is_note(self) -> bool:
+        return self.fingerprint.startswith(NOTE_MARK)
+
 
 _COLUMNS = ", ".join(Group._fields)
 
@@ -69,14 +76,20 @@ def starting_with(db: Sql, prefix: str) -> list[Group]:
 
 
 def between(db: Sql, since: float, until: float, tool: str = "") -> list[Group]:
+    within = f"last_at >= ? AND first_at <= ? AND NOT {_IS_NOTE}"
     if tool:
-        return _select(db, "tool = ? AND last_at >= ? AND first_at <= ?", (tool, since, until))
-    return _select(db, "last_at >= ? AND first_at <= ?", (since, until))
+        return _select(db, f"tool = ? AND {within}", (tool, since, until))
+    return _select(db, within, (since, until))
 
 
 def failing_tools(db: Sql) -> list[tuple[str, str]]:
     """Each alias and tool that has a group."""
-    return db.query("SELECT DISTINCT alias, tool FROM kb_groups")
+    return db.query(f"SELECT DISTINCT alias, tool FROM kb_groups WHERE NOT {_IS_NOTE}")
+
+
+def of_notes(db: Sql, limit: int) -> list[Group]:
+    """The latest first."""
+    return _select(db, f"{_IS_NOTE} ORDER BY first_at DESC LIMIT ?", (limit,))
 
 
 def page(db: Sql, after: str, limit: int) -> list[Group]:
@@ -252,7 +265,7 @@ def helped(db: Sql, target: ServerTool, limit: int) -> dict[str, str]:
     for condition, name in [*conditions, (f"alias = ? {unknown_identity}", target.alias)]:
         found |= db.query(
             f"""SELECT id, words FROM kb_groups WHERE {condition} AND tool = ? AND helped_at > 0
-            ORDER BY helped_at DESC LIMIT ?""",
+            AND NOT {_IS_NOTE} ORDER BY helped_at DESC LIMIT ?""",
             (name, target.tool, limit),
         )
     return found
@@ -288,7 +301,7 @@ def helped_in_project(db: Sql, project: str) -> list[Group]:
 
 def unmet_of_server(db: Sql, alias: str, identity: str, limit: int) -> list[Group]:
     """As `unmet`, for all of a server's tools."""
-    latest = "= ? AND conversations = 0 ORDER BY last_at DESC LIMIT ?"
+    latest = f"= ? AND conversations = 0 AND NOT {_IS_NOTE} ORDER BY last_at DESC LIMIT ?"
     found = _select(db, f"identity {latest}", (identity, limit)) if identity else []
     by_alias = _select(db, f"alias {latest}", (alias, limit))
     return [*found, *(group for group in by_alias if not (identity and group.identity))]
@@ -296,18 +309,21 @@ def unmet_of_server(db: Sql, alias: str, identity: str, limit: int) -> list[Grou
 
 def unmet(db: Sql, target: ServerTool, limit: int) -> list[Group]:
     """The tool's latest groups that no conversation here is known to have met."""
-    latest = "tool = ? AND conversations = 0 ORDER BY last_at DESC LIMIT ?"
+    latest = f"tool = ? AND conversations = 0 AND NOT {_IS_NOTE} ORDER BY last_at DESC LIMIT ?"
     return [group for group in _select(db, latest, (target.tool, limit)) if is_of(group, target)]
 
 
 def with_peoples_notes(db: Sql, limit: int) -> list[Group]:
-    notes = "SELECT group_id FROM kb_records WHERE source = 'added' ORDER BY created_at DESC"
-    return _select(db, f"id IN ({notes} LIMIT ?)", (limit,))
+    """The failures to which a person has added a workaround."""
+    added = f"""SELECT group_id FROM kb_records JOIN kb_groups ON kb_groups.id = group_id
+        WHERE source = 'added' AND NOT {_IS_NOTE} ORDER BY created_at DESC LIMIT ?"""
+    return _select(db, f"id IN ({added})", (limit,))
 
 
 def unused_longest(db: Sql, limit: int, *, helped: bool, before: float) -> list[str]:
     rows = db.query(
         f"""SELECT id FROM kb_groups WHERE helped_at {">" if helped else "="} 0 AND last_at < ?
+        AND NOT {_IS_NOTE}
         ORDER BY CASE WHEN helped_at > last_at THEN helped_at ELSE last_at END LIMIT ?""",
         (before, limit),
     )
@@ -316,7 +332,8 @@ def unused_longest(db: Sql, limit: int, *, helped: bool, before: float) -> list[
 
 def delete(db: Sql, group_id: str) -> None:
     """Its records must have been deleted first."""
-    for table in ("kb_history", "kb_projects", "kb_episodes", "kb_values"):
+    advice = ("advice_told", "advice_rates")
+    for table in ("kb_history", "kb_projects", "kb_episodes", "kb_values", *advice):
         db.execute(f"DELETE FROM {table} WHERE group_id = ?", (group_id,))
     db.execute("DELETE FROM kb_groups WHERE id = ?", (group_id,))
 

@@ -1,0 +1,127 @@
+"""The notes in the KB.
+
+A note is a record like any other that a person added, so it is shared, reviewed and exported as
+they are. Its group is only a heading, which names the server and the pattern of tools. The
+record's `notes` field holds the text that an error must contain.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+
+from forecalld.checked_json import Fields
+from forecalld.errors import ForecallError
+from forecalld.failure.cause import Cause, digest
+from forecalld.failure.workaround import SharedRecord, Workaround
+from forecalld.json_values import Json
+from forecalld.kb import bans, note, offers
+from forecalld.kb.cleaning import Intake
+from forecalld.kb.editing import AUTHOR
+from forecalld.kb.note import ANY_TOOL, MAX_NOTE_CHARS, MAX_WHEN_CHARS, Note
+from forecalld.kb.pitfall_reader import PitfallReader
+from forecalld.kb.record import Record
+from forecalld.kb.store import groups, originals, provenance, records, servers
+from forecalld.kb.store.groups import Group
+from forecalld.kb.store.originals import Original
+from forecalld.privacy.excerpt import without_secrets
+from forecalld.storage.database import Sql
+
+MAX_NOTES = 2_000
+
+
+def write(db: Sql, intake: Intake, given: Fields, now: float) -> Json:
+    """Only with `keep_original` are the note's paths and addresses kept, beside the record."""
+    written = Original(given.required("text", MAX_NOTE_CHARS), given.text("when", MAX_WHEN_CHARS))
+    shareable = Original(*map(intake.clean, written))
+    original = shareable
+    if given.flag("keep_original"):
+        original = Original(*(without_secrets(part, intake.rules) for part in written))
+    server = intake.name(given, "server")
+    tool = intake.name(given, "tool", required=False) or ANY_TOOL
+    workaround = Workaround("added", text=shareable.text, notes=shareable.when)
+    with db.transaction():
+        for heading in _headings(server, servers.sole_identity(db, server), tool, shareable):
+            group_id = groups.ensure(db, heading, now)
+            known = records.read(db, records.id_for(group_id, workaround))
+            if not known or _as_written(db, known) == original:
+                break
+        if known and known.disputed:
+            raise ForecallError(
+                f"that note is record {known.id}, which is disputed",
+                f"to restore it, run `forecall kb forget {known.id}` and write it again",
+            )
+        if not known and len(groups.of_notes(db, MAX_NOTES + 1)) > MAX_NOTES:
+            raise ForecallError(
+                f"the KB already holds {MAX_NOTES:,} notes",
+                "`forecall kb list` shows them, and `forecall kb forget ID` deletes one",
+            )
+        record = records.ensure(db, group_id, workaround, AUTHOR, now)
+        if original != shareable:
+            originals.write(db, record.id, original)
+        if origin := given.text("share_with"):
+            offers.put(db, origin, record.id, SharedRecord(heading, record.workaround))
+    return {
+        "id": record.id,
+        "server": server,
+        "tool": tool,
+        **original._asdict(),
+        "shareable": shareable._asdict(),
+        "duplicate": bool(known),
+    }
+
+
+def _headings(server: str, identity: str, tool: str, shareable: Original) -> Iterator[Cause]:
+    """Notes that differ only in their paths are told apart by a number, which reveals none."""
+    for number in count():
+        fingerprint = groups.NOTE_MARK + digest(*shareable, str(number))
+        yield Cause(server=server, identity=identity, tool=tool, text="", fingerprint=fingerprint)
+
+
+def _as_written(db: Sql, record: Record) -> Original:
+    return originals.of_records(db, [record.id]).get(record.id) or _shareable(record)
+
+
+def _shareable(record: Record) -> Original:
+    return Original(record.workaround.text, record.workaround.notes)
+
+
+def stored(db: Sql, is_wanted: Callable[[Note], bool] = bool) -> list[Note]:
+    """The oldest first. `is_wanted` may look only at a note's server and tool."""
+    headings = {
+        group.id: group
+        for group in groups.of_notes(db, MAX_NOTES)
+        if is_wanted(_heading_as_note(group))
+    }
+    # An agent's report must not pass for a person's note, whatever group it names.
+    found = [
+        record
+        for record in records.of_groups(db, list(headings))
+        if record.workaround.source == "added" and not record.disputed
+    ]
+    written = originals.of_records(db, [record.id for record in found])
+    return [
+        _heading_as_note(headings[record.group_id])._replace(
+            id=record.id,
+            source=_source_of(db, record),
+            **written.get(record.id, _shareable(record))._asdict(),
+        )
+        for record in sorted(found, key=lambda record: (record.created_at, record.id))
+    ]
+
+
+def _heading_as_note(group: Group) -> Note:
+    return Note("", note.HERE, group.server, group.tool, "", "", group.identity)
+
+
+def _source_of(db: Sql, record: Record) -> str:
+    if record.author == AUTHOR:
+        return note.HERE
+    return note.TEAM if record.author or provenance.is_in_a_team(db, record.id) else note.IMPORT
+
+
+def standing(
+    reader: PitfallReader, in_repository: Iterable[Note], is_wanted: Callable[[Note], bool] = bool
+) -> list[Note]:
+    """The wanted notes that are not banned, in the order in which agents hear them."""
+    found = filter(is_wanted, [*stored(reader.db, is_wanted), *in_repository])
+    allowed = [one for one in found if not any(bans.covers_note(ban, one) for ban in reader.bans)]
+    return sorted(allowed, key=lambda one: note.SOURCES.index(one.source))
