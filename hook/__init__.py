@@ -4,18 +4,14 @@ This runs on every tool call, under `python -I -S`. Importing `json`, `socket` o
 double its cost, so it forwards bytes with built-in modules and the daemon does the rest.
 """
 
-import _signal  # type: ignore[import-not-found]
-import _socket
+import sys
 import time
 
 from hook import frame
 
-# Importing `hook.frame` runs this file, and must work on Windows too. The few POSIX calls of the
-# warm path stay here, since a module of their own would be one more file to load on every call.
-try:  # noqa: SIM105 (contextlib is not built in)
-    import posix
-except ImportError:
-    pass
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 DEADLINE_SECONDS = 1.9
 HURRIED_SECONDS = 0.05
@@ -25,19 +21,64 @@ RETRY_SECONDS = 0.004
 RESPAWN_SECONDS = 0.25
 CHUNK_BYTES = 1 << 16
 
+# What differs between systems is in `windows.py` and, for POSIX, in `spawn.py`. The two POSIX
+# operations of every call stand here, since their module would be one more file to load.
+if sys.platform == "win32":
+    import nt as os
+
+    from hook.windows import Pipe as Connection
+    from hook.windows import connect as _connect
+    from hook.windows import run_for as _run_for
+else:
+    import _signal  # type: ignore[import-not-found]
+    import posix as os
+    from _socket import AF_UNIX
+    from _socket import socket as Connection
+
+    def _connect(state: str, seconds: float) -> Connection:
+        connection = Connection(AF_UNIX)
+        connection.settimeout(seconds)
+        # A relative name keeps the address short, however long HOME is.
+        os.chdir(state)
+        connection.connect(frame.SOCKET)
+        return connection
+
+    def _run_for(seconds: float, work: "Callable[[], None]") -> None:
+        _signal.signal(_signal.SIGALRM, _time_is_up)
+        try:
+            _signal.setitimer(_signal.ITIMER_REAL, seconds)
+            work()
+            _signal.setitimer(_signal.ITIMER_REAL, 0)
+        except TimeoutError:
+            pass
+
+    def _time_is_up(*_: object) -> None:
+        raise TimeoutError
+
 
 def main(state: str, options: list[str]) -> None:
     """Ends the process with status 0, whatever happens."""
     try:
         deadline = time.monotonic() + DEADLINE_SECONDS
         message = _message(options)
-        # Relative names keep the socket's address short, however long HOME is.
-        posix.chdir(state)
-        answer = _deliver(state, message, deadline) if message else b""
+        os.chdir(state)
+        answer = _deliver_or_mark(state, message, deadline) if message else b""
         while answer:
-            answer = answer[posix.write(1, answer) :]
+            answer = answer[os.write(1, answer) :]
     finally:
-        posix._exit(0)
+        os._exit(0)
+
+
+def deliver(state: str, message: bytes, deadline: float) -> bytes | None:
+    """For a process that lives on: the daemon's answer to a frame, or None at the deadline.
+
+    The deadline is by `time.monotonic`. On POSIX, the state folder becomes the working directory.
+    """
+    courier = _Courier(state, message)
+    try:
+        return courier.wait(deadline)
+    finally:
+        courier.close()
 
 
 def _message(options: list[str]) -> bytes:
@@ -48,30 +89,26 @@ def _message(options: list[str]) -> bytes:
         flags, event = flags + frame.TOO_LARGE, b""
     elif not event:
         return b""
-    return frame.header(frame.EVENT, flags, posix.urandom(12).hex(), len(event)) + event
-
-
-def _time_is_up(*_: object) -> None:
-    raise TimeoutError
+    return frame.header(frame.EVENT, flags, os.urandom(12).hex(), len(event)) + event
 
 
 def _read_event() -> bytes | None:
-    """None for one that is too large. Some clients never close stdin, hence the timer."""
-    chunks, size = [], 0
-    _signal.signal(_signal.SIGALRM, _time_is_up)
-    try:
-        _signal.setitimer(_signal.ITIMER_REAL, STDIN_SECONDS)
-        while chunk := posix.read(0, CHUNK_BYTES):
+    """None for one that is too large. Some clients never close stdin, hence the time limit."""
+    chunks: list[bytes] = []
+    size = 0
+
+    def read() -> None:
+        nonlocal size
+        while chunk := os.read(0, CHUNK_BYTES):
             size += len(chunk)
             if size <= frame.MAX_PAYLOAD_BYTES:
                 chunks.append(chunk)
-        _signal.setitimer(_signal.ITIMER_REAL, 0)
-    except TimeoutError:
-        pass
+
+    _run_for(STDIN_SECONDS, read)
     return b"".join(chunks) if size <= frame.MAX_PAYLOAD_BYTES else None
 
 
-def _deliver(state: str, message: bytes, deadline: float) -> bytes:
+def _deliver_or_mark(state: str, message: bytes, deadline: float) -> bytes:
     """Sends until acknowledged. The frame's nonce lets the daemon know a repeat."""
     courier = _Courier(state, message)
     answer = courier.wait(time.monotonic() + HURRIED_SECONDS)
@@ -85,7 +122,7 @@ def _deliver(state: str, message: bytes, deadline: float) -> bytes:
             marker.write()
             return b""
     try:  # noqa: SIM105 (contextlib is not built in)
-        posix.rename(frame.GAVE_UP, frame.LAST_GAVE_UP)
+        os.replace(frame.GAVE_UP, frame.LAST_GAVE_UP)
     except OSError:
         pass
     return answer
@@ -97,12 +134,13 @@ class _Courier:
     def __init__(self, state: str, message: bytes) -> None:
         self._state = state
         self._message = message
-        self._socket: _socket.socket | None = None
+        self._connection: Connection | None = None
         self._unsent = memoryview(b"")
         self._received = b""
         self._next_spawn = 0.0
 
     def wait(self, deadline: float) -> bytes | None:
+        """The daemon's answer, or None at the deadline. It starts a daemon if there is none."""
         while (left := deadline - time.monotonic()) > 0:
             try:
                 self._step(left)
@@ -114,24 +152,30 @@ class _Courier:
                 return answer
         return None
 
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+        self._connection, self._received = None, b""
+
     def _step(self, seconds: float) -> None:
-        if self._socket is None:
-            connection = _socket.socket(_socket.AF_UNIX)
-            connection.settimeout(seconds)
-            connection.connect(frame.SOCKET)
-            self._socket, self._unsent = connection, memoryview(self._message)
-        self._socket.settimeout(seconds)
+        if self._connection is None:
+            self._connection = _connect(self._state, seconds)
+            self._unsent = memoryview(self._message)
+        self._connection.settimeout(seconds)
         if self._unsent:
-            self._unsent = self._unsent[self._socket.send(self._unsent) :]
-        elif chunk := self._socket.recv(CHUNK_BYTES):
+            self._unsent = self._unsent[self._connection.send(self._unsent) :]
+        elif chunk := self._connection.recv(CHUNK_BYTES):
             self._received += chunk
         else:
             raise ConnectionResetError
 
     def _start_over(self) -> None:
-        from hook.spawn import start_daemon
+        if sys.platform == "win32":
+            from hook.windows import start_daemon
+        else:
+            from hook.spawn import start_daemon
 
-        self._socket, self._received = None, b""
+        self.close()
         if time.monotonic() >= self._next_spawn and start_daemon(self._state):
             self._next_spawn = time.monotonic() + RESPAWN_SECONDS
         time.sleep(RETRY_SECONDS)

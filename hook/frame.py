@@ -14,7 +14,14 @@ MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
 # An event with this key is answered with what the sensor made of it, and is not kept or sent.
 TEST_MARK = "forecall_test"
 
-# Files in the state folder.
+# What Python is started with to be the daemon, before the packages' folder and the state folder.
+DAEMON_ARGUMENTS = (
+    *("-P", "-X", "utf8", "-c"),
+    "import sys; sys.argv[1] in sys.path or sys.path.insert(0, sys.argv[1]); "
+    "from forecalld.daemon.boot import main; sys.exit(main(sys.argv[2]))",
+)
+
+# Files in the state folder. On Windows, the first holds the name of the daemon's pipe.
 SOCKET = "daemon.sock"
 LOCK = "daemon.lock"
 GAVE_UP = "hook-gave-up"

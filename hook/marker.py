@@ -3,16 +3,21 @@
 Names are relative to the state folder, which is the hook's working directory.
 """
 
-import posix
+import sys
 import time
 
 from hook import frame
+
+if sys.platform == "win32":
+    import nt as os
+else:
+    import posix as os
 
 
 def is_fresh(seconds: float) -> bool:
     try:
         # A mark from the future means that the clock was set back, and must expire too.
-        return abs(time.time() - posix.stat(frame.GAVE_UP).st_mtime) < seconds
+        return abs(time.time() - os.stat(frame.GAVE_UP).st_mtime) < seconds
     except OSError:
         return False
 
@@ -23,10 +28,10 @@ def write() -> bool:
 
 def can_write() -> bool:
     """Tried under another name: the real mark would hurry hooks that are waiting for a start."""
-    trial = f"{frame.GAVE_UP}.{posix.getpid()}"
+    trial = f"{frame.GAVE_UP}.{os.getpid()}"
     written = _write(trial)
     try:
-        posix.unlink(trial)
+        os.unlink(trial)
     except OSError:
         return False
     return written
@@ -34,9 +39,9 @@ def can_write() -> bool:
 
 def _write(name: str) -> bool:
     try:
-        file = posix.open(name, posix.O_WRONLY | posix.O_CREAT | posix.O_TRUNC, 0o600)
-        posix.write(file, b"\n")
-        posix.close(file)
+        file = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600)
+        os.write(file, b"\n")
+        os.close(file)
     except OSError:
         return False
     return True

@@ -1,4 +1,4 @@
-"""Starts the daemon, at most one, holding nothing of the process that started it."""
+"""Starts the daemon on POSIX, at most one, holding nothing of the process that started it."""
 
 import fcntl
 import posix
@@ -12,10 +12,6 @@ PACKAGE_ROOT = __file__.rsplit("/", 2)[0]
 KEPT_VARIABLES = (
     *("HOME", "PATH", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "LC_MESSAGES", "TZ"),
     *("DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"),
-)
-_PROGRAM = (
-    "import sys; sys.argv[1] in sys.path or sys.path.insert(0, sys.argv[1]); "
-    "from forecalld.daemon.boot import main; sys.exit(main(sys.argv[2]))"
 )
 
 
@@ -57,7 +53,7 @@ def become_daemon(state: str, lock: int) -> None:
     posix.closerange(LOCK_DESCRIPTOR + 1, min(posix.sysconf("SC_OPEN_MAX"), 1 << 16))
     names = [name.encode() for name in KEPT_VARIABLES]
     kept = {name: posix.environ[name] for name in names if name in posix.environ}
-    command = [sys.executable, "-P", "-X", "utf8", "-c", _PROGRAM, PACKAGE_ROOT, state]
+    command = [sys.executable, *frame.DAEMON_ARGUMENTS, PACKAGE_ROOT, state]
     posix.execve(sys.executable, command, kept)
 
 

@@ -6,11 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
-from hook import frame
+from hook import deliver, frame
 from tests.support import events
 from tests.support.outside import ROOT
 from tests.support.sensor import Sensor
@@ -153,3 +154,15 @@ def test_flags_choose_between_recording_and_the_hint(sensor):
     assert hook("--sensor", tool="second") == ""
     assert "third" in events.hint_in(hook("--sensor", "--hint", tool="third"))
     assert sensor.status()["calls"]["seen"] == 2
+
+
+def test_a_process_that_lives_on_gets_an_answer_or_none_and_no_error(sensor, monkeypatch):
+    # `deliver` changes the working directory, which this puts back.
+    monkeypatch.chdir(sensor.home.path)
+    event = events.as_bytes(events.call(tool="list_orders", error="boom"))
+    message = frame.header(frame.EVENT, frame.HINT, "", len(event)) + event
+    answer = deliver(str(sensor.home.state), message, time.monotonic() + 30)
+    assert "list_orders" in events.hint_in(answer.decode())
+    os.kill(sensor.home.daemon_pid(), signal.SIGSTOP)
+    for state in (sensor.home.state, sensor.home.path / "deleted"):
+        assert deliver(str(state), message, time.monotonic() + 0.02) is None
