@@ -3,8 +3,8 @@
 import errno
 import json
 import os
+import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,10 +42,10 @@ def state_of(path: Path | str) -> FileState:
         seen = os.stat(path)
     except (OSError, ValueError):
         return MISSING
-    settled = abs(time.time_ns() - seen.st_ctime_ns) > SETTLED_NANOSECONDS
-    return FileState(
-        seen.st_ino, seen.st_mode, seen.st_size, seen.st_mtime_ns, seen.st_ctime_ns, settled
-    )
+    # On Windows, `st_ctime` is when the file was made.
+    changed = seen.st_mtime_ns if sys.platform == "win32" else seen.st_ctime_ns
+    settled = abs(time.time_ns() - changed) > SETTLED_NANOSECONDS
+    return FileState(seen.st_ino, seen.st_mode, seen.st_size, seen.st_mtime_ns, changed, settled)
 
 
 def stamp(path: Path | str) -> Stamp:
@@ -62,6 +62,8 @@ def json_in(file: Path) -> object:
 
 def write_atomically(path: Path, content: bytes, mode: int | None = None) -> None:
     """Replaces the file behind any symlink, keeping its owner and, by default, its mode."""
+    from forecalld.system import system
+
     target = Path(os.path.realpath(path))
     old = target.stat() if target.exists() else None
     if mode is None and old is not None:
@@ -73,12 +75,11 @@ def write_atomically(path: Path, content: bytes, mode: int | None = None) -> Non
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if old is not None and hasattr(os, "chown"):
-            with suppress(PermissionError):
-                os.chown(draft, old.st_uid, old.st_gid)
+        if old is not None:
+            system.copy_access(str(target), str(draft))
         if mode is not None:
             draft.chmod(mode)
-        draft.replace(target)
+        system.replace(str(draft), str(target))
     finally:
         draft.unlink(missing_ok=True)
 

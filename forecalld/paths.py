@@ -24,11 +24,12 @@ def state_folder() -> Path:
 
 def make_state_folder() -> Path:
     """The state folder, which exists and is this user's alone once this returns."""
+    from forecalld.system import system
+
     folder = state_folder()
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if (mode := folder.stat().st_mode) & 0o077:
-            folder.chmod(mode & 0o700)
+        system.make_folder_private(str(folder))
     except OSError as error:
         raise ForecallError(
             f"cannot use the folder {shown(folder)}: {reason(error)}",

@@ -11,6 +11,8 @@ SENSOR = "s"
 HINT = "h"
 TOO_LARGE = "x"
 MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+# The request that stands in for SIGTERM, which Windows lacks.
+STOP = b'{"op": "stop", "params": {}}'
 # An event with this key is answered with what the sensor made of it, and is not kept or sent.
 TEST_MARK = "forecall_test"
 

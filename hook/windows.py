@@ -20,6 +20,7 @@ assert sys.platform == "win32"
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from subprocess import Popen
 
 # A new process gets no other descriptors than its streams, so the lock is the daemon's stdin.
 LOCK_DESCRIPTOR = 0
@@ -84,6 +85,11 @@ class Pipe:
         # A chunk fits the pipe's buffer, so a write that is cancelled has sent none of it.
         writing, _ = _winapi.WriteFile(self._handle, data[:CHUNK_BYTES], overlapped=True)
         return self._finish(writing)
+
+    def sendall(self, data: bytes) -> None:
+        unsent = memoryview(data)
+        while unsent:
+            unsent = unsent[self.send(unsent) :]
 
     def recv(self, size: int) -> bytes:
         try:
@@ -194,10 +200,7 @@ def start_daemon(state: str) -> bool:
         if lock is None:
             return False
         try:
-            _detach(state, lock, _winapi.CREATE_BREAKAWAY_FROM_JOB)
-        except PermissionError:
-            # The client's job object forbids leaving it, so the daemon may end with the client.
-            _detach(state, lock, 0)
+            launch(state, lock, detached=True)
         finally:
             os.close(lock)
     except OSError:
@@ -205,22 +208,33 @@ def start_daemon(state: str) -> bool:
     return True
 
 
-def kept_environment() -> dict[str, str]:
-    return {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
-
-
-def _detach(state: str, lock: int, flags: int) -> None:
+def launch(state: str, lock: int, *, detached: bool) -> "Popen[bytes]":
+    """Starts the daemon, which inherits the lock and no other handle."""
     import subprocess
 
     # A virtual environment's python.exe only starts the real one, and stays to hold its handles.
     # The variable is how it tells the real one which environment to use.
     python = getattr(sys, "_base_executable", sys.executable)
-    subprocess.Popen(
-        [python, *frame.DAEMON_ARGUMENTS, PACKAGE_ROOT, state],
-        stdin=lock,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        cwd=os.path.dirname(python),
-        env={**kept_environment(), "__PYVENV_LAUNCHER__": sys.executable},
-        creationflags=flags | subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP,
-    )
+    environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+    environment["__PYVENV_LAUNCHER__"] = sys.executable
+
+    def start(flags: int) -> "Popen[bytes]":
+        return subprocess.Popen(
+            [python, *frame.DAEMON_ARGUMENTS, PACKAGE_ROOT, state],
+            stdin=lock,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL if detached else None,
+            # Windows lets nobody delete a process's working directory.
+            cwd=os.environ.get("SYSTEMROOT", os.sep),
+            env=environment,
+            creationflags=flags,
+        )
+
+    if not detached:
+        return start(0)
+    apart = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+    try:
+        return start(apart | subprocess.CREATE_BREAKAWAY_FROM_JOB)
+    except PermissionError:
+        # The client's job object forbids leaving it, so the daemon may end with the client.
+        return start(apart)

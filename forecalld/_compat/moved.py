@@ -168,7 +168,7 @@ MOVED = {
     "setup.checks:Finding": "doctor.check:Check",
     "setup.ledger": "setup.state",
     "setup.parts:Survey": "setup.parts:ClientSurvey",
-    "sockets": "control.posix",
+    "sockets": "posix",
     "watch.alarm": "watch.file_events",
     "watch.alarm:Alarm": "watch.file_events:FileEvents",
     "watch.keeper": "watch.watcher",

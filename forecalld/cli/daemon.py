@@ -6,6 +6,7 @@ from forecalld import paths
 from forecalld.cli.output import say, warn
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError, reason
+from forecalld.system import system
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -17,7 +18,6 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    daemon_client.require_daemon_platform()
     ACTIONS[args.action]()
     return 0
 
@@ -39,17 +39,15 @@ def _restart() -> None:
 
 
 def _run_in_foreground() -> None:
-    from hook import spawn
-
     state = str(paths.make_state_folder())
     try:
-        while (lock := spawn.take_lock(state)) is None:
+        while (lock := system.take_lock(state)) is None:
             # The lock may have been held only by a command that was looking at it.
             if pid := daemon_client.holder_pid():
                 # Not a failure: a service manager would start this again and again.
                 warn(f"the daemon is already running (pid {pid})")
                 return
-        spawn.become_daemon(state, lock)
+        system.become_daemon(state, lock)
     except OSError as error:
         raise ForecallError(
             f"cannot start the daemon in {paths.shown(state)}: {reason(error)}",

@@ -3,7 +3,6 @@
 It does not use argparse, which exits with 2 on a bad option; clients read that as "block".
 """
 
-import sys
 from contextlib import suppress
 
 from forecalld import paths
@@ -21,7 +20,7 @@ Hands a client's event on standard input to the daemon. It always exits with 0.
 def run_words(words: list[str]) -> int:
     if "-h" in words or "--help" in words:
         print(HELP)
-    elif sys.platform != "win32":
+    else:
         import hook
 
         with suppress(ForecallError, RuntimeError):

@@ -2,24 +2,22 @@
 
 import json
 import os
-import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 from forecalld import __version__, paths
 from forecalld.errors import ForecallError
+from forecalld.system import system
 from hook import frame
-
-if sys.platform != "win32":
-    from forecalld.control import posix
 
 START_SECONDS = 10.0
 STOP_SECONDS = 8.0
 REQUEST_SECONDS = 60.0
 PROBE_SECONDS = 2.0
 POLL_SECONDS = 0.01
+CHUNK_BYTES = 1 << 16
 
 
 def request(op: str, /, **params: object) -> Any:
@@ -38,7 +36,6 @@ def probe() -> dict[str, Any] | None:
 
 def start() -> int:
     """Returns the daemon's process id once it answers."""
-    require_daemon_platform()
     state = paths.make_state_folder()
     deadline = time.monotonic() + START_SECONDS
     spawned = False
@@ -53,7 +50,7 @@ def start() -> int:
                 f"cannot start the daemon: {paths.shown(state)} is read-only",
                 "make it writable, or set FORECALL_HOME to another folder",
             )
-        spawned |= free and posix.start(str(state))
+        spawned |= free and system.start_daemon(str(state))
         time.sleep(POLL_SECONDS)
     return int(alive["pid"])
 
@@ -63,10 +60,14 @@ def stop() -> bool:
     pid = holder_pid()
     if pid is None:
         return False
-    for end in (posix.ask_to_stop, posix.kill):
-        end(pid)
-        if _wait_for(lambda: holder_pid() != pid, STOP_SECONDS):
-            return True
+    if not system.signal_to_stop(pid):
+        # A daemon that is only starting has no pipe yet.
+        _wait_for(lambda: _exchange(frame.STOP, PROBE_SECONDS) is not None, PROBE_SECONDS)
+    if _wait_for(lambda: holder_pid() != pid, STOP_SECONDS):
+        return True
+    system.kill(pid)
+    if _wait_for(lambda: holder_pid() != pid, STOP_SECONDS):
+        return True
     raise ForecallError(f"the daemon (pid {pid}) does not stop", "check the disk that it writes to")
 
 
@@ -97,13 +98,8 @@ def hook_last_gave_up() -> float | None:
     return None
 
 
-def has_daemon() -> bool:
-    return sys.platform != "win32"
-
-
 def require_daemon_platform() -> None:
-    if not has_daemon():
-        raise ForecallError("the daemon does not run on Windows", "install Forecall inside WSL")
+    """Does nothing, now that the daemon runs everywhere. Programs may still call it."""
 
 
 class _NotAnswering(ForecallError):
@@ -131,16 +127,18 @@ def _ask(op: str, params: dict[str, object], seconds: float) -> Any:
 
 
 def _exchange(payload: bytes, seconds: float) -> bytes | None:
-    if not has_daemon():
-        return None
     if len(payload) > frame.MAX_PAYLOAD_BYTES:
         raise ForecallError("the request is larger than 16 MiB", "send it in smaller parts")
     message = frame.header(frame.REQUEST, "", "", len(payload)) + payload
-    return frame.unpack_answer(posix.exchange(str(paths.state_folder()), message, seconds))
+    state = str(paths.state_folder())
+    with suppress(OSError), closing(system.connect(state, seconds)) as connection:
+        connection.sendall(message)
+        return frame.unpack_answer(b"".join(iter(lambda: connection.recv(CHUNK_BYTES), b"")))
+    return None
 
 
 def _lock_is_held() -> bool:
-    return has_daemon() and posix.lock_is_held(str(paths.state_folder()))
+    return system.lock_is_held(str(paths.state_folder()))
 
 
 def _wait_for(condition: Callable[[], bool], seconds: float) -> bool:

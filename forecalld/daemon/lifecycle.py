@@ -14,11 +14,13 @@ from forecalld import log, paths
 from forecalld.config import Config
 from forecalld.daemon import memory
 from forecalld.daemon.app import App
+from forecalld.daemon.pipe_server import Listener, PipeServer
 from forecalld.daemon.requests import is_ping
 from forecalld.daemon.server import Delivery, Server
 from forecalld.files import stamp
 from forecalld.storage import daemon_database
-from hook import frame, spawn
+from forecalld.system import system
+from hook import frame
 
 FIRST_TICK_SECONDS = 0.5
 TICK_SECONDS = 3.0
@@ -37,13 +39,18 @@ class Leaving(Enum):
 
 
 class Daemon:
-    def __init__(self, listener_descriptor: int) -> None:
+    def __init__(self, listener_descriptor: int | Listener) -> None:
+        """Takes a socket's descriptor or, on Windows, a named pipe."""
         self._db = db = daemon_database.open_database()
         self._app = App(db)
-        self._server = Server(socket.socket(fileno=listener_descriptor), self._handle)
+        self._server = (
+            Server(socket.socket(fileno=listener_descriptor), self._handle)
+            if isinstance(listener_descriptor, int)
+            else PipeServer(listener_descriptor, self._handle)
+        )
         self._state = str(paths.state_folder())
         self._inodes = {
-            f"{self._state}/{frame.LOCK}": os.fstat(spawn.LOCK_DESCRIPTOR).st_ino,
+            f"{self._state}/{frame.LOCK}": os.fstat(system.LOCK_DESCRIPTOR).st_ino,
             str(db.file): _inode(str(db.file)),
         }
         self._socket = f"{self._state}/{frame.SOCKET}"
@@ -52,7 +59,7 @@ class Daemon:
         self._turns = cycle(self._installed)
         self._last_call = time.monotonic()
         self._leaving: Leaving | None = None
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        for number in system.STOP_SIGNALS:
             signal.signal(number, self._on_signal)
 
     def run(self) -> int:
@@ -89,6 +96,9 @@ class Daemon:
                 reply(None)
             elif incoming.kind == frame.EVENT:
                 events.append((incoming, reply))
+            elif incoming.payload == frame.STOP:
+                self._leaving = self._leaving or Leaving.STOPPED
+                reply(b"")
             else:
                 self._app.take_request(incoming, reply)
         self._app.take_events(events)
@@ -126,13 +136,15 @@ class Daemon:
         self._close_database()
         if wants_successor and os.path.exists(sys.executable):
             with suppress(OSError):
-                os.close(spawn.LOCK_DESCRIPTOR)
-                spawn.start_daemon(self._state)
+                os.close(system.LOCK_DESCRIPTOR)
+                system.start_daemon(self._state)
         return 0 if reason in (Leaving.STOPPED, Leaving.IDLE) else RESTART_STATUS
 
     def _close_database(self) -> None:
         with suppress(sqlite3.Error, OSError):
             if self._db.damaged:
+                if not system.RENAMES_OPEN_FILES:
+                    self._db.close()
                 daemon_database.set_aside()
             else:
                 self._db.scrub()

@@ -1,7 +1,8 @@
 """Keeps a long-lived process small and its garbage collection cheap."""
 
 import gc
-from contextlib import suppress
+
+from forecalld.system import system
 
 ALLOCATIONS_A_COLLECTION = 20_000
 
@@ -13,9 +14,6 @@ def settle() -> None:
 
 
 def give_back() -> None:
-    """httpx leaves each batch's body in a cycle, and glibc keeps freed pages until it is asked."""
+    """httpx leaves each batch's body in a cycle."""
     gc.collect()
-    with suppress(ImportError, OSError, AttributeError):
-        import ctypes
-
-        ctypes.CDLL(None).malloc_trim(0)
+    system.give_back_memory()

@@ -1,6 +1,7 @@
 """What is wrong with the daemon and its files, for `status` and `doctor`. It starts nothing."""
 
 import os
+import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -72,10 +73,8 @@ def full_disk() -> ForecallError | None:
 
 
 def _free_bytes(folder: str) -> float:
-    if not hasattr(os, "statvfs"):
-        return float("inf")
-    disk = os.statvfs(folder)
-    return disk.f_bavail * disk.f_frsize if disk.f_blocks else float("inf")
+    disk = shutil.disk_usage(folder)
+    return disk.free if disk.total else float("inf")
 
 
 def _daemon_problems(alive: dict[str, Any] | None) -> list[ForecallError]:

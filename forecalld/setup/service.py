@@ -95,7 +95,6 @@ def is_installed(service: Service) -> bool:
 
 
 def install(service: Service) -> None:
-    daemon_client.require_daemon_platform()
     if not has_manager(service):
         raise ForecallError(
             f"there is no service manager here ({service.manager} does not answer for this user)",

@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from forecalld.control.posix import at_socket
+from forecalld.posix import at_socket
 from hook import frame
 from tests.support import events
 from tests.support.home import BIN

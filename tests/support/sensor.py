@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from unittest import mock
 
 from forecalld import config
-from forecalld.control.posix import at_socket
+from forecalld.posix import at_socket
 from forecalld.setup import launcher
 from hook import frame
 from tests.support import events
