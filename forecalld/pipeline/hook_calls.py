@@ -12,7 +12,7 @@ from forecalld.pipeline.transcripts import Transcripts
 from forecalld.privacy import consent
 from forecalld.recent import Recent
 from forecalld.sensor.digests import Digests
-from forecalld.sensor.directory import Directory
+from forecalld.sensor.directory import UNKNOWN_SERVER, Directory
 from forecalld.sensor.twins import Twins
 from forecalld.storage import counters
 from forecalld.storage.database import Sql
@@ -96,7 +96,8 @@ class HookCalls:
         callee = self.directory.target(event, call, config.clients)
         first_id = self._twins.first_id(event, call, callee.tool, call_id)
         # Its server was inferred from the tool's name, which an ignored server may have too.
-        is_guess = not (call.server or call.joined_name) and first_id == call_id
+        is_named = call.server or (call.joined_name and callee.server != UNKNOWN_SERVER)
+        is_guess = not is_named and first_id == call_id
         if is_guess and (config.ignore.servers or config.ignore.tools):
             return []
         # The callee's alias may be a stand-in for the one that the user wrote.

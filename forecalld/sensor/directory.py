@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
+from forecalld.clients.events import copilot
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.events.payloads import without_prefix
 from forecalld.privacy import aliases
@@ -55,7 +56,8 @@ class Directory:
         named = self._named.setdefault(event.client, [])
         if call.server and likely not in named:
             named[:] = [*named[-REMEMBERED_SERVERS:], likely]
-        server, tool = (name[:MAX_NAME_LENGTH] for name in _names(call, [*identities, *named]))
+        names = _names(event, call, [*identities, *named])
+        server, tool = (name[:MAX_NAME_LENGTH] for name in names)
         if event.may_omit_server:
             server = self._recall(event.client, server, tool, identities)
         identity = identify(call.command, call.url) if call.command or call.url else ""
@@ -93,14 +95,17 @@ class Directory:
 def _kept_punctuation(event: Event, call: Call) -> Keeps:
     if not call.joined_name:
         return Keeps.ALL
-    return Keeps.NONE if event.client == "codex" else Keeps.HYPHENS
+    return Keeps.NONE if event.client in ("codex", copilot.NAME) else Keeps.HYPHENS
 
 
-def _names(call: Call, known: Sequence[str]) -> tuple[str, str]:
+def _names(event: Event, call: Call, known: Sequence[str]) -> tuple[str, str]:
     """An alias may itself hold `__`, so the joined name is split only as a last resort."""
     if not call.joined_name:
         return call.server, call.tool
     joined = call.joined_name[: 2 * MAX_NAME_LENGTH]
+    if event.client == copilot.NAME:
+        server, tool = copilot.split_name(joined, [call.server] if call.server else known)
+        return call.server or server, tool
     # Of two aliases that are rewritten alike, the one that is spelled as the call spells it.
     ranked = sorted(known, key=lambda alias: (-len(alias), not joined.startswith(alias)))
     for alias in [call.server] if call.server else ranked:

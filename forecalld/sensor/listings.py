@@ -74,7 +74,8 @@ class _LargeFile:
 
 def print_server_part(client: str, file: str) -> None:
     """The child process."""
-    os.nice(10)
+    if sys.platform != "win32":
+        os.nice(10)
     json.dump(servers.server_part(client, read_document(Path(file))), sys.stdout, default=str)
 
 
