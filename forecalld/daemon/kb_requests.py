@@ -1,16 +1,18 @@
 """The requests by which commands and `forecall mcp` change the local KB."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from forecalld.checked_json import Fields
 from forecalld.config_schema import Config
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
-from forecalld.kb import editing, tools
+from forecalld.kb import banning, editing, notebook, tools
 from forecalld.kb.cleaning import Intake, intake_for
+from forecalld.kb.note import Note
 from forecalld.kb.store import outgoing
 from forecalld.pipeline import tidying
+from forecalld.pipeline.repository_notes import RepositoryNotes
 from forecalld.storage.database import Database
 
 MAX_FORGOTTEN = 1_000
@@ -24,6 +26,9 @@ class KbRequests:
         return {
             "kb.tool": self._run_tool,
             "kb.add": lambda params: self._edit(editing.add, params),
+            "kb.note": lambda params: self._edit(notebook.write, params),
+            "kb.ban": lambda params: self._change_bans(banning.ban, params),
+            "kb.unban": lambda params: self._change_bans(banning.unban, params),
             "kb.import": lambda params: self._edit(editing.take, params),
             "kb.forget": self._forget,
             "kb.forget_values": lambda _: tidying.forget_values(self._db),
@@ -33,6 +38,16 @@ class KbRequests:
         self, edit: Callable[[Database, Intake, Fields, float], object], given: Json
     ) -> object:
         return edit(self._db, intake_for(self._settings()), Fields(given, "params"), time.time())
+
+    def _change_bans(
+        self, change: Callable[[Database, list[str], Collection[Note], float], object], params: Json
+    ) -> object:
+        given = Fields(params, "params")
+        ids = [str(name) for name in given.items("ids", banning.MAX_BANS)]
+        return change(self._db, ids, self._repository_notes(given), time.time())
+
+    def _repository_notes(self, given: Fields) -> tuple[Note, ...]:
+        return RepositoryNotes().around(given.text("folder"), intake_for(self._settings()).rules)
 
     def _run_tool(self, params: Json) -> Json:
         given, config = Fields(params, "params"), self._settings()

@@ -109,9 +109,7 @@ def for_start(
     tools: dict[tuple[str, ServerTool], None] = {}
     for group in [*groups.with_peoples_notes(db, MAX_NOTES), *groups.read_many(db, list(common))]:
         if group.server_key in names and not is_ignored(group):
-            identities = (group.identity,) if group.identity else ()
-            name = names[group.server_key] or group.server
-            tools[name, ServerTool(group.alias, identities, group.tool)] = None
+            tools[names[group.server_key] or group.server, group.target] = None
     found = []
     for name, tool in list(tools)[:MAX_TOOLS]:
         everything = lasting.of_tool(reader, tool, project)

@@ -29,7 +29,12 @@ def of_note(note: Note, at: float) -> Ban:
     return Ban(note.id, NOTE, note.server, note.identity, note.tool, "", note.text, at, marks)
 
 
-def covers_pitfall(ban: Ban, group: Group) -> bool:
+def covers(ban: Ban, group: Group, record: Record | None = None) -> bool:
+    """A ban on a pitfall takes all of its fixes with it."""
+    return _covers_pitfall(ban, group) or (record is not None and _covers_fix(ban, group, record))
+
+
+def _covers_pitfall(ban: Ban, group: Group) -> bool:
     if ban.kind != PITFALL or not _is_on_tool(ban, group):
         return False
     # A group of no operation is a teammate's or an older one, and may stand for any.
@@ -37,10 +42,8 @@ def covers_pitfall(ban: Ban, group: Group) -> bool:
     return not is_other_operation and not ban.marks.isdisjoint(_cause_marks(group))
 
 
-def covers_fix(ban: Ban, group: Group, record: Record) -> bool:
+def _covers_fix(ban: Ban, group: Group, record: Record) -> bool:
     """For any error of the tool, since a reworded error would bring the fix back."""
-    if covers_pitfall(ban, group):
-        return True
     if ban.kind == PITFALL or not _is_on_server(ban, group.server, group.identity):
         return False
     if record.workaround.steps:

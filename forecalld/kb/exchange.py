@@ -1,6 +1,6 @@
 """Groups and records as JSON: the form of an export file, and of what a team shares."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from forecalld.checked_json import Fields
@@ -71,7 +71,7 @@ def record_as_json(record: Record | ArrivingRecord) -> Json:
     }
 
 
-def exported(db: Sql) -> Iterator[Json]:
+def exported(db: Sql, is_wanted: Callable[[Group], bool] = bool) -> Iterator[Json]:
     """Nothing that names a project, a conversation or a key is in it."""
     after = ""
     while page := groups.page(db, after, PAGE_GROUPS):
@@ -79,7 +79,7 @@ def exported(db: Sql) -> Iterator[Json]:
         for record in sorted(records.of_groups(db, list(known))):
             if not record.workaround.holds_values:
                 known[record.group_id].append(record_as_json(record))
-        for group in page:
+        for group in filter(is_wanted, page):
             seen = {"count": group.failures, "first_at": group.first_at, "last_at": group.last_at}
             seen["conversations"] = max(group.conversations, group.heard_conversations)
             yield {**stored_group_as_json(group), **seen, "records": known[group.id]}

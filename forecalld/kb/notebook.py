@@ -13,7 +13,7 @@ from forecalld.errors import ForecallError
 from forecalld.failure.cause import Cause, digest
 from forecalld.failure.workaround import SharedRecord, Workaround
 from forecalld.json_values import Json
-from forecalld.kb import bans, note, offers
+from forecalld.kb import bans, note, offers, queries
 from forecalld.kb.cleaning import Intake
 from forecalld.kb.editing import AUTHOR
 from forecalld.kb.note import ANY_TOOL, MAX_NOTE_CHARS, MAX_WHEN_CHARS, Note
@@ -89,7 +89,7 @@ def stored(db: Sql, is_wanted: Callable[[Note], bool] = bool) -> list[Note]:
     headings = {
         group.id: group
         for group in groups.of_notes(db, MAX_NOTES)
-        if is_wanted(_heading_as_note(group))
+        if is_wanted(heading_as_note(group))
     }
     # An agent's report must not pass for a person's note, whatever group it names.
     found = [
@@ -99,7 +99,7 @@ def stored(db: Sql, is_wanted: Callable[[Note], bool] = bool) -> list[Note]:
     ]
     written = originals.of_records(db, [record.id for record in found])
     return [
-        _heading_as_note(headings[record.group_id])._replace(
+        heading_as_note(headings[record.group_id])._replace(
             id=record.id,
             source=_source_of(db, record),
             **written.get(record.id, _shareable(record))._asdict(),
@@ -108,7 +108,7 @@ def stored(db: Sql, is_wanted: Callable[[Note], bool] = bool) -> list[Note]:
     ]
 
 
-def _heading_as_note(group: Group) -> Note:
+def heading_as_note(group: Group) -> Note:
     return Note("", note.HERE, group.server, group.tool, "", "", group.identity)
 
 
@@ -116,6 +116,16 @@ def _source_of(db: Sql, record: Record) -> str:
     if record.author == AUTHOR:
         return note.HERE
     return note.TEAM if record.author or provenance.is_in_a_team(db, record.id) else note.IMPORT
+
+
+def find(db: Sql, name: str, in_repository: Iterable[Note]) -> Note | tuple[Group, Record | None]:
+    """The note whose id starts in this way, or else the group or the record."""
+    if found := queries.one_named(name, in_repository):
+        return found
+    group, record = queries.find(db, name)
+    if group.is_note and record:
+        return queries.one_named(record.id, stored(db)) or (group, record)
+    return group, record
 
 
 def standing(

@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
+from forecalld import paths
 from forecalld.checked_json import MAX_NAME_CHARS
 from forecalld.errors import reason
 from forecalld.failure.cause import digest
@@ -30,6 +31,10 @@ class Problem(NamedTuple):
     # 0 where it is about the whole file.
     line: int
     message: str
+
+    def described(self, root: Path) -> str:
+        line = f", line {self.line}" if self.line else ""
+        return f"{paths.shown(root / NAME)}{line}: {self.message}"
 
 
 class NotesFile(NamedTuple):

@@ -48,9 +48,7 @@ class PitfallReader:
         return binding(self.db, self._caller)
 
     def is_banned(self, group: Group, record: Record | None = None) -> bool:
-        if record is None:
-            return any(bans.covers_pitfall(ban, group) for ban in self.bans)
-        return any(bans.covers_fix(ban, group, record) for ban in self.bans)
+        return any(bans.covers(ban, group, record) for ban in self.bans)
 
     def uses_of(self, server_key: str, tool: str) -> list[Use]:
         if (server_key, tool) not in self._uses:

@@ -3,15 +3,18 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
+from forecalld.kb.note import Note
 from forecalld.kb.pitfall import Pitfall
 from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.record import Record
 from forecalld.kb.store import groups, history, outgoing, projects, records, servers
+from forecalld.kb.store.bans import Ban
 from forecalld.kb.store.groups import Group
 from forecalld.storage.database import Sql
 from forecalld.text import one_line, storable
@@ -22,12 +25,14 @@ END_OF_TIME = 1e18
 # Up to this many groups, their records are asked for by name instead of reading all.
 FEW_GROUPS = 500
 
+Named = TypeVar("Named", Note, Ban)
+
 
 class UnknownId(ForecallError):
     def __init__(self, name: str) -> None:
         super().__init__(
             f"no failure or record has the id {one_line(name, 40)!r}",
-            "`forecall failures` lists them",
+            "`forecall failures` and `forecall kb list` show the ids",
         )
 
 
@@ -135,7 +140,20 @@ def find(db: Sql, name: str) -> tuple[Group, Record | None]:
     for record in records.starting_with(db, start):
         found += [(group, record) for group in groups.read_many(db, [record.group_id])]
     if len(found) > 1:
-        raise ForecallError(f"more than one id starts with {start}", "give more of the id")
+        raise _ambiguous(start)
     if not found:
         raise UnknownId(name)
     return found[0]
+
+
+def one_named(name: str, among: Iterable[Named]) -> Named | None:
+    """The one whose id starts in this way."""
+    start = name.strip().lower()
+    found = [one for one in among if len(start) >= MIN_ID_CHARS and one.id.startswith(start)]
+    if len(found) > 1:
+        raise _ambiguous(start)
+    return found[0] if found else None
+
+
+def _ambiguous(start: str) -> ForecallError:
+    return ForecallError(f"more than one id starts with {start}", "give more of the id")

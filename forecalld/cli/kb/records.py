@@ -3,22 +3,31 @@
 This machine's KB is changed through the daemon, its only writer; a team's directly.
 """
 
+import os
 import sys
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
 from forecalld import config, files, paths
 from forecalld.checked_json import Fields
 from forecalld.cli.options import kb_location
-from forecalld.cli.output import print_json, say
+from forecalld.cli.output import print_json, say, warn
+from forecalld.clients.project import project_of
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
-from forecalld.kb import editing, exchange, export_file
+from forecalld.kb import editing, exchange, export_file, notebook
 from forecalld.kb.cleaning import Intake
+from forecalld.kb.store import projects, provenance
+from forecalld.kb.store.groups import Group
 from forecalld.privacy import gate
+from forecalld.privacy.ignore import names_server
+from forecalld.sensor.digests import KEY_NOTE, Digests
+from forecalld.storage import counters
+from forecalld.storage.database import Sql
 from forecalld.team import team_database
 from forecalld.text import counted, one_line
 
@@ -50,7 +59,7 @@ def _add(args: Namespace) -> None:
         with team_database.opened(kb_location.address(args), create=False) as db:
             added = editing.add(db, Intake(), Fields(params, "options"), time.time())
     else:
-        origin = "" if args.here else _team_origin()
+        origin = "" if args.here else team_origin()
         added = daemon_client.request("kb.add", **params, share_with=origin)
     if args.json:
         print_json(added)
@@ -61,7 +70,7 @@ def _add(args: Namespace) -> None:
         say(f"If {origin} is a team's KB, it is shared there at the next sync.")
 
 
-def _team_origin() -> str:
+def team_origin() -> str:
     """Where a text written now may be sent, if anywhere."""
     from forecalld.outbox.destination import Destinations
 
@@ -98,12 +107,24 @@ def _export_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="default: standard output")
     parser.add_argument("-o", "--output", metavar="FILE", help="the same as FILE")
     parser.add_argument("--json", action="store_true", help="an export is always JSON")
+    parser.add_argument("--server", metavar="NAME", default="", help="only this server's")
+    parser.add_argument(
+        "--project",
+        nargs="?",
+        const=".",
+        metavar="FOLDER",
+        help="only what was met in this project (default: the one that you are in)",
+    )
     kb_location.add_options(parser)
 
 
 def _export(args: Namespace) -> None:
+    if args.project is not None and kb_location.is_team(args):
+        raise ForecallError("a team's KB knows no projects", "leave out --project, or --team")
     with kb_location.reading(args) as db:
-        found = list(exchange.exported(db)) if db else []
+        found = list(exchange.exported(db, _selection(db, args))) if db else []
+    if not found and (args.server or args.project is not None):
+        warn("nothing in the KB fits --server and --project; `forecall kb list` shows what it has")
     text = export_file.as_text(found)
     name = args.output or args.file or "-"
     if name in ("-", "/dev/stdout"):
@@ -112,6 +133,33 @@ def _export(args: Namespace) -> None:
     file = Path(name)
     files.save(file, text.encode(), 0o600)
     say(f"Wrote {_amount(found)} to {paths.shown(file)}.")
+
+
+def _selection(db: Sql, args: Namespace) -> Callable[[Group], bool]:
+    """A note belongs to each project that has called its server."""
+    project = None if args.project is None else _project_digest(db, args.project)
+    met = provenance.met_in(db, project) if project else set()
+    used = provenance.servers_used(db, project)
+
+    def is_wanted(group: Group) -> bool:
+        if args.server and not names_server(args.server, group.server, group.identity):
+            return False
+        if project and group.is_note:
+            return any(notebook.heading_as_note(group).is_for_server(*one) for one in used)
+        return not project or group.id in met
+
+    return is_wanted
+
+
+def _project_digest(db: Sql, folder: str) -> str:
+    """A client may name the folder as it was typed, or with its links followed."""
+    digests = Digests(bytes.fromhex(counters.read_note(db, KEY_NOTE) or ""))
+    forms = (os.path.abspath(folder), os.path.realpath(folder))
+    found = [digests.lasting(project_of(form)) for form in forms]
+    known = [project for project in found if projects.is_known(db, project)]
+    if not known and not os.path.isdir(folder):
+        raise ForecallError(f"{folder} is no folder", "give --project the folder of a project")
+    return (known or found)[0]
 
 
 def _import_options(parser: ArgumentParser) -> None:

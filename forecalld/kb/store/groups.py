@@ -56,6 +56,10 @@ class Group(NamedTuple):
         return self.identity or self.alias
 
     @property
+    def target(self) -> ServerTool:
+        return ServerTool(self.alias, (self.identity,) if self.identity else (), self.tool)
+
+    @property
     def is_note(self) -> bool:
         return self.fingerprint.startswith(NOTE_MARK)
 
@@ -85,6 +89,11 @@ def between(db: Sql, since: float, until: float, tool: str = "") -> list[Group]:
 def failing_tools(db: Sql) -> list[tuple[str, str]]:
     """Each alias and tool that has a group."""
     return db.query(f"SELECT DISTINCT alias, tool FROM kb_groups WHERE NOT {_IS_NOTE}")
+
+
+def of_tool(db: Sql, tool: str) -> list[Group]:
+    """Of any server."""
+    return _select(db, "tool = ?", (tool,))
 
 
 def of_notes(db: Sql, limit: int) -> list[Group]:

@@ -1,0 +1,97 @@
+"""`forecall kb list`: all that agents may be told, or all that is banned."""
+
+import time
+from argparse import ArgumentParser, Namespace
+from datetime import datetime
+
+from forecalld import config
+from forecalld.cli.kb import repository
+from forecalld.cli.options import kb_location
+from forecalld.cli.output import print_json, say, warn
+from forecalld.kb import banning, inventory
+from forecalld.kb.inventory import Entry
+from forecalld.kb.note import ANY_TOOL
+from forecalld.kb.store.bans import Ban, binding
+from forecalld.privacy import consent
+from forecalld.privacy.ignore import names_server
+from forecalld.terminal import paint
+from forecalld.text import counted, one_line
+
+MAX_SHOWN_CHARS = 600
+_MOMENTS = {
+    inventory.BEFORE_CALL: "before a call",
+    inventory.AFTER_FAILURE: "after a failure",
+    inventory.ON_LOOKUP: "faded, so only kb_lookup gives it",
+}
+
+
+def _options(parser: ArgumentParser) -> None:
+    parser.add_argument("--server", metavar="NAME", default="", help="only this server's")
+    parser.add_argument("--banned", action="store_true", help="list the bans instead")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    kb_location.add_options(parser)
+
+
+def _list(args: Namespace) -> None:
+    in_repository = () if args.banned or kb_location.is_team(args) else repository.notes()
+    with kb_location.reading(args) as db:
+        banned = [
+            ban
+            for ban in (binding(db) if db else ())
+            if not args.server or names_server(args.server, ban.server, ban.identity)
+        ]
+        if args.banned:
+            _show_bans(banned, args.json)
+            return
+        if db:
+            found = inventory.entries(db, in_repository, time.time(), args.server)
+        else:
+            found = inventory.of_notes(in_repository, args.server)
+    if not kb_location.is_team(args) and consent.is_advice_paused(config.load(), time.time()):
+        warn("advice is paused, so agents hear none of this until `forecall resume`")
+    if args.json:
+        print_json([entry._asdict() for entry in found])
+        return
+    for entry in found:
+        _show(entry)
+    if found:
+        say("`forecall kb ban ID` stops agents from hearing one of these.")
+    else:
+        say("There is nothing to tell agents yet. `forecall kb note` writes a note.")
+    if banned:
+        say(f"`forecall kb list --banned` shows {counted(len(banned), 'ban')}.")
+
+
+def _show(entry: Entry) -> None:
+    _show_heading(entry)
+    if entry.gist or entry.when:
+        say(f"  error: {one_line(entry.gist or entry.when, MAX_SHOWN_CHARS)}")
+    say(f"  {one_line(entry.text, MAX_SHOWN_CHARS)}")
+    source = f"{entry.source}, by {one_line(entry.author, 60)}" if entry.author else entry.source
+    told = f"last told {_time(entry.last_told_at)}" if entry.last_told_at else "not yet told"
+    say("  ", paint("dim", f"source: {source}; {entry.evidence}; {_MOMENTS[entry.told]}; {told}"))
+    say()
+
+
+def _show_bans(banned: list[Ban], as_json: bool) -> None:
+    if as_json:
+        print_json([banning.as_json(ban) for ban in banned])
+        return
+    for ban in banned:
+        _show_heading(ban)
+        say(f"  {one_line(ban.text, MAX_SHOWN_CHARS)}")
+        say("  ", paint("dim", f"banned {_time(ban.at)}"))
+        say()
+    say("`forecall kb unban ID` lifts a ban." if banned else "Nothing is banned.")
+
+
+def _show_heading(one: Entry | Ban) -> None:
+    tool = "any tool" if one.tool == ANY_TOOL else one.tool
+    say(paint("bold", one.id), f"  {one.kind} for {one_line(tool)} on {one_line(one.server)}")
+
+
+def _time(at: float) -> str:
+    return f"{datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M}"
+
+
+ACTIONS = (("list", "show all that agents may be told", _options, _list),)

@@ -1,0 +1,95 @@
+"""All that agents may be told, for a person to look through."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from forecalld.kb import lasting, notebook, queries
+from forecalld.kb.bans import FIX, NOTE, PITFALL
+from forecalld.kb.lasting import Lasting
+from forecalld.kb.note import Note
+from forecalld.kb.pitfall import Pitfall, RatedWorkaround
+from forecalld.kb.pitfall_reader import PitfallReader
+from forecalld.kb.store import provenance
+from forecalld.privacy.ignore import names_server
+from forecalld.storage.database import Sql
+from forecalld.text import counted
+
+# The earliest moment at which an agent hears a thing.
+BEFORE_CALL, AFTER_FAILURE, ON_LOOKUP = "before_call", "after_failure", "on_lookup"
+
+
+class Entry(NamedTuple):
+    id: str
+    kind: str
+    server: str
+    tool: str
+    text: str
+    source: str
+    evidence: str
+    told: str
+    # For a note: what an error must contain.
+    when: str = ""
+    # For a fix: the id and the gist of its pitfall.
+    failure: str = ""
+    gist: str = ""
+    # The teammate who wrote or taught it.
+    author: str = ""
+    last_told_at: float | None = None
+
+
+def entries(db: Sql, in_repository: Iterable[Note], now: float, server: str = "") -> list[Entry]:
+    """Notes first, and then each pitfall with its fixes, the most frequent first."""
+    reader = PitfallReader(db, now)
+    found = of_notes(notebook.standing(reader, in_repository), server)
+    pitfalls = [one for one in queries.pitfalls(db, server=server) if not one.is_banned]
+    tools = {one.group.target for one in pitfalls}
+    forewarned = {one.id: one for tool in tools for one in lasting.of_tool(reader, tool, "")}
+    for pitfall in pitfalls:
+        found += _of_pitfall(db, pitfall, forewarned.get(pitfall.group.id))
+    told = provenance.last_told(db)
+    return [entry._replace(last_told_at=told.get(entry.id)) for entry in found]
+
+
+def of_notes(notes: Iterable[Note], server: str) -> list[Entry]:
+    return [
+        Entry(
+            *(one.id, NOTE, one.server, one.tool, one.text, one.source),
+            evidence="written by a person",
+            told=AFTER_FAILURE if one.when else BEFORE_CALL,
+            when=one.when,
+        )
+        for one in notes
+        if not server
+        or one.is_for_server(server, "")
+        or names_server(server, one.server, one.identity)
+    ]
+
+
+def _of_pitfall(db: Sql, pitfall: Pitfall, forewarned: Lasting | None) -> Iterator[Entry]:
+    group = pitfall.group
+    # The guard and the warning to stop tell a trigger, even of a pitfall that does not last.
+    if forewarned or pitfall.trigger:
+        met = max(group.conversations, group.heard_conversations, 1)
+        yield Entry(
+            *(group.id, PITFALL, group.server, group.tool, pitfall.summary),
+            source="learned" if group.conversations else "learned elsewhere",
+            evidence=f"met in {counted(met, 'conversation')}",
+            told=BEFORE_CALL if forewarned else AFTER_FAILURE,
+        )
+    proven = {one.id for one in forewarned.workarounds} if forewarned else set()
+    for one in pitfall.workarounds:
+        if one.told_as:
+            told = BEFORE_CALL if one.id in proven else ON_LOOKUP if one.faded else AFTER_FAILURE
+            yield Entry(
+                *(one.id, FIX, group.server, group.tool, one.told_as, one.source),
+                evidence=_evidence(one),
+                told=told,
+                failure=group.id,
+                gist=pitfall.gist,
+            )
+
+
+def _evidence(workaround: RatedWorkaround) -> str:
+    if tries := workaround.held + workaround.failed:
+        return f"worked {workaround.held} of {tries} times"
+    return "written by a person" if workaround.source == "added" else "not yet confirmed"
