@@ -16,7 +16,7 @@ def answer(
 ) -> Json | None:
     """The event has `refuse` and `rewrite` only where its client is certain."""
     # Without a conversation, a call that is sent again could not be recognised and let through.
-    if not (event.planned and event.refuse and event.rewrite and moment.agent):
+    if not (event.planned and event.refuse and moment.agent):
         return None
     if consent.is_advice_paused(moment.config, moment.at):
         return None
@@ -27,5 +27,8 @@ def answer(
     if verdict.arguments is None:
         advisor.note_told(moment, [verdict.told], history.REFUSED, verdict.text)
         return event.refuse(verdict.text)
+    # Qwen Code can refuse a call, but takes no new arguments.
+    if event.rewrite is None:
+        return None
     advisor.note_told(moment, [verdict.told], history.REPAIRED, verdict.text)
     return event.rewrite(verdict.arguments, verdict.text)
