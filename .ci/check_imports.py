@@ -13,7 +13,7 @@ from forecalld._compat.moved import MOVED  # noqa: E402
 GROUND = "ground"
 # A room may import only rooms above it in this table, and must use each permission that it has.
 MAY_IMPORT = {
-    GROUND: "",
+    GROUND: "hook",
     "net": "",
     "failure": "",
     "control": "hook",
@@ -33,6 +33,7 @@ MAY_IMPORT = {
     "connect": "net failure clients search",
     "fit": "net failure storage privacy kb lint connect",
     "report": "failure storage privacy clients kb",
+    "history": "failure control storage privacy clients sensor kb pipeline report",
     "setup": "hook net control clients search",
     "doctor": "net control storage privacy clients sensor outbox watch setup",
     "serve": "net control kb search",
@@ -40,6 +41,9 @@ MAY_IMPORT = {
 }
 MAY_IMPORT_ANY_ROOM = ("cli", "_compat")
 HOOK_MAY_IMPORT = {"hook", "_signal", "_socket", "fcntl", "posix", "sys", "time"}
+# These only on Windows, and the last only for annotations.
+HOOK_MAY_IMPORT |= {"_thread", "_winapi", "ctypes", "msvcrt", "nt", "os", "subprocess"}
+HOOK_MAY_IMPORT |= {"collections"}
 # These are processes of their own, which complain on their own standard error.
 MAY_PRINT = ("cli", "_compat", "daemon", "serve", "team")
 ENTRY_POINTS = ("forecalld/__init__.py", "forecalld/__main__.py")

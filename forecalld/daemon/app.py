@@ -10,6 +10,7 @@ from contextlib import suppress
 from forecalld import __version__, paths
 from forecalld.daemon import memory
 from forecalld.daemon.frames import Frame
+from forecalld.daemon.importing import Importing
 from forecalld.daemon.kb_requests import KbRequests
 from forecalld.daemon.requests import answer_request
 from forecalld.daemon.server import Delivery, Reply
@@ -38,6 +39,7 @@ class App:
         self._sending = Sending(db, self.settings)
         self._watching = Watching(db, self.settings.current)
         self._events = HookEvents(db, self.settings, self._sending)
+        self._importing = Importing(db, self.settings.current)
         self._starter = threading.Thread(target=self._start_background, daemon=True)
         self._start_lock = threading.Lock()
         self._workers: list[threading.Thread] = []
@@ -48,6 +50,7 @@ class App:
             "check": self._check,
             "outbox.discard": self._sending.discard,
             "outbox.log": self._sending.log,
+            **self._importing.handlers(),
             **KbRequests(db, self.settings.current).handlers(),
             **{op: self._after_start(handler) for op, handler in background.items()},
         }
@@ -56,9 +59,10 @@ class App:
         if len(events) >= BURST_EVENTS:
             self._sending.shipper.note_burst()
         inputs = [HookInput(frame.payload, frame.flags, frame.nonce) for frame, _ in events]
-        answers = self._events.take(inputs)
-        for (_, reply), answer in zip(events, answers, strict=True):
-            reply(answer)
+        with self._importing.held_back():
+            answers = self._events.take(inputs)
+            for (_, reply), answer in zip(events, answers, strict=True):
+                reply(answer)
 
     def take_request(self, frame: Frame, reply: Reply) -> None:
         """A request may be slow, and gets a thread."""

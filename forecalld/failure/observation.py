@@ -34,6 +34,8 @@ class Observation:
     conversation: str = ""
     project: str = ""
     duration_ms: int | None = None
+    # When the model chose the call. Only a transcript says.
+    began_at: float | None = None
     result_chars: int = 0
     # The origin of the remote KB that this call is bound for; "" when it stays on this machine.
     destination: str = ""

@@ -90,6 +90,8 @@ def _is_same_operation(one: Observation, other: Observation) -> bool:
 
 def _began_after(call: Observation, failure: Failure) -> bool:
     """A call that the model sent along with the failed one is no reaction to it."""
+    if call.began_at is not None:
+        return call.began_at >= failure.last_at
     return call.at - (call.duration_ms or 0) / 1000 >= failure.last_at - CLOCK_SLACK_SECONDS
 
 

@@ -48,7 +48,9 @@ def _count(db: Sql, call: Observation, cause: Cause | None, own: bool) -> list[s
         return []
     group_ids = groups.ensure_all(db, cause, call.at)
     groups.count_failure(db, group_ids[0], cause, types_in(call.args_shape), call.at, rename=own)
-    history.note(db, group_ids[0], history.FAILED, call.at, client=call.client)
+    history.note(
+        db, group_ids[0], history.FAILED, call.at, client=call.client, project=call.project
+    )
     return group_ids
 
 

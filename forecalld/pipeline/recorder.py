@@ -12,14 +12,16 @@ from forecalld.config_schema import Config
 from forecalld.failure.observation import Observation
 from forecalld.kb import attempts, learner
 from forecalld.kb.attempts import OpenFailures
+from forecalld.kb.store import effects, projects
 from forecalld.outbox.sending import Sending
 from forecalld.pipeline.ignoring import is_ignored
 from forecalld.privacy.excerpt import own_rules, safe_name
 from forecalld.recent import Recent
+from forecalld.sensor import call_keys
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import Callee
 from forecalld.sensor.observe import Arrival, agent_of, observe
-from forecalld.storage import counters
+from forecalld.storage import counters, known_calls
 from forecalld.storage.database import Sql
 
 MAX_AGENTS = 100
@@ -31,6 +33,9 @@ class RawCall(NamedTuple):
     at: float
     callee: Callee
     call: Call
+    # See `Arrival`.
+    began_at: float | None = None
+    result_chars: int | None = None
 
 
 class Source(NamedTuple):
@@ -49,9 +54,12 @@ class Recorded(NamedTuple):
 
 
 class Recorder:
-    """For one thread. Its memory of open failures changes only once the database has."""
+    """For one thread. Its memory of open failures changes only once the database has.
 
-    def __init__(self, db: Sql, digests: Digests, sending: Sending) -> None:
+    Without `sending`, nothing that it records or learns is ever offered to a remote KB.
+    """
+
+    def __init__(self, db: Sql, digests: Digests, sending: Sending | None) -> None:
         self._db, self._digests, self._sending = db, digests, sending
         self._open: Recent[str, OpenFailures] = Recent(MAX_AGENTS)
         self._uncommitted: dict[str, OpenFailures] | None = None
@@ -75,38 +83,63 @@ class Recorder:
 
     def record(self, calls: Sequence[RawCall], source: Source) -> list[Recorded]:
         """Leaves out calls to our own tools, and those that the user has asked us to ignore."""
-        wanted = [call for call in calls if self._is_wanted(call.callee, source)]
+        wanted = [call for call in calls if self.is_wanted(call.callee, source)]
         if not (source.recording and wanted):
-            return [Recorded(self._observe(call, source)) for call in wanted]
+            return [Recorded(self.observe(call, source)) for call in wanted]
         with self.one_commit():
-            return [self._keep(self._observe(call, source), source.config) for call in wanted]
+            return [self._keep_if_new(call, source) for call in wanted]
 
-    def _is_wanted(self, callee: Callee, source: Source) -> bool:
+    def is_wanted(self, callee: Callee, source: Source) -> bool:
         return not callee.ours and not is_ignored(self._db, source.config, *callee)
 
-    def _observe(self, raw: RawCall, source: Source) -> Observation:
-        event, config = source.event, source.config
-        destination = self._sending.destination_of(event.client, raw.call.made_at, config)
+    def observe(self, raw: RawCall, source: Source) -> Observation:
+        event, config, destination = source.event, source.config, ""
+        if self._sending:
+            destination = self._sending.destination_of(event.client, raw.call.made_at, config)
         server = safe_name(raw.callee.server, own_rules(config.redact))
         failures = self._open_failures(agent_of(event, self._digests))
-        follows_failure = attempts.awaits(failures, server, raw.at)
-        arrival = Arrival(raw.id, raw.at, raw.callee, destination, follows_failure)
+        follows = attempts.awaits(failures, server, raw.at)
+        arrival = Arrival(
+            raw.id, raw.at, raw.callee, destination, follows, raw.began_at, raw.result_chars
+        )
         return observe(event, raw.call, arrival, config, self._digests)
+
+    def awaits(self, call: Observation) -> bool:
+        """Whether its agent has a failure that this call may put right."""
+        return attempts.awaits(self._open_failures(call.agent), call.server, call.at)
+
+    def keep(self, call: Observation, config: Config) -> Recorded:
+        """For a call that has not been counted before."""
+        counters.count(self._db, "seen")
+        counters.count(self._db, "failed", call.failed)
+        recorded = self._learn(call, config)
+        projects.count_call(self._db, call)
+        effects.follow(self._db, call, recorded.group_ids, imported=self._sending is None)
+        if self._sending:
+            self._sending.put(recorded.call, config)
+        self.recorded += 1
+        return recorded
 
     def _open_failures(self, agent: str) -> OpenFailures:
         return (self._uncommitted or {}).get(agent, self._open.get(agent) or ())
 
-    def _keep(self, call: Observation, config: Config) -> Recorded:
-        if not counters.is_new(self._db, call.id, call.at):
+    def _keep_if_new(self, raw: RawCall, source: Source) -> Recorded:
+        call = self.observe(raw, source)
+        if not counters.is_new(self._db, call.id, call.at) or self._was_imported(raw, source.event):
             return Recorded(call)
-        counters.count(self._db, "seen")
-        counters.count(self._db, "failed", call.failed)
         last = {name: getattr(call, name) for name in ("at", "client", "server", "tool", "outcome")}
         counters.write_note(self._db, counters.LAST_EVENT, last)
-        recorded = self._learn(call, config)
-        self._sending.put(recorded.call, config)
-        self.recorded += 1
-        return recorded
+        return self.keep(call, source.config)
+
+    def _was_imported(self, raw: RawCall, event: Event) -> bool:
+        """Also leaves the mark by which a later import will know this call."""
+        if raw.call.call_id:
+            key = call_keys.by_id(event, raw.call, self._digests)
+            return not known_calls.note_hooked(self._db, key, raw.at)
+        if event.client in call_keys.HOOKS_WITHOUT_IDS:
+            key = call_keys.by_content(event, raw.call, self._digests)
+            known_calls.add_unclaimed(self._db, key, raw.at)
+        return False
 
     def _learn(self, call: Observation, config: Config) -> Recorded:
         with self.one_commit() as changed:

@@ -4,16 +4,19 @@ from forecalld.config_schema import Config
 from forecalld.kb import retention
 from forecalld.kb.store import revisions, values
 from forecalld.outbox import queue
+from forecalld.storage import known_calls
 from forecalld.storage.database import Database
 
 MEGABYTE = 1_000_000
 # Tidying stops this far below the limit, which leaves room for the calls until the next.
 TIDY_TO_SHARE = 0.8
+KNOWN_CALLS_SHARE = 0.1
 
 
 def tidy(db: Database, config: Config, now: float) -> None:
     before, limit = db.used_bytes(), config.kb.max_megabytes * MEGABYTE
     retention.expire(db, now)
+    known_calls.keep_within(db, limit * KNOWN_CALLS_SHARE)
     # The queue has a limit of its own, and an outage must not cost what was learned.
     queued = queue.waiting_bytes(db)
     target = max(limit * TIDY_TO_SHARE - queued, limit / 2)

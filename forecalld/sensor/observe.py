@@ -36,6 +36,9 @@ class Arrival(NamedTuple):
     destination: str
     # The agent has a failure on this server, which this call may put right.
     follows_failure: bool = False
+    began_at: float | None = None
+    # The length of the result, where the call holds only its beginning.
+    result_chars: int | None = None
 
 
 def observe(
@@ -81,7 +84,8 @@ def observe(
         conversation=digests.lasting(event.conversation),
         project=digests.lasting(project_of(event.folder)),
         duration_ms=call.duration_ms,
-        result_chars=len(call.text),
+        began_at=arrival.began_at,
+        result_chars=arrival.result_chars or len(call.text),
         destination=arrival.destination,
         gist=gist.general,
         wording=gist.wording,

@@ -22,6 +22,8 @@ DropReason = Literal[
     "expired",
 ]
 DROPPED = "dropped."
+# Those of the calls seen that came from transcripts of the past.
+IMPORTED = "imported"
 # Notes that `status` reads.
 LAST_EVENT = "last_event"
 DESTINATION = "destination"
@@ -89,3 +91,16 @@ def forget_old(db: Sql, now: float) -> None:
     db.execute("DELETE FROM event_ids WHERE at < ?", (oldest,))
     # A conversation can be resumed long after, and must not be counted again then.
     db.execute("DELETE FROM bookmarks WHERE at < ?", (now - 12 * KEEP_IDS_SECONDS,))
+
+
+def has_id(db: Sql, event_id: str) -> bool:
+    return bool(db.query("SELECT 1 FROM event_ids WHERE id = ?", (bytes.fromhex(event_id),)))
+
+
+def ids_kept_from(db: Sql) -> float:
+    """The id of every event since this time is still here."""
+    kept, oldest = db.query("SELECT count(*), min(at) FROM event_ids")[0]
+    counted = counters(db)
+    if kept >= counted.get("seen", 0) - counted.get(IMPORTED, 0):
+        return 0.0
+    return float("inf") if oldest is None else float(oldest)

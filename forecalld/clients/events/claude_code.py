@@ -50,7 +50,7 @@ def read_call(payload: Json) -> Call | None:
     if not name.startswith(MCP_PREFIX) or payload.get("is_interrupt") is True:
         return None
     text, failed = _outcome(payload)
-    if _BACKGROUNDED.match(text) or (failed and payloads.is_client_refusal(text)):
+    if is_unfinished(text) or (failed and payloads.is_client_refusal(text)):
         return None
     return Call(
         text_of(payloads.object_of(payload, "mcp_server"), "name"),
@@ -107,7 +107,11 @@ def _is_certain(payload: Json) -> bool:
 def _loaded(payload: Json) -> tuple[Call, ...]:
     if payload.get("tool_name") != "ToolSearch":
         return ()
-    found = items_of(payloads.object_of(payload, "tool_response"), "matches")
+    return loaded_calls(items_of(payloads.object_of(payload, "tool_response"), "matches"))
+
+
+def loaded_calls(found: list[object]) -> tuple[Call, ...]:
+    """The MCP tools among the names that a search for tools has found."""
     return tuple(
         Call("", "", {}, "", failed=False, joined_name=name.removeprefix(MCP_PREFIX))
         for name in found[:MAX_LOADED_TOOLS]
@@ -124,8 +128,15 @@ def _outcome(payload: Json) -> tuple[str, bool]:
         text = payloads.error_text(result.get("error")) if failed else ""
         return text or result_text(result.get("output")), failed
     text = result_text(result)
-    too_much = isinstance(result, str) and text.startswith(TOO_MUCH) and "exceeds" in text[:200]
-    return text, too_much or payloads.is_error(result)
+    return text, (isinstance(result, str) and is_too_much(text)) or payloads.is_error(result)
+
+
+def is_too_much(text: str) -> bool:
+    return text.startswith(TOO_MUCH) and "exceeds" in text[:200]
+
+
+def is_unfinished(text: str) -> bool:
+    return bool(_BACKGROUNDED.match(text))
 
 
 def _is_devin_result(result: object) -> bool:

@@ -16,7 +16,7 @@ MAX_LINE_BYTES = 16 * 1024 * 1024
 BUFFER_BYTES = 64 * 1024
 # A line's type comes before anything large.
 HEAD_BYTES = 4096
-_CALL_MARKS = (b'"McpToolCall"', b'"mcp_tool_call_end"')
+CALL_MARKS = (b'"McpToolCall"', b'"mcp_tool_call_end"')
 
 
 class Names(NamedTuple):
@@ -68,7 +68,7 @@ def end_of(path: str) -> int:
 
 
 def _open_without_waiting(path: str, flags: int) -> int:
-    return os.open(path, flags | os.O_NONBLOCK)
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
 
 
 def _read_lines(file: BinaryIO, limits: Limits) -> Reading:
@@ -86,7 +86,7 @@ def _read_lines(file: BinaryIO, limits: Limits) -> Reading:
             break
         position, head = file.tell(), line[:HEAD_BYTES]
         has_text, is_codex = has_text or bool(head.strip()), is_codex or b'"payload"' in head
-        if not any(mark in head for mark in _CALL_MARKS):
+        if not any(mark in head for mark in CALL_MARKS):
             continue
         try:
             call = _call_in(json.loads(line))
@@ -111,31 +111,46 @@ def _skip_line(file: BinaryIO) -> bool:
 
 
 def _call_in(line: Json) -> Call | None:
+    item = item_in(line)
+    return call_of(item, line) if item and not is_refused(item) else None
+
+
+def item_in(line: Json) -> Json | None:
+    """The MCP call that a line tells of, in the newer format."""
     payload = line["payload"]
-    item = _as_item(payload) if "invocation" in payload else payload["item"]
-    if item["type"] != "McpToolCall":
-        return None
+    item = _as_item(payload) if "invocation" in payload else table(payload, "item")
+    return item if item.get("type") == "McpToolCall" else None
+
+
+def is_refused(item: Json) -> bool:
+    if item["status"] != "failed":
+        return False
+    text = _text_of(item)
+    # With no result, the words are Codex's own and not the server's.
+    by_user = not item.get("result") and text.startswith(("user cancelled", "user rejected"))
+    return by_user or payloads.is_client_refusal(text)
+
+
+def call_of(item: Json, line: Json) -> Call:
     server, tool = text_of(item, "server"), text_of(item, "tool")
     if not server or not tool:
         raise ValueError("a call without its names")
-    if item["status"] != "failed":
-        return Call(server, tool, {}, "", failed=False, call_id=text_of(item, "id"))
-    text = result_text(item.get("result")) or payloads.error_text(item.get("error"))
-    # With no result, the words are Codex's own and not the server's.
-    by_user = not item.get("result") and text.startswith(("user cancelled", "user rejected"))
-    if by_user or payloads.is_client_refusal(text):
-        return None
+    failed = item["status"] == "failed"
     return Call(
         server,
         tool,
         payloads.object_of(item, "arguments"),
-        _cause(text),
-        failed=True,
+        _cause(_text_of(item)) if failed else _text_of(item),
+        failed,
         call_id=text_of(item, "id"),
         duration_ms=_duration_ms(payloads.object_of(item, "duration")),
         made_at=_time(text_of(line, "timestamp")),
-        turn=text_of(payload, "turn_id"),
+        turn=text_of(line["payload"], "turn_id"),
     )
+
+
+def _text_of(item: Json) -> str:
+    return result_text(item.get("result")) or payloads.error_text(item.get("error"))
 
 
 def _as_item(payload: Json) -> Json:

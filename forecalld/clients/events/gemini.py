@@ -72,8 +72,8 @@ def _call(payload: Json, result: Json) -> Call | None:
     return Call(
         server,
         tool,
-        {name: value for name, value in given.items() if name != _OWN_ARGUMENT},
-        _error_text(payloads.error_text(error)) if error else _success_text(result),
+        servers_arguments(given),
+        servers_words(payloads.error_text(error)) if error else _success_text(result),
         failed=bool(error),
         command=(program, *map(str, words)) if program else (),
         url=text_of(context, "url"),
@@ -84,7 +84,16 @@ def _success_text(result: Json) -> str:
     return text_of(result, "returnDisplay") or result_text(result.get("llmContent"))
 
 
-def _error_text(message: str) -> str:
+def servers_arguments(given: Json) -> Json:
+    return {name: value for name, value in given.items() if name != _OWN_ARGUMENT}
+
+
+def unwrapped(output: str) -> str:
+    """A result without the tags that Gemini puts around it for the model."""
+    return output.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+
+
+def servers_words(message: str) -> str:
     """The server's own words. The rest of the message repeats the call's argument values."""
     preamble, mark, rest = message.partition(_ARGUMENTS_MARK)
     if not mark:

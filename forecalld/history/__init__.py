@@ -1,0 +1,1 @@
+"""`forecall history`: what the transcripts on this machine show, and their import."""
