@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -9,53 +10,104 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from forecalld import paths
+from forecalld import paths, shells
 from forecalld.errors import ForecallError
 from forecalld.files import write_atomically
 
 SAMPLE_SECONDS = 10
+# Linux before 5.1 reads 127 bytes of a script's first line.
+MAX_INTERPRETER_BYTES = 120
 _PROGRAM = (
     "import sys; sys.path.append(sys.argv[1]); import hook; hook.main(sys.argv[2], sys.argv[3:])"
 )
+# The paths are bytes, since the client's locale need not be that of setup.
+_PYTHON_SCRIPT = """\
+import sys
+encoding = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
+sys.executable = {python!r}.decode(*encoding)
+{fallback}sys.path.append({packages!r}.decode(*encoding))
+import hook
+hook.main({state!r}.decode(*encoding), sys.argv[1:])
+"""
+_PYTHON_FALLBACK = """\
+from posix import F_OK, X_OK, access, environ, execve
+if not (access(sys.executable, X_OK) and access({hook!r}, F_OK)):
+    execve({program!r}, {words!r} + sys.argv[1:], environ | {{b'FORECALL_HOME': {state!r}}})
+"""
+_WRITTEN_BY = "# Written by `forecall setup`."
 
 
-def hook_command(*, sensor: bool, hint: bool) -> str:
-    """Clients take exit 2 or 127 as the tool's failure, so this succeeds even with us deleted."""
+def hook_command(*, sensor: bool, hint: bool, client: str = "") -> str:
     flags = [flag for flag, wanted in (("--sensor", sensor), ("--hint", hint)) if wanted]
-    return " ".join([_quoted_launcher(), *flags, "2>/dev/null || true"])
+    python = sys.executable if sys.platform == "win32" else None
+    return shells.command(shells.shell_of(client), python, str(paths.launcher_file()), flags)
+
+
+def hook_fields(client: str, *, sensor: bool, hint: bool) -> dict[str, str]:
+    """The command, and whatever else that client needs in order to run it."""
+    command = hook_command(sensor=sensor, hint=hint, client=client)
+    return {**shells.shell_fields(client), "command": command}
 
 
 def is_ours(command: str) -> bool:
     """Whether an installed hook command runs this state folder's launcher."""
-    program = shlex.split(command)[0]
-    return os.path.realpath(program) == os.path.realpath(paths.launcher_file())
-
-
-def _quoted_launcher() -> str:
-    return "'" + str(paths.launcher_file()).replace("'", "'\\''") + "'"
+    launcher = shells.program_in(command)[-1]
+    return os.path.realpath(launcher) == os.path.realpath(paths.launcher_file())
 
 
 def launcher_script(fallback: Sequence[str] = ()) -> bytes:
     """`fallback` runs `forecall` by a stable path, for when an upgrade has moved the rest."""
     # Symlinks stay unresolved: an upgrade may repoint one and delete what it led to.
-    package_root = Path(__file__).absolute().parents[2]
-    words = [sys.executable, "-I", "-S", "-c", _PROGRAM, package_root, paths.state_folder()]
-    command = shlex.join(map(str, words))
-    lines = ["#!/bin/sh", "# Written by `forecall setup`."]
+    packages = Path(__file__).absolute().parents[2]
+    if sys.platform == "win32":
+        script = f"{_WRITTEN_BY}\n{_python_script(packages, ())}"
+    elif python := _lasting_python():
+        script = f"#!{python} -IS\n{_WRITTEN_BY}\n{_python_script(packages, fallback)}"
+    else:
+        script = f"#!/bin/sh\n{_WRITTEN_BY}\n{_shell_script(packages, fallback)}"
+    return script.encode(errors="surrogateescape")
+
+
+def _lasting_python() -> str | None:
+    """This Python, by a path that a script's first line can name, which spares the hook a shell.
+
+    A path with a version in it will be gone after an upgrade. Only a shell could then fall back.
+    """
+    real = Path(os.path.realpath(sys.executable))
+    for path in (str(real.with_name("python3")), sys.executable):
+        fits = re.fullmatch(rf"[!-~]{{1,{MAX_INTERPRETER_BYTES}}}", path)
+        if fits and not re.search(r"\d\.\d", path) and os.path.realpath(path) == str(real):
+            return path
+    return None
+
+
+def _python_script(packages: Path, fallback: Sequence[str]) -> str:
+    state, check = bytes(paths.state_folder()), ""
     if fallback:
-        ours = shlex.quote(str(package_root / "hook"))
-        state = shlex.quote(str(paths.state_folder()))
-        lines += [
-            f"[ -x {shlex.quote(sys.executable)} ] && [ -d {ours} ] ||",
-            f'  {{ export FORECALL_HOME={state}; exec {shlex.join(fallback)} hook "$@"; }}',
-        ]
-    return "\n".join([*lines, f'exec {command} "$@"', ""]).encode(errors="surrogateescape")
+        words = [os.fsencode(word) for word in (*fallback, "hook")]
+        check = _PYTHON_FALLBACK.format(
+            hook=bytes(packages / "hook"), program=words[0], words=words, state=state
+        )
+    return _PYTHON_SCRIPT.format(
+        python=os.fsencode(sys.executable), fallback=check, packages=bytes(packages), state=state
+    )
+
+
+def _shell_script(packages: Path, fallback: Sequence[str]) -> str:
+    state, lines = str(paths.state_folder()), []
+    if fallback:
+        python, hook = shlex.quote(sys.executable), shlex.quote(str(packages / "hook"))
+        moved = f'export FORECALL_HOME={shlex.quote(state)}; exec {shlex.join(fallback)} hook "$@";'
+        lines += [f"[ -x {python} ] && [ -d {hook} ] ||", f"  {{ {moved} }}"]
+    command = shlex.join([sys.executable, "-I", "-S", "-c", _PROGRAM, str(packages), state])
+    return "\n".join([*lines, f'exec {command} "$@"', ""])
 
 
 def write_launcher(fallback: Sequence[str] = ()) -> bool:
     """True if it was missing or out of date."""
     file, script = paths.launcher_file(), launcher_script(fallback)
-    if file.exists() and file.read_bytes() == script and file.stat().st_mode & 0o777 == 0o700:
+    has_mode = file.exists() and (sys.platform == "win32" or file.stat().st_mode & 0o777 == 0o700)
+    if has_mode and file.read_bytes() == script:
         return False
     paths.make_state_folder()
     write_atomically(file, script, 0o700)
@@ -63,7 +115,7 @@ def write_launcher(fallback: Sequence[str] = ()) -> bool:
 
 
 def run_sample(command: str, error: str, arguments: dict[str, object]) -> dict[str, Any]:
-    """Passes a marked failure through a hook command, as a client's shell would.
+    """Passes a marked failure through a hook command.
 
     Gives the redacted `text`, the `args_shape`, and whether the daemon is `recording`.
     """
@@ -78,14 +130,21 @@ def run_sample(command: str, error: str, arguments: dict[str, object]) -> dict[s
     }
     try:
         done = subprocess.run(
-            ["/bin/sh", "-c", command],
+            _as_run(command),
             input=json.dumps(event).encode(),
             capture_output=True,
             timeout=SAMPLE_SECONDS,
         )
         return dict(json.loads(done.stdout)[TEST_MARK])
-    except (subprocess.TimeoutExpired, ValueError, KeyError, TypeError):
+    except (OSError, subprocess.TimeoutExpired, ValueError, KeyError, TypeError):
         raise ForecallError(
             "the hook got no answer from the daemon",
             "run `forecall daemon restart`, then `forecall setup`",
         ) from None
+
+
+def _as_run(command: str) -> list[str]:
+    if sys.platform == "win32":
+        # Which shell a client finds there is its own affair, so the program is run without one.
+        return [*shells.program_in(command), "--sensor"]
+    return ["/bin/sh", "-c", command]
