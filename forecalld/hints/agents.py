@@ -1,6 +1,7 @@
 """What each agent has heard, and how its calls have fared. It lives in memory only."""
 
 from forecalld.failure.observation import Observation
+from forecalld.kb.note import Note
 from forecalld.recent import Recent
 
 MAX_AGENTS = 100
@@ -51,6 +52,8 @@ class Agent:
     def __init__(self) -> None:
         # The ids of the groups and records that it has been told of, and other one-time remarks.
         self.heard: set[object] = set()
+        # The notes that it has been told before a call.
+        self.notes: list[Note] = []
         # It loads tools before it calls them, and is told of their pitfalls then.
         self.loads_tools = False
         # Its last call, if that failed: the key of the call, and its groups.
@@ -62,6 +65,11 @@ class Agent:
         streak = self._streaks[key] = self._streaks.get(key) or Streak()
         streak.count(call)
         return streak
+
+    def forget(self) -> None:
+        """Its context was cleared or compacted."""
+        self.heard.clear()
+        self.notes.clear()
 
     def first_time(self, remark: object) -> bool:
         is_new = remark not in self.heard

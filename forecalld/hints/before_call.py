@@ -16,6 +16,7 @@ from forecalld.hints.agents import Agent
 from forecalld.hints.wording import Hint, Told
 from forecalld.kb import lasting
 from forecalld.kb.lasting import Lasting
+from forecalld.kb.note import Note
 from forecalld.kb.pitfall import RatedWorkaround
 from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.store import episodes, groups, uses
@@ -149,9 +150,18 @@ def _lines(agent: Agent, found: Sequence[Lasting]) -> list[Line]:
         # Two groups can read alike once their values are put back.
         is_repeat = (one.pitfall.gist, group.operation) in said and not one.workarounds
         said.add((one.pitfall.gist, group.operation))
-        if not (is_repeat or group.id in agent.heard or reads_as_sentence(group.tool)):
+        is_heard = group.id in agent.heard or any(_says_all(note, one) for note in agent.notes)
+        if not (is_repeat or is_heard or reads_as_sentence(group.tool)):
             lines.setdefault(group.gist_print or group.id, []).append(one)
     return sorted((one[:MAX_OPERATIONS_A_LINE] for one in lines.values()), key=_rank, reverse=True)
+
+
+def _says_all(note: Note, one: Lasting) -> bool:
+    """As does the note that `kb promote` makes of a pitfall."""
+    group = one.pitfall.group
+    said = [one.pitfall.gist, *(workaround.told_as for workaround in one.workarounds)]
+    is_on_tool = note.is_for(group.server, group.identity, group.tool)
+    return is_on_tool and all(part and part in note.text for part in said)
 
 
 def _rank(line: Line) -> tuple[bool, bool, int]:

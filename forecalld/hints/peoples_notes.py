@@ -43,13 +43,17 @@ class Placed(NamedTuple):
 
 
 def before_call(agent: Agent, notes: Sequence[Note], places: Sequence[Place]) -> Hint:
+    """Where room is short, a tool's own notes go first as it is loaded, and else a server's."""
+    has_tools = any(place.tool for place in places)
     found = (
         Placed(one, place.server)
-        for one in notes
+        for one in sorted(notes, key=lambda one: (one.tool == ANY_TOOL) == has_tools)
         for place in places
         if not one.when and place.is_named_by(one)
     )
-    return _put_together(agent, BEFORE_CALL, found)
+    hint = _put_together(agent, BEFORE_CALL, found)
+    agent.notes += [one for one in notes if Told(one.id, one.id) in hint.told]
+    return hint
 
 
 def after_failure(agent: Agent, notes: Sequence[Note], call: Observation, streak: Streak) -> Hint:

@@ -22,15 +22,12 @@ class Note(NamedTuple):
     text: str
     # It is told after any error that contains this. Without it, it is told before the first call.
     when: str = ""
-    # What `server` stood for on its author's machine, if that was known.
+    # What `server` stood for on its author's machine. A teammate may call it otherwise.
     identity: str = ""
 
     def is_for_server(self, server: str, identity: str) -> bool:
-        if self.identity and self.identity == identity:
-            return True
-        # Someone else may have given this name to quite another server.
-        is_namesake = self.identity and identity and self.source != HERE
-        return not is_namesake and names_server(self.server, server, identity)
+        is_same = bool(identity) and identity == self.identity
+        return is_same or names_server(self.server, server, identity)
 
     def is_for(self, server: str, identity: str, tool: str) -> bool:
         return self.is_for_server(server, identity) and (

@@ -37,9 +37,10 @@ def write(db: Sql, intake: Intake, given: Fields, now: float) -> Json:
         original = Original(*(without_secrets(part, intake.rules) for part in written))
     server = intake.name(given, "server")
     tool = intake.name(given, "tool", required=False) or ANY_TOOL
+    identity = intake.name(given, "identity", required=False) or servers.sole_identity(db, server)
     workaround = Workaround("added", text=shareable.text, notes=shareable.when)
     with db.transaction():
-        for heading in _headings(server, servers.sole_identity(db, server), tool, shareable):
+        for heading in _headings(server, identity, tool, shareable):
             group_id = groups.ensure(db, heading, now)
             known = records.read(db, records.id_for(group_id, workaround))
             if not known or _as_written(db, known) == original:

@@ -61,7 +61,7 @@ class Moment(NamedTuple):
     loaded: Sequence[Callee] = ()
     # The folder that the agent works in. It is never stored.
     folder: str = ""
-    # The raw text of each failed call by its id, in which a note's `when` is sought. Never stored.
+    # The raw text of each call by its id, in which a note's `when` is sought. It is never stored.
     errors: Mapping[str, str] = MappingProxyType({})
 
 
@@ -89,7 +89,7 @@ class Advisor:
             agent.heard.update(group_ids)
             agent.just_failed = (call_key(call), list(group_ids)) if call.failed else None
         if moment.start and moment.start.forgot:
-            agent.heard.clear()
+            agent.forget()
         held = self._held.pop(moment.agent) or ()
         if consent.is_advice_paused(moment.config, moment.at):
             return ""

@@ -19,8 +19,8 @@ from forecalld.text import counted, one_line
 
 MAX_SHOWN_CHARS = 600
 _MOMENTS = {
-    inventory.BEFORE_CALL: "before a call",
-    inventory.AFTER_FAILURE: "after a failure",
+    inventory.BEFORE_CALL: "told before a call",
+    inventory.AFTER_FAILURE: "told after a failure",
     inventory.ON_LOOKUP: "faded, so only kb_lookup gives it",
 }
 
@@ -68,8 +68,9 @@ def _show(entry: Entry) -> None:
         say(f"  error: {one_line(entry.gist or entry.when, MAX_SHOWN_CHARS)}")
     say(f"  {one_line(entry.text, MAX_SHOWN_CHARS)}")
     source = f"{entry.source}, by {one_line(entry.author, 60)}" if entry.author else entry.source
-    told = f"last told {_time(entry.last_told_at)}" if entry.last_told_at else "not yet told"
-    say("  ", paint("dim", f"source: {source}; {entry.evidence}; {_MOMENTS[entry.told]}; {told}"))
+    last = _time(entry.last_told_at) if entry.last_told_at else "not recorded"
+    say("  ", paint("dim", f"source: {source}; {entry.evidence}"))
+    say("  ", paint("dim", f"{_MOMENTS[entry.told]}; last told: {last}"))
     say()
 
 

@@ -15,6 +15,7 @@ from forecalld.clients import servers
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
+from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
 from forecalld.kb import bans, notebook, notes_file, promotion, queries
 from forecalld.kb.cleaning import Intake
@@ -53,7 +54,7 @@ def _note(args: Namespace) -> None:
     if args.here + args.repo + kb_location.is_team(args) > 1:
         raise ForecallError("a note goes to one place", "give one of --here, --repo and --team")
     parts = {name: _checked(name, getattr(args, name)) for name in _PARTS}
-    origin = ""
+    known, origin = [] if kb_location.is_team(args) else _known_servers(), ""
     if args.repo:
         written = _write_to_repository(parts)
     elif kb_location.is_team(args):
@@ -61,9 +62,12 @@ def _note(args: Namespace) -> None:
             written = notebook.write(db, Intake(), Fields(parts, "options"), time.time())
     else:
         origin = "" if args.here else team_origin()
-        written = daemon_client.request("kb.note", **parts, keep_original=True, share_with=origin)
+        identity = _sole_identity(parts["server"], known)
+        written = daemon_client.request(
+            "kb.note", **parts, identity=identity, keep_original=True, share_with=origin
+        )
     if not kb_location.is_team(args):
-        _warn_of_unknown_server(parts["server"])
+        _warn_of_unknown_server(parts["server"], known)
         _warn_of_ban(written)
     if written["when"] and not can_match(written["when"]):
         warn("redaction left nothing of --when, so the note fits no error")
@@ -117,11 +121,20 @@ def _show_sharing(written: Json, origin: str) -> None:
         warn(f'teammates get --when as "{shareable["when"]}", which may not fit the same errors')
 
 
-def _warn_of_unknown_server(name: str) -> None:
+def _known_servers() -> list[tuple[str, str]]:
+    """The alias and the identity of each that a client has, or has called."""
     configured = servers.all_servers(os.getcwd(), on_error=lambda _: None)
     known = [(one.alias, identify(one.command, one.url)) for one in configured]
     with database.reading() as db:
-        known += provenance.servers_used(db) if db else []
+        return known + (provenance.servers_used(db) if db else [])
+
+
+def _sole_identity(name: str, known: list[tuple[str, str]]) -> str:
+    meant = {identity for alias, identity in known if alias_key(alias) == alias_key(name)} - {""}
+    return meant.pop() if len(meant) == 1 else ""
+
+
+def _warn_of_unknown_server(name: str, known: list[tuple[str, str]]) -> None:
     if any(names_server(name, alias, identity) for alias, identity in known):
         return
     aliases = {one.casefold(): one for one, _ in known if one not in (OUR_ALIAS, SEARCH_ALIAS)}
