@@ -52,7 +52,7 @@ def advise(assessment: Assessment) -> Advice:
     ]
     tokens = []
     for index, card in enumerate(cards):
-        sent = _compact({key: card.tool[key] for key in _SENT_TO_MODEL if key in card.tool})
+        sent = as_sent(card.tool)
         tokens.append(estimate_tokens(sent))
         rest = _compact([value for key, value in card.tool.items() if key not in _SENT_TO_MODEL])
         found = [*tampering.check(card.tool, sent + rest), *prose.check(card)]
@@ -72,6 +72,11 @@ def _tip(tool: int | None, pointer: Pointer, values: Json) -> Tip:
 
 def _compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def as_sent(tool: Json) -> str:
+    """The part of a definition that the model reads."""
+    return _compact({key: tool[key] for key in _SENT_TO_MODEL if key in tool})
 
 
 def estimate_tokens(text: str) -> int:
