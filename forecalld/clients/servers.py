@@ -1,7 +1,6 @@
 """The MCP servers in a client's config, in one shape, and the KB that our own entry names."""
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +12,8 @@ from forecalld.clients.documents import read_document
 from forecalld.clients.large_json import top_level_object
 from forecalld.clients.locations import locate_all
 from forecalld.clients.project import checkout_of, project_of
+from forecalld.clients.variables import PLACEHOLDER, Variables
+from forecalld.clients.wrapped import original, unwrap
 from forecalld.errors import ForecallError
 from forecalld.files import json_in
 from forecalld.json_values import Json, table
@@ -20,8 +21,6 @@ from forecalld.net.addresses import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
 
 # What the npm package's `mcp-remote` entry kept its header in.
 OLD_HEADER_VARIABLE = "FORECALL_AUTH"
-# `${NAME}`, `${env:NAME}` and `${NAME:-default}`; Gemini also takes a bare `$NAME`.
-_VARIABLE = re.compile(r"\$\{(?:env:)?(?P<name>\w++)(?::-(?P<default>[^{}]*+))?\}|\$(?P<bare>\w+)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,12 @@ class Server:
     url: str = field(default="", repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     transport: Literal["stdio", "http", "sse"] = "stdio"
+    # Its entry has `forecall wrap` in front of `command`.
+    wrapped: bool = False
+    # Variables that its client's own settings give to every server.
+    inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # Why only its client can start it, where that is so.
+    obstacle: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,24 +50,29 @@ class KbAccess:
 def read_servers(client: str, file: Path | str, project: str = "") -> list[Server]:
     """The servers of that file and of the project, without those that the user switched off."""
     document = read_document(Path(file))
-    is_off = _switches(client, Path(file), document, project)
+    is_off = switches_of(client, Path(file), document, project)
     found = configured_servers(client, Path(file), document, project)
     return [server for server in found if not is_off(server.alias)]
 
 
 def configured_servers(client: str, file: Path, document: Json, project: str) -> list[Server]:
     """Given what the file holds: its servers, its plugins' and the project's, whose entries win."""
+    entries = _plugin_entries(file, project) if client == "claude-code" else {}
+    entries |= configured_entries(client, document, project)
+    servers = (server_from(client, alias, entry, project) for alias, entry in entries.items())
+    return [server for server in servers if server]
+
+
+def configured_entries(client: str, document: Json, project: str) -> Json:
+    """By alias, as they are written, without those of plugins."""
     key = _row_of(client).servers_key
-    folders = _project_folders(project)
-    entries = _plugin_entries(file, folders) if client == "claude-code" else {}
-    entries |= table(document, key)
-    for folder in folders:
+    entries = dict(table(document, key))
+    for folder in _project_folders(project):
         for project_file in _project_files(client, folder):
             entries |= table(read_document(project_file), key)
         # Claude Code keeps a project's private servers in the user's file.
         entries |= table(document, "projects", str(folder), key)
-    servers = (server_from(client, alias, entry, project) for alias, entry in entries.items())
-    return [server for server in servers if server]
+    return entries
 
 
 def server_part(client: str, document: Json) -> Json:
@@ -84,12 +94,20 @@ def server_files(client: str, file: Path | str, project: str = "") -> list[Path]
     return files
 
 
-def _plugin_entries(file: Path, folders: list[Path]) -> Json:
-    settings = [table(json_in(one)) for one in switches.claude_settings_files(file, folders)]
-    return claude_plugins.plugin_entries(switches.claude_folder(file), settings)
+def claude_settings(file: Path, project: str) -> list[Json]:
+    """The weakest first."""
+    files = switches.claude_settings_files(file, _project_folders(project))
+    return [table(json_in(one)) for one in files]
 
 
-def _switches(client: str, file: Path, document: Json, project: str) -> switches.IsOff:
+def _plugin_entries(file: Path, project: str) -> Json:
+    found = claude_plugins.plugins(
+        switches.claude_folder(file), claude_settings(file, project), project
+    )
+    return {alias: entry for one in found if one.is_on for alias, entry in one.entries.items()}
+
+
+def switches_of(client: str, file: Path, document: Json, project: str) -> switches.IsOff:
     folders = _project_folders(project)
     shared = [read_document(own) for folder in folders for own in _project_files(client, folder)]
     if client == "claude-code":
@@ -99,8 +117,10 @@ def _switches(client: str, file: Path, document: Json, project: str) -> switches
         # Claude Code files a project under its real path.
         places += [Path(os.path.realpath(place)) for place in places]
         return switches.in_claude_code(file, document, places, aliases)
-    if client == "gemini":
-        return switches.in_gemini(file, [document, *shared])
+    if client in ("gemini", "qwen"):
+        return switches.in_gemini(file, [document, *shared], globs=client == "qwen")
+    if client == "copilot":
+        return switches.in_copilot(file)
     return lambda _alias: False
 
 
@@ -138,7 +158,7 @@ def access_from(client: str, entry: object) -> KbAccess | None:
         return None
     written = _as_written(server)
     key = written.key.strip()
-    return KbAccess(written.url, key) if key and not _VARIABLE.match(written.key) else None
+    return KbAccess(written.url, key) if key and not PLACEHOLDER.match(written.key) else None
 
 
 def _our_entry(client: str, file: Path | str) -> object:
@@ -161,14 +181,21 @@ def _as_written(server: Server) -> KbAccess:
     return KbAccess(url, key)
 
 
-def server_from(client: str, alias: str, entry: object, project: str = "") -> Server | None:
+def is_disabled(entry: object) -> bool:
+    return table(entry).get("enabled") is False or bool(table(entry).get("disabled"))
+
+
+def server_from(
+    client: str, alias: str, entry: object, project: str = "", variables: Variables | None = None
+) -> Server | None:
     """None for an entry that is switched off, or names neither a command nor an address."""
-    if not isinstance(entry, dict) or entry.get("enabled") is False or entry.get("disabled"):
+    if not isinstance(entry, dict) or is_disabled(entry):
         return None
     row = _row_of(client)
+    fill = (variables or Variables(row, project)).fill
 
     def text(value: object) -> str:
-        return _expanded(str(value), row, project) if isinstance(value, str | int) else ""
+        return fill(str(value)) if isinstance(value, str | int) else ""
 
     def texts(key: str) -> dict[str, str]:
         return {name: text(value) for name, value in table(entry, key).items()}
@@ -180,8 +207,9 @@ def server_from(client: str, alias: str, entry: object, project: str = "") -> Se
         return Server(client, alias, url=url, headers=headers, transport="http")
     if program := text(entry.get("command")):
         arguments = entry["args"] if isinstance(entry.get("args"), list) else []
-        command = (program, *map(text, arguments))
-        return Server(client, alias, command, texts("env"), text(entry.get("cwd")))
+        words, cwd = (program, *map(text, arguments)), text(entry.get("cwd"))
+        command, wrapped = tuple(original(words)), unwrap(words) is not None
+        return Server(client, alias, command, texts("env"), cwd, wrapped=wrapped)
     return None
 
 
@@ -215,17 +243,3 @@ def _env_headers(entry: dict[str, Any]) -> dict[str, str]:
 def _bearer(header: str) -> str:
     scheme, _, key = header.strip().partition(" ")
     return key.strip() if scheme.lower() == "bearer" else ""
-
-
-def _expanded(text: str, client: Client, project: str) -> str:
-    """With variables filled in as the client would. One that is not set stays as written."""
-    if "$" not in text or not client.expands_variables:
-        return text
-    known = {**os.environ, "userHome": str(Path.home()), "workspaceFolder": project}
-
-    def value(found: re.Match[str]) -> str:
-        bare_name = found["bare"] if client.expands_bare_variables else ""
-        fallback = found[0] if found["default"] is None else found["default"]
-        return known.get(found["name"] or bare_name) or fallback
-
-    return _VARIABLE.sub(value, text)

@@ -1,6 +1,7 @@
 """The servers that a user has refused or switched off, outside of those servers' own entries."""
 
 from collections.abc import Callable, Collection, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from forecalld.clients.documents import read_document
@@ -41,15 +42,25 @@ def in_claude_code(
     return lambda alias: alias in off
 
 
-def in_gemini(file: Path, documents: Sequence[Json]) -> IsOff:
-    """Gemini CLI compares names whatever their case."""
+def in_gemini(file: Path, documents: Sequence[Json], *, globs: bool = False) -> IsOff:
+    """Gemini CLI compares names whatever their case. Qwen Code also takes `*` and `?` in them."""
     sections = [table(document, "mcp") for document in documents]
     toggles = read_document(file.with_name("mcp-server-enablement.json"))
     disabled = {name for name in toggles if table(toggles, name).get("enabled") is False}
     off = {name.lower() for name in disabled | _listed(sections, "excluded")}
     lists = ({name.lower() for name in _listed([one], "allowed")} for one in sections)
     allowed = [names for names in lists if names]
-    return lambda alias: alias.lower() in off or any(alias.lower() not in one for one in allowed)
+
+    def is_among(alias: str, names: set[str]) -> bool:
+        alias = alias.lower()
+        return alias in names or (globs and any(fnmatchcase(alias, name) for name in names))
+
+    return lambda alias: is_among(alias, off) or not all(is_among(alias, one) for one in allowed)
+
+
+def in_copilot(file: Path) -> IsOff:
+    off = _listed([read_document(file.with_name("settings.json"))], "disabledMcpServers")
+    return lambda alias: alias in off
 
 
 def _items(places: Sequence[Json], key: str) -> list[object]:

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from forecalld import config
 from forecalld.clients.servers import Server
-from forecalld.connect.dump import encode
+from forecalld.connect.dump_file import save_if_changed
 from forecalld.connect.dump_one import fetch
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
-from forecalld.files import json_in, save
+from forecalld.files import json_in
 from forecalld.json_values import text_of
 from forecalld.search import last_dump
 from forecalld.text import counted, one_line
@@ -26,25 +26,35 @@ class Job:
     client: str
     target: Target
     file: Path
+    # Why it is not started, if only its client can do that.
+    obstacle: str = ""
 
 
 def plan_jobs(servers: list[Server], folder: Path, project: str) -> list[Job]:
     """A server that several clients have under one alias is started once."""
     jobs: list[Job] = []
+    planned: list[tuple[str, Target]] = []
     for server in servers:
         cwd = server.cwd or project
         target = Target(
             server.transport, server.command, server.env, cwd, server.url, server.headers
         )
-        if any((job.alias, job.target) == (server.alias, target) for job in jobs):
+        if (server.alias, target) in planned:
             continue
+        planned.append((server.alias, target))
+        target = replace(target, env={**server.inherited, **server.env})
         stem = re.sub(r"[^\w.-]+", "_", server.alias).strip(".-")[:60] or "server"
         # Some file systems ignore case.
         taken = {job.file.stem.casefold() for job in jobs}
         names = (stem, f"{stem}-{server.client}", f"{stem}-{len(jobs) + 1}")
         name = next((name for name in names if name.casefold() not in taken), names[-1] + "_")
-        jobs.append(Job(server.alias, server.client, target, folder / f"{name}.json"))
+        file = folder / f"{name}.json"
+        jobs.append(Job(server.alias, server.client, target, file, server.obstacle))
     return jobs
+
+
+def startable(jobs: list[Job]) -> list[Job]:
+    return [job for job in jobs if not job.obstacle]
 
 
 def remember(folder: Path, jobs: list[Job], saved: list[Job]) -> None:
@@ -60,13 +70,18 @@ def _has_earlier_list(job: Job) -> bool:
     return text_of(json_in(job.file), "alias") == job.alias
 
 
-def run_jobs(jobs: list[Job], seconds: float, progress: Callable[[str], None]) -> list[Job]:
-    """Gives those that were saved. One server's failure does not stop the others."""
+def run_jobs(
+    jobs: list[Job],
+    seconds: float,
+    progress: Callable[[str], None],
+    failures: list[tuple[str, str, ForecallError]] | None = None,
+) -> list[Job]:
+    """Gives those that were saved. `failures` gets the alias, client and error of each other."""
 
     def dump(job: Job) -> tuple[Job, int | ForecallError]:
         try:
             document, _ = fetch(job.target, seconds)
-            save(job.file, encode({"alias": job.alias, **document}))
+            save_if_changed(job.file, {"alias": job.alias, **document})
         except ForecallError as error:
             return job, error
         return job, len(document["tools"])
@@ -74,13 +89,15 @@ def run_jobs(jobs: list[Job], seconds: float, progress: Callable[[str], None]) -
     # Loaded before the threads start, which would otherwise import the SDK's modules at once.
     import forecalld.connect.session  # noqa: F401
 
-    saved = []
+    jobs, saved = startable(jobs), []
     # Unlike an executor's threads, these do not hold up Ctrl-C.
     with ThreadPool(AT_ONCE) as pool:
         for done, (job, outcome) in enumerate(pool.imap_unordered(dump, jobs), 1):
             step = f"[{done}/{len(jobs)}] {one_line(job.alias)}"
             if isinstance(outcome, ForecallError):
                 progress(f"{step}: failed: {outcome}")
+                if failures is not None:
+                    failures.append((job.alias, job.client, outcome))
             else:
                 progress(f"{step}: {counted(outcome, 'tool')}, {job.file.name}")
                 saved.append(job)

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from forecalld.connect.dump import capture, encode
-from forecalld.files import save
+from forecalld.connect.dump import capture
+from forecalld.connect.dump_file import save_if_changed
 
 if TYPE_CHECKING:
     from forecalld.connect.target import Target
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def dump_quietly(target: "Target", seconds: float, output: Path) -> None:
     """A failure leaves the file as it was."""
     document, _ = fetch(target, seconds)
-    save(output, encode(document))
+    save_if_changed(output, document)
 
 
 def fetch(target: "Target", seconds: float) -> tuple[dict[str, Any], str]:
