@@ -40,6 +40,7 @@ _ASIDE = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\.\.\.) +|(?<=[。！])")
 _CLAUSE_END = re.compile(r"[;,:] | [-—–] ")
 _NAME = re.compile(r"\w{12,}")
+_AT = " (at "
 _MASKS = re.compile(r"\0(?:[^\w\0]{0,4}\0)+")
 _LIST = re.compile(r"(?<=[:\[(]) ?[^,:]{1,60}(?:, [^,:]{1,60}){1,200}$")
 _AFTER_OFFER = re.compile(r"(?i)\W*\b(?:available|existing|known|valid|similar)(?: \w+){0,3}:.*")
@@ -65,9 +66,14 @@ def gist_of(text: str, arguments: object) -> Gist:
     message = _without_orders(_ASIDE.sub("", _ID.sub(MASK, message)))
     general = _without_own_keys(mask_echoes(message, arguments), arguments)
     blamed = culprit(text, arguments)
-    suffix = f" (at {blamed})" if blamed and not reads_as_sentence(blamed) else ""
+    suffix = f"{_AT}{blamed})" if blamed and not reads_as_sentence(blamed) else ""
     wording = message if _has_only_short_echoes(message, general) else general
     return Gist(_finished(general, suffix), _finished(wording, suffix))
+
+
+def has_lost_ending(gist: str) -> bool:
+    """Whether its message was cut or masked at the end, before any argument that it blames."""
+    return gist.partition(_AT)[0].endswith(OMITTED)
 
 
 @lru_cache(maxsize=512)

@@ -17,7 +17,7 @@ from forecalld.hints.wording import Hint, Told
 from forecalld.kb import lasting
 from forecalld.kb.lasting import Lasting
 from forecalld.kb.note import Note
-from forecalld.kb.pitfall import RatedWorkaround
+from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.store import episodes, groups, uses
 from forecalld.kb.store.groups import Group
@@ -180,7 +180,7 @@ def _sentence(line: Line) -> tuple[str, list[Told]]:
     if not (gist or workarounds):
         return "", []
     parts = [_operations(line), gist or "An error"]
-    if len(line) == 1 and _adds_to(first.trigger, gist, [one for _, one in workarounds]):
+    if len(line) == 1 and _trigger_adds_to(first, gist, [one for _, one in workarounds]):
         parts.append(f"when {first.trigger}")
     if first.group.failures or first.group.heard_conversations or first.workarounds[0].steps:
         parts.append(f"({met} of {used} conversations)")
@@ -201,12 +201,13 @@ def _precaution(line: Line) -> str:
             return "Narrow the call, if its arguments allow."
         path, worked = line[0].shortening
         return f"None of those calls had {shown_name(path)}; {worked} worked with it."
-    name, _, how = pitfall.trigger.partition(" ")
+    trigger = pitfall.trigger_feature
+    if not (trigger and trigger.kind == "value" and says_not_found(pitfall.gist)):
+        return ""
     # Unless the error names the argument, the missing thing may be something inside it.
-    is_named = is_named_in(name_of(name.strip("`")), pitfall.gist)
-    if says_not_found(pitfall.gist) and how.startswith('is "') and is_named:
-        return f"Before the call, check that what you give as {name} is there now."
-    return ""
+    if not is_named_in(name_of(trigger.path), pitfall.gist):
+        return ""
+    return f"Before the call, check that what you give as {shown_name(trigger.path)} is there now."
 
 
 def _operations(line: Line) -> str:
@@ -234,15 +235,15 @@ def _workarounds(line: Line) -> list[tuple[Lasting, RatedWorkaround]]:
     return found[:MAX_FIXES_A_LINE]
 
 
-def _adds_to(trigger: str, gist: str, workarounds: Sequence[RatedWorkaround]) -> bool:
+def _trigger_adds_to(pitfall: Pitfall, gist: str, workarounds: Sequence[RatedWorkaround]) -> bool:
     """A trigger is left out where the gist or the fix already says the same."""
-    if not trigger or trigger.endswith("is missing"):
+    trigger = pitfall.trigger_feature
+    if trigger is None or trigger.kind == "missing":
         return False
-    name, _, rest = trigger.partition(" ")
-    value = rest.partition('"')[2].partition('"')[0]
-    if value:
-        return value not in gist and not any(value in one.told_as for one in workarounds)
-    return not any(name in one.told_as for one in workarounds)
+    fixes = [one.told_as for one in workarounds]
+    if pitfall.trigger_values:
+        return not any(pitfall.trigger_values[0] in said for said in (gist, *fixes))
+    return not any(shown_name(trigger.path) in fix for fix in fixes)
 
 
 def _workaround(one: Lasting, workaround: RatedWorkaround, operations: int) -> str:

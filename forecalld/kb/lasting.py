@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from forecalld.failure.cause import ServerTool
-from forecalld.failure.gist import OMITTED
+from forecalld.failure.gist import has_lost_ending
 from forecalld.failure.nature import Nature, asks_for_argument
 from forecalld.failure.sayable import PROVEN_AFTER, cut_short_argument, faulty_form
 from forecalld.failure.steps import WAITED
@@ -124,8 +124,7 @@ def _lasts(reader: PitfallReader, one: Lasting, tool_used: int) -> bool:
     if pitfall.nature in (Nature.RULE, Nature.TOO_LARGE):
         is_cut_short = cut_short_argument(group.gist, reader.worked(group))
         # A rule that has lost its ending may no longer say what to do.
-        is_whole = not pitfall.gist.partition(" (at ")[0].endswith(OMITTED)
-        is_whole_rule = pitfall.nature is Nature.RULE and is_whole
+        is_whole_rule = pitfall.nature is Nature.RULE and not has_lost_ending(pitfall.gist)
         return not is_cut_short and (is_whole_rule or one.met > 1)
     recurs = any(each.is_stated and each.failed > 1 for each in reader.standing_triggers(group))
     if pitfall.nature is Nature.ONE_OFF:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from forecalld.failure.cause import alias_key
 from forecalld.failure.nature import Nature, nature_of
 from forecalld.failure.steps import Step, Steps
+from forecalld.failure.triggers import Feature
 from forecalld.failure.workaround import steps_as_json
 from forecalld.json_values import Json
 from forecalld.kb.store.groups import Group
@@ -67,6 +68,9 @@ class Pitfall:
     operation: str = ""
     # A person has said that agents are not to hear of it.
     is_banned: bool = False
+    # What `trigger` puts into words, and the values that it names.
+    trigger_feature: Feature | None = None
+    trigger_values: tuple[str, ...] = ()
 
     @property
     def gist(self) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from forecalld.failure import triggers
 from forecalld.failure.safeguards import mentions_safeguard
@@ -17,7 +18,7 @@ from forecalld.failure.steps import (
     quoted,
     shown_name,
 )
-from forecalld.failure.triggers import Trigger, Worked
+from forecalld.failure.triggers import Feature, Trigger, Worked
 from forecalld.kb import bans
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.record import Record, ranked
@@ -80,11 +81,14 @@ class PitfallReader:
             or any(one.feature.kind in triggers.VALUE_KINDS for one in stated)
         )
         spellings = values.of_group(self.db, group.id) if has_values else {}
+        trigger = _told_trigger(stated, spellings, min(group.conversations, episodes.COMPARED))
         return Pitfall(
             group,
             count,
             tuple(self._rated(group, record, spellings) for record in known),
-            trigger=_trigger_text(stated, spellings, min(group.conversations, episodes.COMPARED)),
+            trigger=trigger.text,
+            trigger_feature=trigger.feature,
+            trigger_values=trigger.values,
             operation=spellings.get(group.operation, ""),
             is_banned=self.is_banned(group),
         )
@@ -163,20 +167,30 @@ def _is_a_guess(step: Step, group: Group, held: int, spellings: Spellings) -> bo
     return False
 
 
-def _trigger_text(stated: Sequence[Trigger], spellings: Spellings, conversations: int) -> str:
+class _ToldTrigger(NamedTuple):
+    text: str = ""
+    feature: Feature | None = None
+    values: tuple[str, ...] = ()
+
+
+def _told_trigger(
+    stated: Sequence[Trigger], spellings: Spellings, conversations: int
+) -> _ToldTrigger:
     """The best one that can be put into words. Several values of one argument are one trigger."""
     for first in stated:
         if not (text := triggers.describe(first.feature, spellings)):
             continue
         if first.feature.kind not in triggers.VALUE_KINDS:
-            return text
+            return _ToldTrigger(text, first.feature)
         alike = [one for one in stated if one.feature[:2] == first.feature[:2]]
         shown = [one for one in alike if triggers.describe(one.feature, spellings)]
         shown = shown[:MAX_SHOWN_VALUES]
         # Where all sorts of values fail, the few that happen to recur are not the cause.
         if sum(one.failed for one in shown) < EXPLAINED_SHARE * conversations:
             continue
-        listed = " or ".join(quoted(spellings[one.feature.detail], 60) for one in shown)
+        spelled = tuple(spellings[one.feature.detail] for one in shown)
+        listed = " or ".join(quoted(value, 60) for value in spelled)
         verb = "holds" if first.feature.kind == "word" else "is"
-        return f"{shown_name(first.feature.path)} {verb} {listed}"
-    return ""
+        text = f"{shown_name(first.feature.path)} {verb} {listed}"
+        return _ToldTrigger(text, first.feature, spelled)
+    return _ToldTrigger()
