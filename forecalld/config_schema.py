@@ -77,6 +77,11 @@ class Advice(NamedTuple):
     guard: bool = False
 
 
+class Wrap(NamedTuple):
+    # Whether a wrapped server gives hints. A hook has a flag of its own for that.
+    hints: bool = True
+
+
 class Config(NamedTuple):
     sensor: Sensor = Sensor()
     kb: Kb = Kb()
@@ -90,6 +95,7 @@ class Config(NamedTuple):
     # Each client's file of servers. The daemon cannot see the variables that move them.
     clients: Mapping[str, str] = MappingProxyType({})
     advice: Advice = Advice()
+    wrap: Wrap = Wrap()
 
     def paused(self, now: float) -> bool:
         until = self.sensor.paused_until

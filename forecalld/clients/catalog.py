@@ -1,6 +1,6 @@
 """The clients that we know, as data. Adding one is a row here and a function in `locations`."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -32,6 +32,8 @@ class Client:
     title: str
     # The `--client` that covers it, where two programs share one.
     covered_by: str = ""
+    # Another `--client` that takes it along, as that program's agent reads the same files.
+    comes_with: str = ""
     servers_key: str = "mcpServers"
     # Files of servers inside a project, relative to its folder.
     project_files: tuple[str, ...] = ()
@@ -55,6 +57,8 @@ class Client:
     hooks_need_trust: bool = False
     # Its hooks can bring advice about a tool before the first call of that tool.
     hints_before_call: bool = False
+    # The file beside that of its servers which can switch hooks off, if not the file of hooks.
+    settings_name: str = ""
     # Where an administrator's settings lie, which can forbid the user's hooks.
     managed_folders: tuple[str, ...] = ()
     # In its file of hooks, the entry of `permissions.allow` for our read-only tool.
@@ -75,11 +79,17 @@ class Client:
     def option(self) -> str:
         return self.covered_by or self.name
 
+    def is_among(self, options: Collection[str]) -> bool:
+        return self.option in options or self.comes_with in options
+
 
 _MCP_TOOLS = "mcp__.*"
 _COMMAND_HOOK = {"type": "command", "timeout": 10}
 _SESSION_START = HookEvent("SessionStart")
+# Copilot CLI joins the names of server and tool with a hyphen, which no built-in tool's name has.
+_COPILOT_TOOLS = ".+-.+"
 _SUBAGENT_START = HookEvent("SubagentStart", roles=("hint",), is_newer=True)
+_FOR_EVERY_FILE = '---\napplyTo: "**"\n---\n'
 
 _ROWS = (
     Client(
@@ -182,14 +192,46 @@ _ROWS = (
         project_files=(".vscode/mcp.json",),
         http_fields={"type": "http"},
         stdio_fields={"type": "stdio"},
-        instructions_header='---\napplyTo: "**"\n---\n',
+        instructions_header=_FOR_EVERY_FILE,
     ),
     Client(
         name="copilot",
-        title="Copilot",
-        covered_by="vscode",
+        title="Copilot CLI",
+        comes_with="vscode",
+        project_files=(".mcp.json", ".github/mcp.json"),
         http_fields={"type": "http", "tools": ["*"]},
         stdio_fields={"type": "stdio", "tools": ["*"]},
+        hook_events=(
+            HookEvent("PostToolUse", _COPILOT_TOOLS),
+            HookEvent("PostToolUseFailure", _COPILOT_TOOLS),
+            _SESSION_START,
+            _SUBAGENT_START,
+            HookEvent("PreToolUse", _COPILOT_TOOLS, roles=("guard",)),
+        ),
+        hook_fields={"type": "command", "timeoutSec": 10},
+        grouped_hooks=False,
+        hooks_header={"version": 1},
+        hints_before_call=True,
+        settings_name="settings.json",
+        instructions_header=_FOR_EVERY_FILE,
+    ),
+    Client(
+        name="qwen",
+        title="Qwen Code",
+        project_files=(".qwen/settings.json",),
+        # Its `url` means the older transport, SSE.
+        url_key="httpUrl",
+        expands_bare_variables=True,
+        hook_events=(
+            HookEvent("PostToolUse", _MCP_TOOLS, hint_matcher=f"{_MCP_TOOLS}|tool_search"),
+            HookEvent("PostToolUseFailure", _MCP_TOOLS),
+            _SESSION_START,
+            _SUBAGENT_START,
+            HookEvent("PreToolUse", _MCP_TOOLS, roles=("guard",)),
+        ),
+        # Every version reads a timeout of 1,000 or more as milliseconds.
+        hook_fields={"name": "forecall", "type": "command", "timeout": 10_000},
+        hints_before_call=True,
     ),
     Client(
         name="claude-desktop",

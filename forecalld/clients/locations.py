@@ -89,22 +89,29 @@ def _gemini(client: Client, machine: Machine) -> Location:
     folder = machine.folder("GEMINI_CLI_HOME", machine.home) / ".gemini"
     settings = folder / "settings.json"
     found = _exists(folder) or machine.has_program("gemini")
-    return Location(client, found, settings, settings, folder / _gemini_context_name(settings))
+    return Location(client, found, settings, settings, _context_file(settings, "GEMINI.md"))
 
 
-def _gemini_context_name(settings: Path) -> str:
-    default = "GEMINI.md"
+def _qwen(client: Client, machine: Machine) -> Location:
+    folder = machine.folder("QWEN_HOME", machine.home / ".qwen")
+    settings = folder / "settings.json"
+    found = _exists(folder) or machine.has_program("qwen")
+    return Location(client, found, settings, settings, _context_file(settings, "QWEN.md"))
+
+
+def _context_file(settings: Path, default: str) -> Path:
+    """The file of instructions, which the settings may rename."""
     try:
         named = table(read_document(settings), "context").get("fileName")
     except ForecallError:
-        return default
+        return settings.parent / default
     names = [
         name
         for name in (named if isinstance(named, list) else [named])
         if isinstance(name, str) and name.isprintable() and Path(name).name == name
         if name not in ("", "..", settings.name)
     ]
-    return names[0] if names and default not in names else default
+    return settings.parent / (names[0] if names and default not in names else default)
 
 
 def _cursor(client: Client, machine: Machine) -> Location:
@@ -129,13 +136,21 @@ def _devin(client: Client, machine: Machine) -> Location:
 
 def _vscode(client: Client, machine: Machine) -> Location:
     folder = machine.app_data() / "Code"
-    instructions = _copilot_folder(machine) / "instructions" / "forecall.instructions.md"
+    instructions = _copilot_instructions(machine)
     return Location(client, _exists(folder), folder / "User" / "mcp.json", None, instructions)
 
 
 def _copilot(client: Client, machine: Machine) -> Location:
-    servers = _copilot_folder(machine) / "mcp-config.json"
-    return Location(client, _exists(servers), servers)
+    folder = _copilot_folder(machine)
+    servers, hooks = folder / "mcp-config.json", folder / "hooks" / "forecall.json"
+    # The folder alone proves nothing, since we make it for VS Code's instructions.
+    found = _exists(servers) or _exists(folder / "config.json") or machine.has_program("copilot")
+    return Location(client, found, servers, hooks, _copilot_instructions(machine))
+
+
+def _copilot_instructions(machine: Machine) -> Path:
+    """VS Code and Copilot CLI both read it."""
+    return _copilot_folder(machine) / "instructions" / "forecall.instructions.md"
 
 
 def _copilot_folder(machine: Machine) -> Path:
@@ -166,5 +181,6 @@ _LOCATORS: dict[str, Callable[[Client, Machine], Location]] = {
     "devin": _devin,
     "vscode": _vscode,
     "copilot": _copilot,
+    "qwen": _qwen,
     "claude-desktop": _claude_desktop,
 }

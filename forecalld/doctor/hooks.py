@@ -49,6 +49,9 @@ def check_hooks(found: ClientSurvey, install: Install | None, *, run: bool) -> I
 
 def _switched_off(location: Location, document: Json) -> Iterator[Check]:
     client, file = location.client, paths.shown(location.hooks or "")
+    if client.settings_name:
+        settings = location.servers.with_name(client.settings_name)
+        file, document = paths.shown(settings), table(json_in(settings))
     gemini = table(document, "hooksConfig")
     listed = gemini["disabled"] if isinstance(gemini.get("disabled"), list) else []
     if document.get("disableAllHooks") is True:

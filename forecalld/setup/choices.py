@@ -10,7 +10,7 @@ from forecalld.net.addresses import HOSTED_MCP_URL
 from forecalld.setup import entries, hooks
 from forecalld.setup.entries import Entry
 from forecalld.setup.parts import ClientSurvey, Parts
-from forecalld.setup.plan import within_limit
+from forecalld.setup.plan import same_file, within_limit
 from forecalld.setup.state import Ledger
 
 
@@ -104,7 +104,7 @@ def parts_for(survey: ClientSurvey, options: Options, installed: Installed) -> P
         parts,
         guard=parts.hint and wants_guard(options, installed),
         allow_lookup=allows and bool(client.lookup_rule),
-        advice_comes=client.hints_before_call and _advice_comes(client, parts),
+        advice_comes=_all_readers_get_hints(survey, installed) and _advice_comes(client, parts),
     )
     return within_limit(survey.location, parts)
 
@@ -113,6 +113,15 @@ def wants_guard(options: Options, installed: Installed) -> bool:
     """The guard answers through the hint hook, so it goes with that."""
     chosen = installed.config.advice.guard if options.guard is None else options.guard
     return chosen and options.hint is not False
+
+
+def _all_readers_get_hints(survey: ClientSurvey, installed: Installed) -> bool:
+    """Several clients may read one file of instructions, which must then suit them all."""
+    file = survey.location.instructions
+    sharing = [
+        one for one in installed.surveys if file and same_file(file, one.location.instructions)
+    ]
+    return all(one.location.client.hints_before_call for one in (survey, *sharing))
 
 
 def _advice_comes(client: Client, parts: Parts) -> bool:

@@ -48,7 +48,11 @@ def left_out(state: Ledger, names: list[str] | None) -> list[str]:
 def choose_clients(state: Ledger, names: list[str] | None) -> list[ClientSurvey]:
     skipped = left_out(state, names)
     locations = known_locations(state, names)
-    return [survey(one) for one in locations if one.client.option not in skipped]
+    return [
+        survey(one)
+        for one in locations
+        if state.install_at(one) or not one.client.is_among(skipped)
+    ]
 
 
 def decide_consent(options: Options, installed: Installed, chosen: list[ClientSurvey]) -> Consent:

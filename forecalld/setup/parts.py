@@ -57,7 +57,7 @@ def known_locations(ledger: Ledger, names: list[str] | None = None) -> list[Loca
     present = [one for one in current if one.found] + moved
     if not names:
         return present
-    chosen = [one for one in present if one.client.option in names]
+    chosen = [one for one in present if one.client.is_among(names)]
     absent = set(names) - {one.client.option for one in chosen}
     return chosen + [one for one in current if one.client.name in absent]
 

@@ -1,4 +1,4 @@
-"""A model on loopback that answers from a script, for Codex and Gemini CLI."""
+"""A model on loopback that answers from a script, for every client but Claude Code."""
 
 import json
 import subprocess
@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tests.support import loopback
 from tests.support.outside import program
+
+ROUTES = ("/responses", ":streamGenerateContent", "/chat/completions")
 
 
 @contextmanager
@@ -17,7 +19,7 @@ def scripted_model(events_for):
     class Model(loopback.Handler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if not self.path.endswith("/responses") and ":streamGenerateContent" not in self.path:
+            if not any(route in self.path for route in ROUTES):
                 self.send_error(404)
                 return
             requests.append(request)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from forecalld.clients.events import claude_code, codex, cursor, gemini, windsurf
+from forecalld.clients.events import claude_code, codex, copilot, cursor, gemini, qwen, windsurf
 from forecalld.clients.events.model import Event
 from forecalld.json_values import Json
 
@@ -12,6 +12,8 @@ READERS: tuple[tuple[Callable[[Json], bool], Callable[[Json], Event]], ...] = (
     (windsurf.matches, windsurf.read),
     (cursor.matches, cursor.read),
     (codex.matches, codex.read),
+    (qwen.matches, qwen.read),
+    (copilot.matches, copilot.read),
     (gemini.matches, gemini.read),
 )
 _PATIENT = json.JSONDecoder(strict=False, parse_int=float)
