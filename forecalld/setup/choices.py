@@ -1,6 +1,5 @@
 """Decides each client's parts from the options given. An omitted one keeps its installed value."""
 
-import sys
 from dataclasses import dataclass, replace
 
 from forecalld.clients.catalog import Client
@@ -80,8 +79,7 @@ def needs_key(options: Options, installed: Installed) -> bool:
 
 def consents(options: Options, installed: Installed, chosen: list[ClientSurvey]) -> bool:
     taken_over = any(one.old_sensor for one in chosen)
-    wanted = options.sensor or installed.config.sensor.enabled or taken_over
-    return wanted and sys.platform != "win32"
+    return options.sensor or installed.config.sensor.enabled or taken_over
 
 
 def parts_for(survey: ClientSurvey, options: Options, installed: Installed) -> Parts:
@@ -91,13 +89,13 @@ def parts_for(survey: ClientSurvey, options: Options, installed: Installed) -> P
         return replace(survey.parts, search=search)
     sensor, hint = _installed_hooks(survey, installed)
     sensor, hint = sensor or options.sensor, hint if options.hint is None else options.hint
-    client, can_hook = survey.location.client, sys.platform != "win32"
+    client = survey.location.client
     parts = Parts(
         kb,
         search,
         instructions=survey.location.instructions is not None,
-        sensor=can_hook and bool(hooks.wanted_events(client, sensor=sensor, hint=False)),
-        hint=can_hook and bool(hooks.wanted_events(client, sensor=False, hint=hint)),
+        sensor=bool(hooks.wanted_events(client, sensor=sensor, hint=False)),
+        hint=bool(hooks.wanted_events(client, sensor=False, hint=hint)),
     )
     allows = survey.parts.allow_lookup if options.allow_lookup is None else options.allow_lookup
     parts = replace(

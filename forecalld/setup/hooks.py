@@ -10,9 +10,9 @@ from forecalld.clients.catalog import Client, HookEvent
 from forecalld.json_values import table
 from forecalld.setup import json_edit
 from forecalld.setup.json_edit import Keys
-from forecalld.setup.launcher import hook_command
+from forecalld.setup.launcher import hook_fields
+from forecalld.shells import is_hook_command
 
-_OURS = re.compile(r"'.*/forecall-hook'(?: --sensor| --hint)* 2>/dev/null \|\| true", re.DOTALL)
 # As the npm package wrote it, or as someone would by hand.
 _OLD = re.compile(
     r"(?:\S*npx(?: -y| --yes)? )?(?:\S*/)?forecall(?:@\S+)? hook(?: --sensor| --hint)*"
@@ -34,7 +34,7 @@ class Hook:
 
     @property
     def old(self) -> bool:
-        return not _OURS.fullmatch(self.command)
+        return not is_hook_command(self.command)
 
     @property
     def sensor(self) -> bool:
@@ -54,7 +54,7 @@ def our_hooks(document: dict[str, Any]) -> list[Hook]:
         _hook_at(document, keys, command)
         for keys, hook in _all_hooks(document)
         if isinstance(command := table(hook).get("command"), str)
-        if _OURS.fullmatch(command) or _OLD.fullmatch(command.strip())
+        if is_hook_command(command) or _OLD.fullmatch(command.strip())
     ]
 
 
@@ -85,19 +85,20 @@ def set_hooks(
     wanted = wanted_events(client, sensor=sensor, hint=hint, guard=guard)
     events = {event.name: replace(event, matcher=event.matcher_for(hint=hint)) for event in wanted}
     can_hint = bool(wanted_events(client, sensor=False, hint=True))
-    command = hook_command(sensor=sensor, hint=hint and can_hint)
+    fields = hook_fields(client.name, sensor=sensor, hint=hint and can_hint)
     found = our_hooks(jsonc.loads(text))
     # Codex trusts a hook by its position, so ours is updated where it stands.
     stale = [hook for hook in found if has_stale_matcher(hook, client, hint=hint)]
     usable = [hook for hook in found if not hook.old and not (hook in stale and hook.shares_group)]
     kept = {hook.event: hook for hook in reversed(usable) if hook.event in events}
     for hook in kept.values():
-        text = json_edit.put(text, (*hook.keys, "command"), command)
+        for key, value in fields.items():
+            text = json_edit.put(text, (*hook.keys, key), value)
         if hook in stale:
             text = json_edit.put(text, (*hook.keys[:3], "matcher"), events[hook.event].matcher)
     for name, event in events.items():
         if name not in kept:
-            text = _appended(text, client, event, command)
+            text = _appended(text, client, event, fields)
     for hook in reversed(found):
         if hook not in kept.values():
             text = _without(text, hook, original)
@@ -113,12 +114,12 @@ def _all_hooks(document: dict[str, Any]) -> Iterator[tuple[Keys, object]]:
                 yield ("hooks", event, index, "hooks", place), hook
 
 
-def _appended(text: str, client: Client, event: HookEvent, command: str) -> str:
+def _appended(text: str, client: Client, event: HookEvent, fields: dict[str, str]) -> str:
     document = jsonc.loads(text)
     for key, value in client.hooks_header.items():
         if key not in document:
             text = json_edit.put(text, (key,), value)
-    hook = {**client.hook_fields, "command": command}
+    hook = {**client.hook_fields, **fields}
     matcher = {"matcher": event.matcher} if event.matcher else {}
     item = {**matcher, "hooks": [hook]} if client.grouped_hooks else {**hook, **matcher}
     items = table(document, "hooks").get(event.name)

@@ -1,6 +1,5 @@
 """Setting up: which clients, what changes in their files, and what the user consented to."""
 
-import sys
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -98,8 +97,7 @@ def install_all(
     """Gives the plans that were carried out. Consent is written once the files are in place."""
     paths.make_state_folder()
     with editing() as state:
-        if sys.platform != "win32":
-            launcher.write_launcher(forecall_command())
+        launcher.write_launcher(forecall_command())
         remove_drafts(state)
         done = carry_out(plans, state, on_error)
         state.kb = "local" if consent.local else "remote"

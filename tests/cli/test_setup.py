@@ -1,6 +1,4 @@
 import json
-import os
-import sys
 import tomllib
 from unittest import mock
 
@@ -396,17 +394,3 @@ def test_watch_registers_a_watch(home):
     file = home.write("tools.json", '[{"name": "a", "description": "Reads a file."}]')
     home.run("setup", "--local", "--watch", "tools.json")
     assert [row["path"] for row in home.json("watch", "list")] == [str(file)]
-
-
-def test_on_windows_there_are_entries_but_no_hooks(home, capsys):
-    # Loaded first, so that only our own code sees the other platform.
-    import forecalld.cli.setup.install  # noqa: F401
-
-    with (
-        mock.patch.dict(os.environ, HOME=str(home.path), FORECALL_HOME=str(home.state), clear=True),
-        mock.patch.object(sys, "platform", "win32"),
-    ):
-        assert main(["setup", *REMOTE, "--sensor", "--yes", "--client", "claude-code"]) == 0
-    assert "needs WSL" in capsys.readouterr().err
-    assert set(snapshot(home)) == {CLAUDE_SERVERS, ".claude", ".claude/CLAUDE.md"}
-    assert settings(home)["sensor"]["enabled"] is False

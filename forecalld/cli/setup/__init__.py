@@ -93,11 +93,6 @@ def _options(args: Namespace) -> Options:
 
     if args.url is not None:
         addresses.origin(args.url)
-    if args.local and sys.platform == "win32":
-        raise ForecallError(
-            "--local needs the daemon, and on Windows that needs WSL",
-            "install Forecall inside WSL, or use --key",
-        )
     key = sys.stdin.readline(2 * addresses.MAX_KEY_LENGTH) if args.key == "-" else args.key
     return Options(
         values=args.values,

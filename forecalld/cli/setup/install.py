@@ -1,10 +1,9 @@
 """The dialogue of setting up: ask, show the plan, confirm, and then prove that it works."""
 
-import sys
 from argparse import Namespace
 from dataclasses import replace
 
-from forecalld.cli.output import print_error, say, warn
+from forecalld.cli.output import print_error, say
 from forecalld.cli.setup import notes
 from forecalld.cli.setup.changes import show
 from forecalld.cli.setup.questions import ask_options, at_terminal, confirm
@@ -78,10 +77,7 @@ def _status(plans: list[ClientPlan], chosen: list[ClientSurvey]) -> int:
 
 def _finish(args: Namespace, done: list[ClientPlan], consent: Consent) -> None:
     notes.say_client_notes(done, args.client, consent.access, local=consent.local)
-    if sys.platform == "win32":
-        warn("the daemon needs WSL, so no hook was added; run setup inside WSL to have them")
-    else:
-        say(f"The daemon is running (pid {daemon_client.start()}).")
+    say(f"The daemon is running (pid {daemon_client.start()}).")
     _watch(args.watch)
     if consent.sensor:
         notes.show_sample()

@@ -27,8 +27,6 @@ def ask_options(options: Options, installed: Installed) -> Options:
     if choices.needs_key(options, installed):
         key = _ask_key(options.url)
         options = replace(options, key=key) if key else replace(options, url="", local=True)
-    if sys.platform == "win32":
-        return options
     if options.hint is None and installed.hint is None:
         question = "Add the hint hook, which tells the agent what is known when a call fails?"
         options = replace(options, hint=confirm(question, default=True))
