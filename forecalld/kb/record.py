@@ -23,9 +23,13 @@ class Evidence(NamedTuple):
     confirmations: int = 0
 
     def after(self, held: bool, at: float) -> "Evidence":
+        """A try from before the latest, as an import brings, changes only the totals."""
+        is_latest = at >= self.tried_at
+        tried = self._replace(tried_at=max(self.tried_at, at))
         if held:
-            return self._replace(held=self.held + 1, misses=0, held_at=at, tried_at=at)
-        return self._replace(failed=self.failed + 1, misses=self.misses + 1, tried_at=at)
+            misses = 0 if is_latest else self.misses
+            return tried._replace(held=self.held + 1, misses=misses, held_at=max(self.held_at, at))
+        return tried._replace(failed=self.failed + 1, misses=self.misses + int(is_latest))
 
 
 class Record(NamedTuple):
@@ -37,6 +41,17 @@ class Record(NamedTuple):
     created_at: float
     disputed: bool
     dispute_reason: str
+    # The name of the author's key in a team. Empty for what was made on this machine.
+    author_name: str = ""
+    # On a team's server: the `Words` that an admin approved with it, and the version of it that
+    # an admin rejected. It has both when a change to an approved record was rejected.
+    approved: str = ""
+    rejected: str = ""
+
+    @property
+    def kind(self) -> str:
+        kinds = {"learned": "learned fix", "reported": "agent's report", "added": "person's note"}
+        return kinds[self.workaround.source]
 
     @property
     def state(self) -> str:
@@ -45,6 +60,14 @@ class Record(NamedTuple):
         return (self.workaround.source, "reproduced", "verified")[
             min(self.evidence.confirmations, 2)
         ]
+
+    def state_in_team(self, review: bool) -> str:
+        """As `state`, unless it was rejected or still waits for approval."""
+        if self.approved or self.disputed:
+            return self.state
+        if self.rejected:
+            return "rejected"
+        return "pending" if review else self.state
 
     def strength(self, now: float) -> float:
         """The share of tries that held, cautious while they are few, less for age and misses."""

@@ -10,6 +10,7 @@ from forecalld.net.fetch import Answer, fetch
 
 ANSWER_SECONDS = 5.0
 FEATURES_HEADER = "Forecall-Features"
+CEILING_HEADER = "Forecall-Max-Send"
 
 
 class Link:
@@ -17,6 +18,8 @@ class Link:
         self.origin = origin
         # What the server last said it offers beyond `/sensor`. Nothing else may be tried.
         self.features: frozenset[str] = frozenset()
+        # The highest send level that the server last said it takes. None until it has answered.
+        self.ceiling: str | None = None
         self._network = network
         self._headers = {
             "Authorization": f"Bearer {key}",
@@ -41,6 +44,7 @@ class Link:
         if 200 <= answer.status < 300:
             offered = answer.headers.get(FEATURES_HEADER, "")
             self.features = frozenset(offered.replace(",", " ").split())
+            self.ceiling = answer.headers.get(CEILING_HEADER, "")
         return answer
 
     def cut_off_overdue(self) -> None:

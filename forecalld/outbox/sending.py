@@ -7,7 +7,7 @@ from forecalld.config import Config
 from forecalld.errors import ForecallError
 from forecalld.failure.observation import Observation
 from forecalld.json_values import Json
-from forecalld.outbox import bodies, queue
+from forecalld.outbox import bodies, ceiling, queue
 from forecalld.outbox.destination import Destinations
 from forecalld.outbox.revising import Reviser
 from forecalld.outbox.shipper import Route, Shipper
@@ -26,7 +26,7 @@ class Sending:
         self._lock = threading.Lock()
         self._applied: object = None
         self._ticked_under: Config | None = None
-        self.shipper = Shipper(db, self._route, Sharing(db, settings.current).sync, self._admit)
+        self.shipper = Shipper(db, self._route, Sharing(db, self._capped).sync, self._admit)
 
     def destination(self, config: Config) -> str:
         """The origin that a call made now is bound for; "" if it goes nowhere."""
@@ -126,11 +126,16 @@ class Sending:
         with self._db.transaction():
             if counters.read_note(self._db, counters.DESTINATION) != origin:
                 counters.write_note(self._db, counters.DESTINATION, origin)
+                ceiling.write(self._db, "")
                 counters.write_note(self._db, counters.DELIVERY_ERROR, None)
+
+    def _capped(self) -> Config | None:
+        config = self._settings.current()
+        return config and gate.under_ceiling(config, ceiling.read(self._db))
 
     def _admit(self, events: list[queue.Queued], to_team: bool) -> list[queue.Queued]:
         """The gate again, at the last moment: the settings may have changed since `_route`."""
-        config = self._settings.current()
+        config = self._capped()
         if config is None or not config.sending(time.time()):
             return []
         return self._reviser.passed(events, config, to_team)

@@ -12,7 +12,7 @@ from forecalld.errors import ForecallError
 from forecalld.log import border
 from forecalld.net import addresses
 from forecalld.net.link import Link
-from forecalld.outbox import queue
+from forecalld.outbox import ceiling, queue
 from forecalld.outbox.backoff import Backoff
 from forecalld.outbox.batch_size import MAX_BATCH_EVENTS, BatchSize
 from forecalld.outbox.delivery import BATCH_FEATURE, Result, deliver
@@ -140,11 +140,13 @@ class Shipper:
         sent_any = False
         while (link := self._next_turn(urged)) and self._may_send(urged):
             self._greet(link)
+            self._note_ceiling(link)
             size = MAX_BATCH_EVENTS if BATCH_FEATURE in link.features else BATCH_EVENTS
             retries = urged or self._retries.over
             events = queue.next_batch(self._db, link.origin, size, retries=retries)
             allowed = self._admit(events, self._may_be_team(link))
             result = deliver(link, allowed, self._stop, self._batch_size) if allowed else Result()
+            self._note_ceiling(link)
             self._settle(result)
             sent_any |= bool(result.sent)
             if result.failed and not (result.sent and queue.has_untried(self._db)):
@@ -183,6 +185,10 @@ class Shipper:
             status = link.request("GET", "/healthz").status
             self._greeted = status not in (502, 503, 504)
 
+    def _note_ceiling(self, link: Link) -> None:
+        if link.ceiling is not None:
+            ceiling.write(self._db, link.ceiling)
+
     def _may_be_team(self, link: Link) -> bool:
         return bool(link.features) or not (self._greeted or _is_hosted(link))
 
@@ -217,6 +223,7 @@ class Shipper:
         if sync_now or time.monotonic() >= self._next_sync:
             if SYNC_FEATURE in link.features:
                 self._sync(link)
+                self._note_ceiling(link)
             self._next_sync = time.monotonic() + SYNC_SECONDS
         if not queue.waiting(self._db):
             self._report(None)

@@ -5,8 +5,9 @@ have become stricter in between. Passing it twice never gives back what was take
 """
 
 from dataclasses import replace
+from typing import cast
 
-from forecalld.config_schema import Config
+from forecalld.config_schema import SEND_LEVELS, Config, SendLevel
 from forecalld.failure.observation import Observation
 from forecalld.failure.steps import Step
 from forecalld.failure.workaround import SharedRecord
@@ -22,6 +23,13 @@ def lets_success_text_out(config: Config) -> bool:
 def lets_notes_out(config: Config) -> bool:
     """A note is text that a person or an agent wrote."""
     return config.sensor.send != "shapes"
+
+
+def under_ceiling(config: Config, ceiling: str) -> Config:
+    """The settings with the stricter of two send levels: the user's own, and the team's."""
+    if ceiling not in SEND_LEVELS[SEND_LEVELS.index(config.sensor.send) + 1 :]:
+        return config
+    return config._replace(sensor=config.sensor._replace(send=cast(SendLevel, ceiling)))
 
 
 def outgoing_call(call: Observation, config: Config, to_team: bool = False) -> Observation | None:

@@ -1,19 +1,22 @@
 """The server's side of sharing: it takes a member's evidence, and answers with what changed."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from forecalld.checked_json import BadField, Fields
 from forecalld.failure.cause import Cause, digest
 from forecalld.json_values import Json
 from forecalld.kb import exchange
+from forecalld.kb.audience import Audience
+from forecalld.kb.call import KbCall
 from forecalld.kb.exchange import ArrivingRecord
 from forecalld.kb.record import combined
 from forecalld.kb.store import groups, records, revisions, servers
 from forecalld.kb.store.records import Witness
-from forecalld.kb.tools import KbCall
 from forecalld.sharing import cursors, sightings
 from forecalld.sharing.member import PAGE_RECORDS
+from forecalld.sharing.send_level import allowed_text
 from forecalld.storage.database import Sql
 
 
@@ -32,24 +35,27 @@ def sync(call: KbCall, given: Fields) -> Json:
     offers, withdrawn = _offers(call, given), _withdrawn(given.inner("withdrawn"))
     known_up_to = position.revision if position.is_intact else 0
     ids: dict[str, str] = {}
-    if offers or withdrawn:
+    # A reader's daemon offers what it learns like any other, and must still get the team's.
+    if call.rights.may_write and (offers or withdrawn):
         with call.db.transaction():
             for record_id, action in withdrawn.items():
-                _withdraw(call.db, record_id, action)
+                _withdraw(call, record_id, action, witness)
             ids = {_take(call, offer, witness): offer.members_id for offer in offers}
             # After a restore, a record and its dispute can arrive together.
             for record_id in ids.keys() & withdrawn.keys():
                 if withdrawn[record_id] == "dispute":
-                    _withdraw(call.db, record_id, "dispute")
+                    _withdraw(call, record_id, "dispute", witness)
     changed = revisions.changed_since(call.db, known_up_to, PAGE_RECORDS)
     reached = changed[-1][0] if changed else known_up_to
     concerned = dict.fromkeys([*(record_id for _, record_id in changed), *ids])
-    changes = [_change(call.db, record_id, witness) for record_id in concerned]
+    # A daemon has its own pending work already, so it is told what any other member is.
+    audience = Audience(call.db, call.rights.policy.review)
+    changes = [change for one in concerned if (change := _change(audience, one, witness))]
     is_reset = not position.is_intact
     # Only members after the first release ask for pitfalls, and they know every kind of step.
     if given.has("pitfalls_after"):
         after = 0 if is_reset else given.count("pitfalls_after")
-        extra = {"pitfalls": sightings.page(call.db, after)}
+        extra = {"pitfalls": sightings.page(audience, after)}
     else:
         changes, extra = list(map(_for_first_release, changes)), {}
     return {
@@ -74,13 +80,16 @@ def _for_first_release(change: Json) -> Json:
 
 def _offers(call: KbCall, given: Fields) -> list[Offer]:
     """One that cannot be read is passed over, or it would hold up the member's others for ever."""
-    offers = []
+    offers, ceiling = [], call.rights.policy.max_send
     for item in given.items("records", PAGE_RECORDS):
         with suppress(BadField):
             one = Fields(item, "records")
             cause = call.intake.cause(one.inner("failure"))
             arrival = exchange.read_arrival(one.inner("record"), call.intake, call.now)
-            offers.append(Offer(one.required("id"), one.text("cursor", 100), cause, arrival))
+            cause = replace(cause, text=allowed_text(ceiling, cause.text, cause.suspected))
+            # With no text, only a fingerprint can say which failure is meant.
+            if ceiling != "shapes" or (cause.fingerprint and not arrival.workaround.text):
+                offers.append(Offer(one.required("id"), one.text("cursor", 100), cause, arrival))
     return offers
 
 
@@ -93,11 +102,23 @@ def _withdrawn(given: Fields) -> dict[str, str]:
     return given.values
 
 
-def _withdraw(db: Sql, record_id: str, action: str) -> None:
+def _withdraw(call: KbCall, record_id: str, action: str, witness: Witness) -> None:
+    """Of a record that the caller may not delete, only the caller's own evidence goes."""
+    record = records.read(call.db, record_id)
+    if record is None:
+        return
+    has_taught = _has_taught(call.db, record_id, witness)
     if action == "dispute":
-        records.dispute(db, record_id, "")
-    elif record := records.read(db, record_id):
-        records.delete(db, record)
+        if has_taught or call.audience.may_see(record):
+            call.dispute(record, "")
+    elif call.may_delete(record):
+        call.delete(record)
+    elif has_taught:
+        records.set_evidence(call.db, record_id, witness, None)
+
+
+def _has_taught(db: Sql, record_id: str, member: Witness) -> bool:
+    return any(one.name == member.name for one in records.evidence_by_witness(db, record_id))
 
 
 def _take(call: KbCall, offer: Offer, witness: Witness) -> str:
@@ -109,7 +130,7 @@ def _take(call: KbCall, offer: Offer, witness: Witness) -> str:
     if revisions.buried_at(db, record_id) > cursors.read(db, offer.cursor).revision:
         records.drop_if_empty(db, group_id)
         return record_id
-    records.ensure(db, group_id, workaround, call.caller, call.now)
+    call.add(group_id, cause, workaround)
     # A machine that has been given a new key is still the same voter.
     before = (one for one in records.evidence_by_witness(db, record_id) if one.name == witness.name)
     evidence = offer.arrival.evidence._replace(confirmations=0)
@@ -117,14 +138,20 @@ def _take(call: KbCall, offer: Offer, witness: Witness) -> str:
     return record_id
 
 
-def _change(db: Sql, record_id: str, member: Witness) -> Json:
+def _change(audience: Audience, record_id: str, member: Witness) -> Json | None:
     """The evidence in it leaves out the member's own, which the member adds itself."""
+    db = audience.db
     record = records.read(db, record_id)
     group = groups.read(db, record.group_id) if record else None
     if record is None or group is None:
         return {"id": record_id, "state": "deleted"}
+    if not audience.may_see(record):
+        # Whoever had it before review began loses it, but not a member that taught it.
+        is_kept = _has_taught(db, record_id, member)
+        return None if is_kept else {"id": record_id, "state": "deleted"}
     if record.disputed:
         return {"id": record_id, "state": "disputed"}
+    group, (record,) = audience.see(group, [record])
     given = records.evidence_by_witness(db, record_id)
     others = combined(
         evidence for witness, evidence in given.items() if witness.name != member.name
@@ -133,6 +160,7 @@ def _change(db: Sql, record_id: str, member: Witness) -> Json:
     return {
         "id": record_id,
         "state": "standing",
+        "author": record.author_name,
         "failure": exchange.stored_group_as_json(group),
         "record": exchange.record_as_json(record._replace(evidence=others)),
     }

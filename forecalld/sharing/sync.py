@@ -17,7 +17,7 @@ from forecalld.net.fetch import Answer
 from forecalld.net.link import Link
 from forecalld.net.retry import retry_after
 from forecalld.privacy import gate
-from forecalld.sharing import member
+from forecalld.sharing import member, sightings
 from forecalld.storage.database import Database
 
 # A first sync with a large KB goes on at the next call, so that queued events get their turn.
@@ -50,7 +50,7 @@ class Sharing:
                 "cursor": offers.cursor(db, origin),
                 "records": [offer for one in unsent if (offer := self._offer(one, origin, config))],
                 "withdrawn": withdrawn,
-                "pitfalls_after": member.pitfalls_reached(db, origin),
+                "pitfalls_after": sightings.reached(db, origin),
             }
         answer = self._accepted(link.post("/sync", json.dumps(request).encode()), origin)
         try:
@@ -60,8 +60,7 @@ class Sharing:
                     outgoing.mark_sent(db, origin, one)
                 for team_id, action in withdrawn.items():
                     outgoing.mark_withdrawn(db, origin, team_id, action)
-                member.take_answer(db, origin, reply, intake_for(config), time.time())
-            more = reply.flag("more") or reply.flag("reset") or reply.inner("pitfalls").flag("more")
+                more = member.take_answer(db, origin, reply, intake_for(config), time.time())
         except BadField as error:
             raise ForecallError(f"{origin} gave an unreadable answer to a sync: {error}") from None
         return more or member.PAGE_RECORDS in (len(unsent), len(withdrawn))

@@ -27,7 +27,7 @@ from forecalld.serve.tool_server import Context
 from forecalld.sharing import server
 from forecalld.storage.database import Sql
 from forecalld.team import ingest, limits
-from forecalld.team.auth import KEY_ID, OPEN_PATH, PAGE_PATHS, Guard
+from forecalld.team.auth import KEY_ID, OPEN_PATH, Guard, rights_of
 
 PAGE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
 Endpoint = Callable[[Request], Awaitable[Response]]
@@ -47,7 +47,7 @@ class TeamApp:
         large = (limits.MAX_BATCH_BYTES, limits.MAX_UNPACKED_BATCH_BYTES)
         routes = [
             Route(OPEN_PATH, self._health),
-            *(Route(path, self._report) for path in PAGE_PATHS),
+            *(Route(path, self._report) for path in ("/", "/report")),
             Route("/mcp", self.sessions.asgi_app),
             Route("/sensor", self._posted(_observe, 202, *small), methods=["POST"]),
             Route("/sensor/batch", self._posted(_observe_all, 200, *large), methods=["POST"]),
@@ -57,7 +57,9 @@ class TeamApp:
         self.asgi: ASGIApp = Guard(router, db, rate_limit)
 
     def _call(self, request: Request) -> tools.KbCall:
-        return tools.KbCall(self._db, self._intake, request.scope[KEY_ID], time.time())
+        return tools.KbCall(
+            self._db, self._intake, request.scope[KEY_ID], time.time(), rights_of(request)
+        )
 
     def _posted(
         self,

@@ -9,22 +9,30 @@ from contextlib import suppress
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from forecalld import log, paths
 from forecalld.checked_json import BadField
+from forecalld.kb.rights import Forbidden, Policy, Rights, read_policy
 from forecalld.storage.database import Sql
-from forecalld.team import keys
+from forecalld.team import keys, sessions
+from forecalld.team.keys import Key
 from forecalld.team.limits import RateLimiter, Refusal
 
 OPEN_PATH = "/healthz"
-PAGE_PATHS = ("/", "/report")
+SIGN_IN_PATH = "/sign-in"
+PAGE_PATHS = ("/", "/report", "/records", "/review", "/members", "/audit")
+FORM_PATHS = ("/approve", "/reject", "/dispute", "/restore", "/delete", "/sign-out")
+# What a request's scope holds once it has been admitted.
 KEY_ID = "forecall.key_id"
+KEY = "forecall.key"
+POLICY = "forecall.policy"
 COMMON_HEADERS = [
     (b"forecall-features", b"batch, sync"),
     (b"cache-control", b"no-store"),
     (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
 ]
 
 
@@ -40,39 +48,74 @@ class Guard:
             nonlocal started
             if message["type"] == "http.response.start":
                 started = True
-                message["headers"] = [*message.get("headers", ()), *COMMON_HEADERS]
+                message["headers"] = [*message.get("headers", ()), *_headers(scope)]
             await send(message)
 
         try:
-            if scope["path"] != OPEN_PATH:
-                scope[KEY_ID] = await self._admit(Request(scope))
+            await self._admit(Request(scope))
             await self._app(scope, receive, answer)
         except ClientDisconnect:
             return
         except Exception as error:  # noqa: BLE001
             refusal = _refusal_for(error)
             if not started:
-                body = {"error": refusal.code, "message": str(refusal)}
-                await JSONResponse(body, refusal.status, refusal.headers)(scope, receive, answer)
+                await _answer_to(Request(scope), refusal)(scope, receive, answer)
 
-    async def _admit(self, request: Request) -> str:
-        if request.url.path == "/mcp" and _is_from_another_site(request):
+    async def _admit(self, request: Request) -> None:
+        scope, path = request.scope, request.scope["path"]
+        if path == "/mcp" and is_from_another_site(request):
             raise Refusal(403, "forbidden_origin", "a page of another site may not call this")
-        # A browser sends a password by itself, also for another site, so it opens only the page.
-        is_page = request.url.path in PAGE_PATHS
-        given = _key_in(request.headers.get("authorization", ""), or_password=is_page)
-        key = await run_in_threadpool(keys.find, self._db, given) if given else None
+        key, scope[POLICY] = await run_in_threadpool(self._look_up, request)
+        if path in (OPEN_PATH, SIGN_IN_PATH):
+            return
         if key is None:
-            challenge = {"WWW-Authenticate": f'{"Basic" if is_page else "Bearer"} realm="Forecall"'}
-            raise Refusal(401, "invalid_key", "the key is missing, unknown or revoked", challenge)
+            scheme = "Basic" if path in PAGE_PATHS else "Bearer"
+            challenge = {"WWW-Authenticate": f'{scheme} realm="Forecall"'}
+            message = "the key is missing, unknown, expired or revoked"
+            raise Refusal(401, "invalid_key", message, challenge)
+        scope[KEY], scope[KEY_ID] = key, key.id
         per_minute = key.rate_limit or self._rate_limit
         if wait := self._limiter.seconds_to_wait(key.id, per_minute, time.monotonic()):
             message = f"this key may make {per_minute:,} requests a minute"
             raise Refusal(429, "rate_limited", message, {"Retry-After": str(wait)})
-        return key.id
+
+    def _look_up(self, request: Request) -> tuple[Key | None, Policy]:
+        if key := self._key_of(request):
+            # Look-ups go on while the disk is full.
+            with suppress(sqlite3.OperationalError):
+                keys.note_use(self._db, key, time.time(), is_sync=request.scope["path"] == "/sync")
+        return key, read_policy(self._db)
+
+    def _key_of(self, request: Request) -> Key | None:
+        """A browser sends a password or a cookie by itself, so those open only the page."""
+        path = request.scope["path"]
+        given = _key_in(request.headers.get("authorization", ""), or_password=path in PAGE_PATHS)
+        cookie = request.cookies.get(sessions.COOKIE)
+        is_page = path in (*PAGE_PATHS, *FORM_PATHS)
+        if cookie and is_page and (key := sessions.key_of(self._db, cookie, time.time())):
+            return key
+        return keys.find(self._db, given) if given and path not in FORM_PATHS else None
 
 
-def _is_from_another_site(request: Request) -> bool:
+def rights_of(request: Request) -> Rights:
+    key = request.scope[KEY]
+    return Rights(key.name, key.role, request.scope[POLICY])
+
+
+def _headers(scope: Scope) -> list[tuple[bytes, bytes]]:
+    ceiling = scope.get(POLICY, Policy()).max_send
+    return [*COMMON_HEADERS, (b"forecall-max-send", ceiling.encode())]
+
+
+def _answer_to(request: Request, refusal: Refusal) -> Response:
+    is_page = request.scope["path"] in (*PAGE_PATHS, *FORM_PATHS)
+    if refusal.status == 401 and is_page and "text/html" in request.headers.get("accept", ""):
+        return RedirectResponse(SIGN_IN_PATH, 303)
+    body = {"error": refusal.code, "message": str(refusal)}
+    return JSONResponse(body, refusal.status, refusal.headers)
+
+
+def is_from_another_site(request: Request) -> bool:
     """MCP asks servers to check `Origin`, which only browsers send."""
     origin = request.headers.get("origin")
     hosts = (request.headers.get(name) for name in ("host", "x-forwarded-host"))
@@ -91,6 +134,8 @@ def _key_in(authorization: str, *, or_password: bool) -> str:
 def _refusal_for(error: Exception) -> Refusal:
     if isinstance(error, Refusal):
         return error
+    if isinstance(error, Forbidden):
+        return Refusal(403, "forbidden", f"{error}; {error.hint}")
     if isinstance(error, BadField):
         return Refusal(400, "invalid_request", str(error))
     if isinstance(error, HTTPException):

@@ -13,10 +13,12 @@ from forecalld.failure.observation import Observation, Outcome
 from forecalld.failure.triggers import Feature
 from forecalld.json_values import Json
 from forecalld.kb import learner
-from forecalld.kb.store import servers
-from forecalld.kb.tools import KbCall
+from forecalld.kb.call import KbCall
+from forecalld.kb.rights import Forbidden
+from forecalld.kb.store import senders, servers
 from forecalld.privacy.excerpt import opening, safe_name
 from forecalld.sharing import sightings
+from forecalld.sharing.send_level import allowed_text
 from forecalld.team import receipts
 from forecalld.team.limits import Refusal
 from forecalld.team.sensor_body import Body, Detail, Identified, SentEvent
@@ -34,6 +36,7 @@ class Received(NamedTuple):
 
 
 def take_one(call: KbCall, body: object, idempotency_key: str) -> Json:
+    call.rights.require_writer()
     event = SentEvent.read({"id": idempotency_key or os.urandom(16).hex(), "body": body})
     if not (idempotency_key and receipts.known(call.db, [_receipt(call, event.id)])):
         _count(call, [_read(call, event)])
@@ -52,6 +55,8 @@ def take_batch(call: KbCall, body: object) -> Json:
         results.append(result := {"id": None, "status": "rejected"})
         with _noting_refusal(result):
             result["id"] = Identified.read(item).id
+            # Refusing the whole batch would stop a reader's daemon before it syncs.
+            call.rights.require_writer()
             valid.append((result, SentEvent.read(item)))
     # Redaction is most of the work. A batch that took too long once must not take as long again.
     known = receipts.known(call.db, [_receipt(call, event.id) for _, event in valid])
@@ -72,7 +77,7 @@ def take_batch(call: KbCall, body: object) -> Json:
 def _noting_refusal(result: Json) -> Iterator[None]:
     try:
         yield
-    except BadField as problem:
+    except (BadField, Forbidden) as problem:
         result["reason"] = str(problem)
 
 
@@ -85,6 +90,8 @@ def _read(call: KbCall, event: SentEvent) -> Received:
     outcome = detail.outcome or _outcome(body)
     failed = outcome != "ok"
     chars = len(body.error_text) if detail.result_chars is None else int(detail.result_chars)
+    # Of a success, only the counts are kept.
+    text = intake.clean(body.error_text) if failed else ""
     observation = Observation(
         id=_receipt(call, event.id),
         at=min(max(detail.at or call.now, call.now - OLDEST_SECONDS), call.now),
@@ -93,8 +100,7 @@ def _read(call: KbCall, event: SentEvent) -> Received:
         identity=safe_name(detail.identity, intake.rules),
         tool=safe_name(body.tool, intake.rules),
         outcome=outcome,
-        # Of a success, only the counts are kept.
-        text=intake.clean(body.error_text) if failed else "",
+        text=allowed_text(call.rights.policy.max_send, text, outcome == "suspected"),
         args_shape=intake.shape(Fields(body.args_shape, "args_shape")) if failed else {},
         fingerprint=detail.fingerprint,
         duration_ms=None if detail.duration_ms is None else int(detail.duration_ms),
@@ -135,4 +141,6 @@ def _count_one(call: KbCall, observation: Observation, detailed: bool) -> None:
     cause = cause_of(observation) if observation.failed else None
     if group_id := learner.count_call(call.db, observation, cause, own=False):
         trigger = Feature(*observation.trigger) if observation.trigger else None
-        sightings.count(call.db, group_id, observation.is_first, trigger)
+        is_new = sightings.count(call.db, group_id, observation.is_first, trigger)
+        senders.note_text(call.db, call.caller, group_id, observation.text)
+        senders.count_failure(call.db, call.caller, group_id, int(is_new))

@@ -3,14 +3,19 @@
 import hashlib
 import secrets
 import string
+import time
 from typing import NamedTuple
 
 from forecalld.errors import ForecallError
+from forecalld.kb.rights import MEMBER
+from forecalld.kb.store import audit
 from forecalld.storage.database import Sql
 
 PREFIX = "fc_agent_"
 RANDOM_CHARS = 32
 MAX_NAME_CHARS = 64
+# A key's last use is written at most this often, so that reading does not mean writing.
+USE_NOTED_SECONDS = 60
 
 
 class Key(NamedTuple):
@@ -20,14 +25,33 @@ class Key(NamedTuple):
     rate_limit: int
     created_at: float
     revoked_at: float
+    # `kb/rights.py` says what each role may do, and what a key with none may.
+    role: str = ""
+    # These three are 0 for never.
+    expires_at: float = 0.0
+    used_at: float = 0.0
+    synced_at: float = 0.0
+
+    @property
+    def shown_role(self) -> str:
+        return self.role or f"{MEMBER} (no role given)"
+
+    def state(self, now: float) -> str:
+        if self.revoked_at:
+            return "revoked"
+        return "expired" if 0 < self.expires_at <= now else "active"
 
 
 _COLUMNS = ", ".join(Key._fields)
 
 
-def create(db: Sql, name: str, rate_limit: int, now: float) -> str:
+def create(
+    db: Sql, name: str, rate_limit: int, now: float, role: str = "", expires_at: float = 0
+) -> str:
     """The new key, which nothing can show again."""
     _check_name(name)
+    if name == audit.COMMAND_LINE:
+        raise ForecallError("the audit log uses that name for commands", "choose another name")
     letters = string.ascii_letters + string.digits
     key = PREFIX + "".join(secrets.choice(letters) for _ in range(RANDOM_CHARS))
     with db.transaction():
@@ -36,16 +60,33 @@ def create(db: Sql, name: str, rate_limit: int, now: float) -> str:
                 f"there is already a key named {name!r}", "choose another name, or revoke it first"
             )
         db.execute(
-            "INSERT INTO team_keys VALUES (?, ?, ?, ?, 0, ?)",
-            (secrets.token_hex(8), name, rate_limit, now, _hash(key)),
+            """INSERT INTO team_keys (id, name, rate_limit, created_at, hash, role, expires_at)
+            VALUES (?, ?, ?, ?, ?, ?, ?)""",
+            (secrets.token_hex(8), name, rate_limit, now, _hash(key), role, expires_at),
         )
+        audit.note(db, now, audit.COMMAND_LINE, "key_created", name, role or "no role given")
     return key
 
 
 def find(db: Sql, key: str) -> Key | None:
     """Asked on every request, so that a revoked key stops at once on every server."""
-    sql = f"SELECT {_COLUMNS} FROM team_keys WHERE hash = ? AND revoked_at = 0"
-    return next(map(Key._make, db.query(sql, (_hash(key),))), None)
+    return _active(db, "hash", _hash(key))
+
+
+def with_id(db: Sql, key_id: str) -> Key | None:
+    return _active(db, "id", key_id)
+
+
+def _active(db: Sql, column: str, value: str) -> Key | None:
+    rows = db.query(f"SELECT {_COLUMNS} FROM team_keys WHERE {column} = ?", (value,))
+    return next((key for key in map(Key._make, rows) if key.state(time.time()) == "active"), None)
+
+
+def note_use(db: Sql, key: Key, now: float, *, is_sync: bool) -> None:
+    if now - (key.synced_at if is_sync else key.used_at) < USE_NOTED_SECONDS:
+        return
+    sql = "UPDATE team_keys SET used_at = ?, synced_at = COALESCE(?, synced_at) WHERE id = ?"
+    db.execute(sql, (now, now if is_sync else None, key.id))
 
 
 def listed(db: Sql) -> list[Key]:
@@ -56,10 +97,12 @@ def listed(db: Sql) -> list[Key]:
 def revoke(db: Sql, name: str, now: float) -> None:
     _check_name(name)
     sql = "UPDATE team_keys SET revoked_at = ? WHERE name = ? AND revoked_at = 0"
-    if not db.execute(sql, (now, name)):
-        raise ForecallError(
-            f"no key in use is named {name!r}", "`forecall kb keys list` names them"
-        )
+    with db.transaction():
+        if not db.execute(sql, (now, name)):
+            raise ForecallError(
+                f"no key in use is named {name!r}", "`forecall kb keys list` names them"
+            )
+        audit.note(db, now, audit.COMMAND_LINE, "key_revoked", name)
 
 
 def _check_name(name: str) -> None:

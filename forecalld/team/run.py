@@ -13,6 +13,7 @@ import uvicorn
 
 from forecalld.errors import ForecallError, reason
 from forecalld.kb import retention
+from forecalld.kb.store import senders
 from forecalld.log import border
 from forecalld.storage.database import Sql
 from forecalld.team import receipts
@@ -81,5 +82,6 @@ def _keep_tidy(db: Sql, stopped: threading.Event) -> None:
         with border("tidying"), suppress(ConnectionError, sqlite3.Error):
             receipts.expire(db, time.time())
             retention.expire(db, time.time())
+            senders.forget_deleted_groups(db)
         if stopped.wait(TIDY_SECONDS):
             return

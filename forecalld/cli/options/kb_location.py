@@ -29,6 +29,15 @@ def address(args: Namespace) -> str:
 
 
 @contextmanager
+def editing_team(args: Namespace, *, create: bool = False) -> Iterator[Sql]:
+    """One transaction on the team's database, with its changes in the audit log."""
+    from forecalld.team import direct_edits, team_database
+
+    with team_database.opened(address(args), create=create) as db, direct_edits.audited(db):
+        yield db
+
+
+@contextmanager
 def reading(args: Namespace) -> Iterator[Sql | None]:
     if is_team(args):
         from forecalld.team.team_database import opened

@@ -49,6 +49,11 @@ def drop_all(db: Sql) -> None:
     db.execute("DELETE FROM kb_withdrawals")
 
 
+def is_offered(db: Sql, origin: str, record_id: str) -> bool:
+    sql = "SELECT 1 FROM kb_outgoing WHERE record_id = ? AND origin = ?"
+    return bool(db.query(sql, (record_id, origin)))
+
+
 def is_known_to(db: Sql, origin: str, record_id: str) -> bool:
     sql = """SELECT 1 FROM kb_outgoing WHERE record_id = ? AND origin = ? UNION ALL
         SELECT 1 FROM kb_team_ids WHERE record_id = ? AND origin = ?"""
@@ -75,6 +80,21 @@ def linked(db: Sql, origin: str) -> dict[str, str]:
 def our_id(db: Sql, team_id: str, origin: str | None = None) -> str:
     rows = db.query("SELECT origin, record_id FROM kb_team_ids WHERE team_id = ?", (team_id,))
     return next((record_id for at, record_id in rows if origin in (None, at)), "")
+
+
+def note_heard(db: Sql, origin: str, group_id: str) -> None:
+    db.execute("UPDATE kb_groups SET heard_from = ? WHERE id = ?", (origin, group_id))
+
+
+def forget_heard(db: Sql, origin: str) -> list[str]:
+    """Voids what that server said of pitfalls, and gives their groups."""
+    heard = [row[0] for row in db.query("SELECT id FROM kb_groups WHERE heard_from = ?", (origin,))]
+    db.execute(
+        """UPDATE kb_groups SET heard_from = '', heard_conversations = 0,
+        triggers = CASE WHEN conversations = 0 THEN '[]' ELSE triggers END WHERE heard_from = ?""",
+        (origin,),
+    )
+    return heard
 
 
 def withdraw(db: Sql, record_id: str, action: str) -> list[str]:

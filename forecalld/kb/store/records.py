@@ -19,7 +19,7 @@ from forecalld.storage.database import Row, Sql
 MAX_RECORDS_A_GROUP = 20
 _EVIDENCE = ", ".join(Evidence._fields)
 _COLUMNS = f"""id, group_id, source, steps, text, notes, wait_seconds, {_EVIDENCE},
-    author, created_at, disputed, dispute_reason"""
+    author, created_at, disputed, dispute_reason, author_name, approved, rejected"""
 
 
 class Witness(NamedTuple):
@@ -29,6 +29,11 @@ class Witness(NamedTuple):
     voter: str = ""
 
 
+class UnknownRecord(ForecallError):
+    def __init__(self) -> None:
+        super().__init__("there is no record with that id", "take one from kb_lookup's answer")
+
+
 def read(db: Sql, record_id: str) -> Record | None:
     return next(iter(_select(db, "id = ?", (record_id,))), None)
 
@@ -36,7 +41,7 @@ def read(db: Sql, record_id: str) -> Record | None:
 def require(db: Sql, record_id: str) -> Record:
     record = read(db, record_id)
     if record is None:
-        raise ForecallError("there is no record with that id", "take one from kb_lookup's answer")
+        raise UnknownRecord
     return record
 
 
@@ -56,6 +61,27 @@ def holding_values(db: Sql) -> list[Record]:
     return _select(db, "steps LIKE ?", ('%["replaced",%',))
 
 
+def count(db: Sql) -> int:
+    return int(db.query("SELECT COUNT(*) FROM kb_records")[0][0])
+
+
+def by_author(db: Sql, author: str) -> list[Record]:
+    return _select(db, "author = ?", (author,))
+
+
+def revised_since(db: Sql, revision: int) -> list[Record]:
+    return _select(db, "revision > ?", (revision,))
+
+
+def unapproved(db: Sql) -> list[Record]:
+    return _select(db, "approved = ''", ())
+
+
+def approved_without_error(db: Sql) -> list[Record]:
+    """The error's text comes first in the stored `Words`."""
+    return _select(db, "approved LIKE ?", ('["",%',))
+
+
 def id_for(group_id: str, workaround: Workaround) -> str:
     return digest(group_id, workaround.signature)
 
@@ -65,7 +91,7 @@ def ensure(db: Sql, group_id: str, workaround: Workaround, author: str, at: floa
     record_id = id_for(group_id, workaround)
     sql = "UPDATE kb_records SET wait_seconds = ? WHERE id = ?"
     if not db.execute(sql, (workaround.wait_seconds, record_id)):
-        _make_room(db, group_id, at)
+        _make_room(db, group_id, author, at)
         db.execute(
             f"""INSERT INTO kb_records (id, group_id, source, steps, text, notes, wait_seconds,
             author, created_at) VALUES ({marks(9)})""",
@@ -80,13 +106,18 @@ def ensure(db: Sql, group_id: str, workaround: Workaround, author: str, at: floa
     return require(db, record_id)
 
 
-def _make_room(db: Sql, group_id: str, now: float) -> None:
+def _make_room(db: Sql, group_id: str, author: str, now: float) -> None:
     """The weakest goes. A disputed one is kept while it can be, or it could be learned again."""
     known = ranked(of_groups(db, [group_id]), now)
-    if len(known) >= MAX_RECORDS_A_GROUP:
-        disputed = [record for record in known if record.disputed]
-        crowded = len(disputed) >= MAX_RECORDS_A_GROUP // 2
-        delete(db, known[-1] if crowded else known[-1 - len(disputed)])
+    if len(known) < MAX_RECORDS_A_GROUP:
+        return
+    # In a team, a flood of records must not push out what is approved, or what others wrote.
+    known = [record for record in known if not record.approved] or known
+    own = [record for record in known if record.author_name and record.author == author]
+    known = own or known
+    standing = [record for record in known if not record.disputed]
+    is_crowded = 2 * len(standing) <= len(known)
+    delete(db, known[-1] if is_crowded else standing[-1])
 
 
 def evidence_by_witness(db: Sql, record_id: str) -> dict[Witness, Evidence]:
@@ -98,6 +129,11 @@ def evidence_of(db: Sql, record_id: str, witness: Witness) -> Evidence:
     sql = f"SELECT {_EVIDENCE} FROM kb_evidence WHERE record_id = ? AND witness = ?"
     rows = db.query(sql, (record_id, witness.name))
     return Evidence(*rows[0]) if rows else Evidence()
+
+
+def voted_on(db: Sql, voter: str) -> list[tuple[str, Witness]]:
+    rows = db.query("SELECT record_id, witness FROM kb_evidence WHERE voter = ?", (voter,))
+    return [(record_id, Witness(name, voter)) for record_id, name in rows]
 
 
 def add_try(db: Sql, record_id: str, witness: Witness, held: bool, at: float) -> None:
@@ -135,6 +171,29 @@ def dispute(db: Sql, record_id: str, reason: str) -> None:
         revisions.touch(db, record_id)
 
 
+def dispute_as(db: Sql, record_id: str, reason: str, disputer: str) -> bool:
+    """False if this disputer is known to have disputed it already."""
+    sql = """UPDATE kb_records SET disputed_by = CASE WHEN disputed = 0 THEN ? ELSE '' END
+        WHERE id = ? AND (disputed = 0 OR disputed_by != ?)"""
+    is_new = db.execute(sql, (disputer, record_id, disputer)) > 0
+    dispute(db, record_id, reason)
+    return is_new
+
+
+def disputed_only_by(db: Sql, disputer: str) -> list[Record]:
+    return _select(db, "disputed = 1 AND disputed_by = ?", (disputer,))
+
+
+def lift_dispute(db: Sql, record_id: str) -> None:
+    sql = "UPDATE kb_records SET disputed = 0, dispute_reason = '', disputed_by = '' WHERE id = ?"
+    db.execute(sql, (record_id,))
+    revisions.touch(db, record_id)
+
+
+def name_author(db: Sql, record_id: str, name: str) -> None:
+    db.execute("UPDATE kb_records SET author_name = ? WHERE id = ?", (name, record_id))
+
+
 def delete(db: Sql, record: Record) -> None:
     """A group that was only ever this record's heading goes with it."""
     for table in ("kb_evidence", "kb_outgoing", "kb_team_ids"):
@@ -170,7 +229,8 @@ def _select(db: Sql, condition: str, params: Sequence[object]) -> list[Record]:
 
 def _made(row: Row) -> Record:
     workaround = Workaround(row[2], decode_steps(row[3]), *row[4:7])
-    author, created_at, disputed, reason = row[13:]
+    author, created_at, disputed = row[13:16]
+    evidence = Evidence(*row[7:13])
     return Record(
-        row[0], row[1], workaround, Evidence(*row[7:13]), author, created_at, bool(disputed), reason
+        row[0], row[1], workaround, evidence, author, created_at, bool(disputed), *row[16:]
     )

@@ -18,6 +18,12 @@ def touch_group(db: Sql, group_id: str) -> None:
     db.execute("UPDATE kb_groups SET revision = ? WHERE id = ?", (_next(db), group_id))
 
 
+def touch_sighted(db: Sql, group_id: str) -> None:
+    """As `touch_group`, but only if the group is one that members hear of."""
+    sql = "UPDATE kb_groups SET revision = ? WHERE id = ? AND revision > 0"
+    db.execute(sql, (_next(db), group_id))
+
+
 def groups_changed_since(db: Sql, revision: int, limit: int) -> list[tuple[int, str]]:
     sql = """SELECT revision, id FROM kb_groups WHERE revision > 0 AND revision > ?
         ORDER BY revision LIMIT ?"""
@@ -37,6 +43,11 @@ def buried_at(db: Sql, record_id: str) -> int:
     """The revision at which it was deleted, or 0."""
     rows = db.query("SELECT revision FROM kb_tombstones WHERE record_id = ?", (record_id,))
     return int(rows[0][0]) if rows else 0
+
+
+def buried_since(db: Sql, revision: int) -> list[str]:
+    sql = "SELECT record_id FROM kb_tombstones WHERE revision > ? ORDER BY revision"
+    return [row[0] for row in db.query(sql, (revision,))]
 
 
 def forget_tombstones(db: Sql) -> None:
