@@ -35,11 +35,11 @@ MAY_IMPORT = {
     "report": "failure storage privacy clients kb",
     "history": "failure control storage privacy clients sensor kb pipeline report",
     "setup": "hook net control clients search",
-    "doctor": "net control storage privacy clients sensor outbox watch setup",
+    "doctor": "net control storage privacy clients sensor kb outbox watch setup",
     "serve": "net control kb search",
     "team": "failure storage privacy kb sharing report serve",
 }
-MAY_IMPORT_ANY_ROOM = ("cli", "_compat")
+MAY_IMPORT_ANY_ROOM = ("cli", "_compat", "wrap")
 HOOK_MAY_IMPORT = {"hook", "_signal", "_socket", "fcntl", "posix", "sys", "time"}
 # These only on Windows, and the last only for annotations.
 HOOK_MAY_IMPORT |= {"_thread", "_winapi", "ctypes", "msvcrt", "nt", "os", "subprocess"}

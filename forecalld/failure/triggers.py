@@ -65,10 +65,16 @@ class Worked(NamedTuple):
 
     def had(self, feature: Feature) -> bool:
         if feature.kind != "missing":
-            return feature.key in self.ever
-        parent = parent_of(feature.path)
-        could_have = not parent or Feature("path", parent).key in self.ever
-        return could_have and Feature("path", feature.path).key not in self.always
+            return _key(feature) in self.ever
+        parent, present = _keys_around(feature.path)
+        return parent in self.ever and present not in self.always
+
+
+@lru_cache(maxsize=1024)
+def _keys_around(path: str) -> tuple[str, str]:
+    """The key of the path's parent, which is empty at the top, and its own."""
+    parent = parent_of(path)
+    return Feature("path", parent).key if parent else "", Feature("path", path).key
 
 
 @lru_cache(maxsize=8192)

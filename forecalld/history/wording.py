@@ -62,7 +62,9 @@ def how_often(mistake: Json) -> str:
 
 def cause(mistake: Json) -> str:
     gist = mistake["gist"] or "(no text)"
-    return f"{gist} (when {mistake['trigger']})" if mistake["trigger"] else gist
+    # Its fix then says which argument to add.
+    is_said = mistake["fix"] and mistake["trigger"].endswith("is missing")
+    return f"{gist} (when {mistake['trigger']})" if mistake["trigger"] and not is_said else gist
 
 
 def worth(summary: Json) -> str:

@@ -118,8 +118,8 @@ def _call_in(line: Json) -> Call | None:
 def item_in(line: Json) -> Json | None:
     """The MCP call that a line tells of, in the newer format."""
     payload = line["payload"]
-    item = _as_item(payload) if "invocation" in payload else table(payload, "item")
-    return item if item.get("type") == "McpToolCall" else None
+    item = _as_item(payload) if "invocation" in payload else payload["item"]
+    return item if item["type"] == "McpToolCall" else None
 
 
 def is_refused(item: Json) -> bool:

@@ -9,10 +9,9 @@ from forecalld.clients.events.model import Call, Event
 from forecalld.clients.transcripts.model import Kind, Losses, Past, time_of
 from forecalld.clients.transcripts.reader import Reader
 from forecalld.failure.result_text import result_text
-from forecalld.json_values import Json, items_of, table, text_of
+from forecalld.json_values import Json, items_of, text_of
 
-TOOL_SEARCH = "ToolSearch"
-_USE_MARKS = (b'"mcp__', b'"ToolSearch"')
+_NAME_MARK = b'"mcp__'
 _RESULT_MARK = b'"tool_use_id"'
 # A call whose result has not come within this much of the file was interrupted.
 RESULT_WITHIN_BYTES = 32 * 1024 * 1024
@@ -32,12 +31,13 @@ class ClaudeCodeReader(Reader):
         self._message, self._message_at = "", 0.0
 
     def marks(self) -> Sequence[bytes]:
-        return (*_USE_MARKS, _RESULT_MARK) if self._awaited else _USE_MARKS
+        return (_NAME_MARK, _RESULT_MARK) if self._awaited else (_NAME_MARK,)
 
     def matters(self, line: bytes) -> bool:
-        if _RESULT_MARK in line:
-            return any(call_id.encode(errors="replace") in line for call_id in self._awaited)
-        return b'"tool_use"' in line
+        if _RESULT_MARK not in line:
+            return b'"tool_use"' in line
+        is_awaited = any(call_id.encode(errors="replace") in line for call_id in self._awaited)
+        return is_awaited or b'"tool_reference"' in line
 
     def read_some(self) -> list[Past]:
         oldest = self.pieces.position - RESULT_WITHIN_BYTES
@@ -50,12 +50,10 @@ class ClaudeCodeReader(Reader):
     def take(self, line: Json, position: int) -> Iterator[Past]:
         for block in items_of(line.get("message"), "content"):
             kind, name = text_of(block, "type"), text_of(block, "name")
-            if kind == "tool_use" and (name == TOOL_SEARCH or name.startswith("mcp__")):
+            if kind == "tool_use" and name.startswith(claude_code.MCP_PREFIX):
                 self._awaited[text_of(block, "id")] = _Use(block, self._began_at(line), position)
-            elif kind == "tool_result" and (
-                use := self._awaited.pop(text_of(block, "tool_use_id"), None)
-            ):
-                yield from self._answered(use, block, line)
+            elif kind == "tool_result" and (past := self._answered(block, line)):
+                yield past
 
     def _began_at(self, line: Json) -> float:
         message = text_of(line.get("message"), "id")
@@ -63,32 +61,34 @@ class ClaudeCodeReader(Reader):
             self._message, self._message_at = message, time_of(line["timestamp"])
         return self._message_at
 
-    def _answered(self, use: _Use, result: Json, line: Json) -> Iterator[Past]:
+    def _answered(self, result: Json, line: Json) -> Past | None:
         conversation = text_of(line, "sessionId") or self.path.stem
         agent, folder = text_of(line, "agentId"), text_of(line, "cwd")
         event = Event("claude-code", "", conversation, folder, agent=agent)
-        at, name = time_of(line["timestamp"]), use.block["name"]
-        text = "" if name == TOOL_SEARCH else result_text(result.get("content"))
-        call = Call(
-            "",
-            "",
-            payloads.object_of(use.block, "input"),
-            text,
-            failed=result.get("is_error") is True or claude_code.is_too_much(text),
-            joined_name=name.removeprefix(claude_code.MCP_PREFIX),
-            call_id=text_of(use.block, "id"),
-        )
-        if name == TOOL_SEARCH:
-            if loaded := claude_code.loaded_calls(_found_tools(result, line)):
-                yield Past("loaded", use.began_at, at, event._replace(loaded=loaded), call)
-        elif not claude_code.is_unfinished(text):
-            yield Past(_kind(call, line), use.began_at, at, event, call)
+        call_id, at = text_of(result, "tool_use_id"), time_of(line["timestamp"])
+        if use := self._awaited.pop(call_id, None):
+            call = _call(use.block, result)
+            is_unfinished = claude_code.is_unfinished(call.text)
+            return None if is_unfinished else Past(_kind(call, line), use.began_at, at, event, call)
+        # The result of a search for tools has a reference to each that it has loaded.
+        found: list[object] = [text_of(block, "tool_name") for block in items_of(result, "content")]
+        if loaded := claude_code.loaded_calls(found):
+            search = Call("", "", {}, "", failed=False, call_id=call_id)
+            return Past("loaded", at, at, event._replace(loaded=loaded), search)
+        return None
 
 
-def _found_tools(result: Json, line: Json) -> list[object]:
-    """A subagent's line has only the references."""
-    references = [text_of(block, "tool_name") for block in items_of(result, "content")]
-    return items_of(table(line, "toolUseResult"), "matches") or [*references]
+def _call(use: Json, result: Json) -> Call:
+    text = result_text(result.get("content"))
+    return Call(
+        "",
+        "",
+        payloads.object_of(use, "input"),
+        text,
+        failed=result.get("is_error") is True or claude_code.is_too_much(text),
+        joined_name=use["name"].removeprefix(claude_code.MCP_PREFIX),
+        call_id=text_of(use, "id"),
+    )
 
 
 def _kind(call: Call, line: Json) -> Kind:

@@ -27,7 +27,7 @@ class CodexReader(Reader):
         if line["type"] == "turn_context":
             folder = text_of(line["payload"], "cwd")
             self._event = self._event._replace(folder=folder or self._event.folder)
-        elif item := codex_transcript.item_in(line):
+        elif line["type"] == "event_msg" and (item := codex_transcript.item_in(line)):
             call, at = codex_transcript.call_of(item, line), time_of(line["timestamp"])
             call = call._replace(call_id=call.call_id or f"{self._event.agent}@{position}")
             kind: Kind = "refused" if codex_transcript.is_refused(item) else "called"

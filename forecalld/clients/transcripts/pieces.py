@@ -6,7 +6,6 @@ as bytes, and only the lines that hold a mark are parsed.
 
 import io
 import json
-import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -16,8 +15,6 @@ from forecalld.clients.transcripts.model import Losses
 
 PIECE_BYTES = 256 * 1024
 MAX_LINE_BYTES = 12 * 1024 * 1024
-# The end of a line that is not blank, and does not close a JSON object.
-_ODD_ENDING = re.compile(rb"\n(?<![}\n\r]\n)(?<!^\n)|\n(?<=[^}\n]\r\n)")
 
 
 class Pieces:
@@ -59,7 +56,7 @@ class Pieces:
             piece = self._without_fragment(piece, whole, file)
         else:
             self.position += whole
-        self._losses["unknown_lines"] += len(_ODD_ENDING.findall(piece))
+        self._losses["unknown_lines"] += _count_odd_lines(piece)
         return piece.removeprefix(BOM_UTF8) if is_first else piece
 
     def _without_fragment(self, piece: bytes, whole: int, file: IO[bytes]) -> bytes:
@@ -80,6 +77,12 @@ class Pieces:
         if not whole or self._unpacked:
             self._losses["cut_lines"] += bool(piece[whole:].strip())
         return piece[:whole]
+
+
+def _count_odd_lines(piece: bytes) -> int:
+    """Those that are not blank and cannot be a JSON object. Parsing all would take too long."""
+    odd = [line.rstrip() for line in io.BytesIO(piece) if line[-2:] != b"}\n"]
+    return sum(1 for line in odd if line and not line.endswith(b"}"))
 
 
 def _is_json(line: bytes) -> bool:

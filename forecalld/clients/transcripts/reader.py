@@ -55,5 +55,5 @@ class Reader(ABC):
                     found += self.take(json.loads(line), position + offset)
                 except UNKNOWN_SHAPE:
                     # A line with another ending has been counted with its piece.
-                    self.losses["unknown_lines"] += line.rstrip(b"\r\n").endswith(b"}")
+                    self.losses["unknown_lines"] += line.rstrip().endswith(b"}")
         return found
