@@ -232,7 +232,8 @@ def launch(state: str, lock: int, *, detached: bool) -> "Popen[bytes]":
 
     if not detached:
         return start(0)
-    apart = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+    # With a console of its own that has no window, its children open none either.
+    apart = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     try:
         return start(apart | subprocess.CREATE_BREAKAWAY_FROM_JOB)
     except PermissionError:

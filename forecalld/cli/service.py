@@ -1,4 +1,4 @@
-"""`forecall service`: keeps the daemon running under systemd or launchd."""
+"""`forecall service`: has systemd, launchd or Windows' Task Scheduler start the daemon."""
 
 from argparse import ArgumentParser, Namespace
 

@@ -1,5 +1,6 @@
-"""The optional systemd user unit or launchd agent, which starts the daemon at login."""
+"""The optional systemd unit, launchd agent or scheduled task that starts the daemon at login."""
 
+import getpass
 import html
 import os
 import shutil
@@ -21,7 +22,15 @@ from forecalld.text import one_line
 
 UNIT = "forecall.service"
 LABEL = "dev.forecall.daemon"
+TASK_FILE = "forecall-task.xml"
+TASK_SCHEDULER = "Task Scheduler"
 MANAGER_SECONDS = 30
+# A task can set no variable, and pythonw.exe, which opens no window, has no streams.
+_TASK_PROGRAM = (
+    "import os, sys; os.environ['FORECALL_HOME'] = sys.argv[1]; "
+    "sys.stdout = sys.stderr = open(os.devnull, 'w'); "
+    "from forecalld.cli.main import main; sys.exit(main(['daemon', 'run']))"
+)
 Command = tuple[str, ...]
 
 
@@ -39,6 +48,20 @@ class Service:
 
 
 def this_service(platform: str = sys.platform) -> Service:
+    if platform == "win32":
+        file = paths.state_folder() / TASK_FILE
+        # All users' tasks share one list of names.
+        task = ("/TN", f"Forecall daemon of {getpass.getuser()}")
+        create = ("schtasks", "/Create", *task, "/XML", str(file), "/F")
+        return Service(
+            TASK_SCHEDULER,
+            file,
+            reachable=("schtasks", "/Query"),
+            load=(create, ("schtasks", "/Run", *task)),
+            unload=("schtasks", "/Delete", *task, "/F"),
+            after_unload=(),
+            loaded=("schtasks", "/Query", *task),
+        )
     if platform == "darwin":
         file = Path.home() / "Library" / "LaunchAgents" / f"{LABEL}.plist"
         domain = f"gui/{os.getuid()}"
@@ -65,7 +88,9 @@ def this_service(platform: str = sys.platform) -> Service:
 
 
 def definition(service: Service) -> str:
-    """The unit or the property list, with this installation's paths."""
+    """The unit, the property list or the task, with this installation's paths."""
+    if service.manager == TASK_SCHEDULER:
+        return _task_definition()
     command, state = [*forecall_command(), "daemon", "run"], str(paths.state_folder())
     if service.manager == "launchd":
         arguments = "\n    ".join(f"<string>{html.escape(word)}</string>" for word in command)
@@ -78,6 +103,18 @@ def definition(service: Service) -> str:
     )
 
 
+def _task_definition() -> str:
+    domain = os.environ.get("USERDOMAIN")
+    arguments = ["-P", "-c", _TASK_PROGRAM, str(paths.state_folder())]
+    values = {
+        "user": f"{domain}\\{getpass.getuser()}" if domain else getpass.getuser(),
+        "command": subprocess.list2cmdline([Path(sys.executable).with_name("pythonw.exe")]),
+        "arguments": subprocess.list2cmdline(arguments),
+    }
+    escaped = {name: html.escape(value, quote=False) for name, value in values.items()}
+    return _template(TASK_FILE).substitute(escaped)
+
+
 def has_manager(service: Service) -> bool:
     return _failure(service.reachable) is None
 
@@ -88,6 +125,8 @@ def is_loaded(service: Service) -> bool:
 
 def is_installed(service: Service) -> bool:
     """Whether its file is there, and is for this state folder."""
+    if service.manager == TASK_SCHEDULER:
+        return service.file.exists()
     state = str(paths.state_folder())
     marks = (f"<string>{html.escape(state)}</string>", _unit_word(f"FORECALL_HOME={state}"))
     text = read_text(service.file) or ""
@@ -105,7 +144,9 @@ def install(service: Service) -> None:
     paths.make_state_folder()
     with editing() as state:
         state.make_folders(service.file.parent)
-    write_atomically(service.file, encoded(definition(service)), 0o644)
+    text = definition(service)
+    content = text.encode("utf-16") if service.manager == TASK_SCHEDULER else encoded(text)
+    write_atomically(service.file, content, 0o644)
     # The service's own daemon would leave at once while another holds the lock.
     daemon_client.stop()
     for command in service.load:
