@@ -11,7 +11,7 @@ _WORD = re.compile(rf"( *)({_PATH}|(?:`[^`\s][^`]{{0,300}}`|[^ ])+)")
 # A command that stands alone, or after a label, is there to be copied.
 _BARE_COMMAND = re.compile(r"(?:^ *|  )(?:\$ \w|forecall [a-z])")
 # The lines after the first start below the text that follows a label, a bullet or a number.
-_LEAD = re.compile(r".*\S {2,}(?=\S)| *(?:(?:[-*•]|\d+\.|hint:|fix:|when:) )?")
+_LEAD = re.compile(r".*\S {2,}(?=\S)| *(?:(?:[-*•]|\d+\.|hint:|fix:|when:|then:|rate:) )?")
 # Chinese and Japanese have no spaces, and break before any letter, but not before punctuation.
 _BEFORE_WIDE_LETTER = re.compile(r"(`[^`]*`)|(?=[\u3041-\u30fa\u4e00-\u9fff])")
 

@@ -26,7 +26,12 @@ def heading(title: str, note: str = "") -> Styled:
     return styled("\n", paint("bold", title), f" ({note})" if note else "")
 
 
-def table(heads: Sequence[Column], rows: Iterable[Sequence[str]], indent: int = 0) -> list[Styled]:
+def table(
+    heads: Sequence[Column],
+    rows: Iterable[Sequence[str]],
+    indent: int = 0,
+    width: int | None = None,
+) -> list[Styled]:
     """Each row has a cell for each column, plain or painted. A pipe gets every cell whole."""
     grid = [[Styled(styled(cell).replace("\n", " ").expandtabs(1)) for cell in row] for row in rows]
     if any(head.title for head in heads):
@@ -34,7 +39,7 @@ def table(heads: Sequence[Column], rows: Iterable[Sequence[str]], indent: int = 
     if not grid:
         return []
     widths = [max(map(cells, column)) for column in zip(*grid, strict=True)]
-    if (room := columns()) is not None:
+    if (room := width or columns()) is not None:
         widths = _fitted(heads, widths, room - indent - len(GAP) * (len(heads) - 1))
     return [
         Styled((" " * indent + line).rstrip()) for row in grid for line in _row(heads, widths, row)

@@ -1,15 +1,21 @@
 """Finds the command's module, runs it, and turns its errors into an exit status.
 
 Each module has `configure(parser)` and `run(args) -> int`. Only the one asked for is imported.
+A command whose words argparse cannot read, or must not refuse, has `run_words(words) -> int`
+instead, and may have `make_parser()` for the shell's completion.
 """
 
 import io
 import os
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from forecalld import __version__
 from forecalld.errors import COULD_NOT_RUN, ForecallError, reason
+
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
 
 SECTIONS = {
     "Get started": {
@@ -21,7 +27,7 @@ SECTIONS = {
     },
     "Learn from failures": {
         "failures": "list what failed and what fixed it",
-        "report": "show which servers earn their place",
+        "report": "show what advice did, and what each server costs",
         "kb": "edit, export and import records, or serve a team's KB",
         "search": "find the right tool for a task",
     },
@@ -43,9 +49,10 @@ SECTIONS = {
     },
     "Plumbing": {
         "daemon": "start, stop or run the daemon",
-        "service": "keep the daemon running under systemd or launchd",
+        "service": "start the daemon when you log in",
         "hook": "hand a client's event on standard input to the daemon",
         "mcp": "serve Forecall's tools over stdio",
+        "completion": "print the code that completes commands in your shell",
         "login": "sign in to a Tool Search service",
         "logout": "forget that sign-in",
     },
@@ -70,7 +77,7 @@ def main(argv: list[str] | None = None) -> int:
     except Exception as error:  # noqa: BLE001
         from forecalld.cli.output import print_error
 
-        print_error(_explained(error, words[0]))
+        print_error(_explained(error, "".join(words[:1])))
         return COULD_NOT_RUN
     return status
 
@@ -80,14 +87,18 @@ def run_daemon() -> int:
 
 
 def _dispatch(words: list[str]) -> int:
+    if not words and "_ARGCOMPLETE" in os.environ:
+        from forecalld.cli.completion import complete
+
+        complete(COMMANDS, _parser_of)
     if not words:
-        print(_overview(), file=sys.stderr)
+        _print_overview(aside=True)
         return COULD_NOT_RUN
     name, *rest = words
     if name == "help" and rest:
         return _dispatch([rest[0], "--help"])
     if name in ("-h", "--help", "help"):
-        print(_overview())
+        _print_overview(aside=False)
         return 0
     if name in ("-v", "--version"):
         from forecalld.lint import LINT_VERSION
@@ -101,21 +112,33 @@ def _dispatch(words: list[str]) -> int:
 
 def _run_command(name: str, words: list[str]) -> int:
     module = import_module(f"forecalld.cli.{name}")
-    # A command whose words argparse cannot read, or must not refuse, reads them itself.
     if hasattr(module, "run_words"):
         return int(module.run_words(words))
-    from argparse import ArgumentParser
-
-    parser = ArgumentParser(prog=f"forecall {name}", description=COMMANDS[name], allow_abbrev=False)
-    module.configure(parser)
-    return int(module.run(parser.parse_args(words)))
+    return int(module.run(_parser_of(name).parse_args(words)))
 
 
-def _overview() -> str:
-    lines = ["usage: forecall COMMAND [OPTION]..."]
+def _parser_of(name: str) -> "ArgumentParser":
+    from forecalld.cli.parsing import Parser
+
+    module = import_module(f"forecalld.cli.{name}")
+    make_parser = getattr(module, "make_parser", None)
+    parser = make_parser() if make_parser else Parser(f"forecall {name}", None, COMMANDS[name])
+    if hasattr(module, "configure"):
+        module.configure(parser)
+    return parser
+
+
+def _print_overview(*, aside: bool) -> None:
+    from forecalld.cli.output import say, say_aside
+    from forecalld.terminal import paint, styled
+
+    parts = ["usage: forecall COMMAND [OPTION]...\n"]
     for title, section in SECTIONS.items():
-        lines += ["", title, *(f"  {name:<10}{summary}" for name, summary in section.items())]
-    return "\n".join([*lines, "", "`forecall COMMAND --help` lists a command's options."])
+        parts += ["\n", paint("bold", title), "\n"]
+        for name, summary in section.items():
+            parts += ["  ", paint("cyan", f"{name:<12}"), f"{summary}\n"]
+    text = styled(*parts, "\n`forecall COMMAND --help` lists a command's options.")
+    (say_aside if aside else say)(text)
 
 
 def _unknown_command(name: str) -> ForecallError:

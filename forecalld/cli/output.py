@@ -6,13 +6,23 @@ At a terminal, lines are wrapped at words and may have colour. A pipe gets them 
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
 from forecalld.errors import ForecallError
 from forecalld.json_values import json_for_terminal
-from forecalld.terminal import Styled, columns, paint, styled, uncoloured, wants_colour
-from forecalld.text import printable
+from forecalld.terminal import (
+    Styled,
+    cells,
+    columns,
+    paint,
+    shortened,
+    styled,
+    uncoloured,
+    wants_colour,
+)
+from forecalld.text import one_line, printable
 from forecalld.wrapping import wrap
 
 _OUR_COMMAND = re.compile(r"`forecall [^`\x1b]*`")
@@ -33,18 +43,42 @@ def say_verbatim(text: str) -> None:
     print(printable(text))
 
 
+def say_aside(text: str, indent: int | None = None) -> None:
+    """As `say`, to stderr."""
+    _write(styled(text), sys.stderr, indent)
+
+
 def warn(text: str) -> None:
-    _write(styled(paint("yellow", "forecall:"), " ", text), sys.stderr, indent=2)
+    say_aside(styled(paint("yellow", "forecall:"), " ", text), indent=2)
 
 
 def print_error(error: ForecallError) -> None:
-    _write(styled(paint("red", "forecall:"), " ", str(error)), sys.stderr, indent=2)
+    say_aside(styled(paint("red", "forecall:"), " ", str(error)), indent=2)
     if error.hint:
-        _write(styled(paint("bold", "hint:"), " ", error.hint), sys.stderr)
+        say_aside(styled(paint("bold", "hint:"), " ", error.hint))
 
 
 def print_json(value: object) -> None:
     print(json_for_terminal(json.dumps(value, indent=2, ensure_ascii=False)))
+
+
+@contextmanager
+def progress_line(first: str) -> Iterator[Callable[[str], None]]:
+    """Gives a function that replaces one passing line at a terminal. A pipe gets nothing."""
+    width = columns(sys.stderr) if sys.stderr.isatty() else None
+
+    def show(text: str) -> None:
+        if width:
+            line = shortened(one_line(text), width - 1)
+            print(
+                f"\r{line}{' ' * (width - 1 - cells(line))}\r", end="", file=sys.stderr, flush=True
+            )
+
+    show(first)
+    try:
+        yield show
+    finally:
+        show("")
 
 
 def _write(text: Styled, stream: TextIO, indent: int | None = None) -> None:

@@ -1,0 +1,32 @@
+"""An argument parser whose help and errors break only between words, as all our text does."""
+
+import sys
+from argparse import ArgumentParser, HelpFormatter
+from typing import Any, NoReturn
+
+from forecalld.errors import COULD_NOT_RUN
+
+
+class Parser(ArgumentParser):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        ours: dict[str, Any] = {"allow_abbrev": False, "formatter_class": _Formatter}
+        super().__init__(*args, **ours | options)
+
+    def error(self, message: str) -> NoReturn:
+        from forecalld.cli.output import say_aside
+
+        self.print_usage(sys.stderr)
+        say_aside(f"{self.prog}: error: {message}", indent=2)
+        self.exit(COULD_NOT_RUN)
+
+
+class _Formatter(HelpFormatter):
+    """The standard one also breaks `--dry-run` at a hyphen, and a path anywhere."""
+
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        from forecalld.wrapping import wrap
+
+        return list(wrap(" ".join(text.split()), width, 0))
+
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        return "\n".join(indent + line for line in self._split_lines(text, width - len(indent)))
