@@ -29,13 +29,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     deadline = time.monotonic() + args.timeout
     daemon_client.start()
+    sent_before = _sent()
     while True:
         seconds = min(ATTEMPT_SECONDS, max(0.0, deadline - time.monotonic()))
         attempt = daemon_client.request("flush", seconds=seconds)
         waiting, problem = _queue_state()
         barrier = _barrier()
         if not waiting and not isinstance(barrier, config.ConfigError):
-            return _report_empty(problem, barrier)
+            return _report_empty(_sent() - sent_before, problem, barrier)
         if barrier or attempt["key_refused"] or time.monotonic() + PAUSE_SECONDS > deadline:
             why = (
                 barrier
@@ -48,13 +49,18 @@ def run(args: Namespace) -> int:
         time.sleep(PAUSE_SECONDS)
 
 
-def _report_empty(problem: ForecallError | None, barrier: ForecallError | None) -> int:
-    say("The queue is empty.")
+def _report_empty(sent: int, problem: ForecallError | None, barrier: ForecallError | None) -> int:
+    say(f"Sent {counted(sent, 'event')}. The queue is empty." if sent else "The queue is empty.")
     if barrier and not config.load().kb.local:
         say(f"No workarounds were swapped with the KB, as {barrier}; {barrier.hint}.")
     elif problem and not barrier:
         print_error(problem)
     return 0
+
+
+def _sent() -> int:
+    with database.reading() as db:
+        return counters.counters(db).get("sent", 0) if db else 0
 
 
 def _queue_state() -> tuple[int, ForecallError | None]:

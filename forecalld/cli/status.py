@@ -8,9 +8,11 @@ from forecalld.cli.output import print_json, say
 from forecalld.control import daemon_client
 from forecalld.doctor.status import read_status
 from forecalld.json_values import Json
+from forecalld.terminal import paint
 from forecalld.text import one_line
 
 LABEL_WIDTH = 13
+TROUBLES = ("Dropped", "Last error", "Hook", "Problem")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -23,7 +25,7 @@ def run(args: Namespace) -> int:
         print_json(status)
     else:
         for label, text in (*_rows(status), *_watch_rows(status), *_problem_rows(status)):
-            say(f"{label:<{LABEL_WIDTH}}{text}")
+            say(paint("red" if label in TROUBLES else "bold", f"{label:<{LABEL_WIDTH}}"), text)
     return 0
 
 
@@ -35,6 +37,8 @@ def _rows(status: Json) -> Iterator[tuple[str, str]]:
     yield "Values", "kept on this machine" if status["advice"]["values"] else "not kept"
     yield "Guard", "on" if status["advice"]["guard"] else "off"
     yield "Destination", _destination_words(status)
+    if ceiling := status["sendCeiling"]:
+        yield "Ceiling", f"the team's KB takes at most `{ceiling}`, so no more than that is sent"
     yield "Calls", f"{calls['seen']:,} seen, {calls['failed']:,} failed"
     if last := status["lastEvent"]:
         call = one_line(f"{last['server']} / {last['tool']}", 80)
@@ -53,10 +57,11 @@ def _rows(status: Json) -> Iterator[tuple[str, str]]:
 
 def _sensor_words(sensor: Json) -> str:
     until = (sensor["pausedUntil"] or "")[:19]
+    advice = ", advice too" if sensor["advicePaused"] else ""
     return {
         "on": "on",
         "off": "off, so nothing is learned; `forecall setup --sensor` turns it on",
-        "paused": f"paused until {'`forecall resume`' if until == 'resume' else until}",
+        "paused": f"paused until {'`forecall resume`' if until == 'resume' else until}{advice}",
         "stopped": "stopped, because the config is broken",
     }[sensor["state"]]
 

@@ -1,7 +1,6 @@
 """Every check of `forecall doctor`, in order. It starts the daemon if none is running."""
 
 import os
-import sys
 import time
 from collections.abc import Iterator
 
@@ -14,7 +13,9 @@ from forecalld.doctor.clients import check_client
 from forecalld.doctor.hooks import TRUST_THEM, has_trusted_hook
 from forecalld.doctor.ignored import check_ignored
 from forecalld.doctor.kb import check_kbs
+from forecalld.doctor.notes import check_notes
 from forecalld.errors import ForecallError
+from forecalld.privacy import consent
 from forecalld.setup.parts import NOTHING, ClientSurvey, known_locations, survey
 from forecalld.setup.state import Ledger, load
 
@@ -26,6 +27,7 @@ def check_all(names: list[str] | None) -> list[Check]:
 
 def _checks(names: list[str] | None) -> Iterator[Check]:
     state, settings, unreadable = _own_files()
+    yield from check_notes()
     surveys = [survey(location) for location in known_locations(state, names)]
     ours = [one for one in surveys if names or _is_set_up(one, state)]
     if not ours and not state.kb and not state.search and not unreadable:
@@ -38,7 +40,7 @@ def _checks(names: list[str] | None) -> Iterator[Check]:
     launcher = list(_check_launcher()) if hooked else []
     yield from launcher
     # Starting the daemon would make the folder again, and hide what happened.
-    has_folder = paths.state_folder().is_dir() and sys.platform != "win32"
+    has_folder = paths.state_folder().is_dir()
     daemon = list(_check_daemon()) if has_folder else []
     yield from daemon
     reachable = not launcher and any(not check.fix for check in daemon)
@@ -118,7 +120,8 @@ def _check_sensor(settings: Config, ours: list[ClientSurvey], state: Ledger) -> 
             return Check("sensor", message, fix)
         return Check("sensor", "off; `forecall setup --sensor` turns it on")
     if settings.paused(time.time()):
-        return Check("sensor", "paused; `forecall resume` starts it again")
+        advice = ", advice too" if consent.is_advice_paused(settings, time.time()) else ""
+        return Check("sensor", f"paused{advice}; `forecall resume` starts it again")
     if settings.kb.local and state.kb == "remote":
         return Check(
             "sensor",

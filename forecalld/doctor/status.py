@@ -9,7 +9,8 @@ from forecalld.control import daemon_client
 from forecalld.doctor import machine
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
-from forecalld.outbox import queue
+from forecalld.outbox import ceiling, queue
+from forecalld.privacy import consent
 from forecalld.storage import counters, database
 
 
@@ -36,6 +37,7 @@ def read_status() -> Json:
         "sensor": _sensor(settings),
         "advice": (settings or config.Config()).advice._asdict(),
         "destination": _destination(settings, stored, alive),
+        "sendCeiling": _ceiling(settings, stored),
         "lastEvent": stored.get(counters.LAST_EVENT),
         "lastDeliveryError": stored.get(counters.DELIVERY_ERROR),
         "hookLastGaveUp": daemon_client.hook_last_gave_up(),
@@ -66,6 +68,7 @@ def _stored() -> Json:
             return {
                 "counters": counters.counters(db),
                 "waiting": queue.waiting(db),
+                "ceiling": ceiling.read(db),
                 "watches": read_watches(db),
                 **{name: counters.read_note(db, name) for name in notes},
             }
@@ -74,14 +77,20 @@ def _stored() -> Json:
 
 def _sensor(settings: config.Config | None) -> Json:
     if settings is None:
-        return {"state": "stopped", "send": None, "pausedUntil": None}
+        return {"state": "stopped", "send": None, "pausedUntil": None, "advicePaused": False}
     paused = settings.paused(time.time())
     switch = "on" if settings.sensor.enabled else "off"
     return {
         "state": "paused" if paused else switch,
         "send": settings.sensor.send,
         "pausedUntil": str(settings.sensor.paused_until) if paused else None,
+        "advicePaused": consent.is_advice_paused(settings, time.time()),
     }
+
+
+def _ceiling(settings: config.Config | None, stored: Json) -> str | None:
+    """The highest send level that the team's server takes."""
+    return (stored.get("ceiling") or None) if settings and not settings.kb.local else None
 
 
 def _destination(settings: config.Config | None, stored: Json, alive: Json | None) -> str | None:
