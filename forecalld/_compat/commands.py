@@ -13,7 +13,7 @@ from forecalld.fit.fix import ListFix
 from forecalld.fit.listing import Listing
 from forecalld.fit.scan import ServerScan
 from forecalld.json_values import Json
-from forecalld.report.unused import find_unused
+from forecalld.report.unused import configured_servers, find_unused
 from forecalld.setup import apply
 from forecalld.setup.plan import ClientPlan, client_error
 from forecalld.setup.state import Ledger
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from forecalld.fit.caller import Caller
     from forecalld.fit.model import Model
     from forecalld.fit.tasks import Task
+
+# `failures` showed this much of an id.
+SHORT_ID = 8
 
 
 class Fix(ListFix):
@@ -62,4 +65,4 @@ def complain(location: Location, error: ForecallError) -> None:
 
 
 def unused_servers(db: Sql | None, report: Json, config: Config) -> list[Json]:
-    return find_unused(db, report, config, lambda error: warn(str(error)))
+    return find_unused(db, report, configured_servers(config, lambda error: warn(str(error))))

@@ -5,20 +5,20 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from forecalld import config
-from forecalld.cli.options import kb_location, moment, whole_number
-from forecalld.cli.output import print_json, say, warn
+from forecalld.cli.layout import fields, heading
+from forecalld.cli.options import kb_location, moment, project, whole_number
+from forecalld.cli.output import print_json, say, say_lines, warn
 from forecalld.errors import ForecallError
 from forecalld.failure.steps import quoted
 from forecalld.json_values import Json
 from forecalld.kb import queries
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
-from forecalld.kb.store.groups import Group
+from forecalld.terminal import paint, styled
 from forecalld.text import counted, one_line
 
 SHOWN_GROUPS = 30
 SHOWN_WORKAROUNDS = 3
 LINE_CHARS = 200
-SHORT_ID = 8
 FILTERS = ("server", "tool", "since", "until", "text")
 EVENT_WORDS = {
     "failed": "failed",
@@ -40,6 +40,7 @@ def configure(parser: ArgumentParser) -> None:
     add("id", nargs="?", metavar="ID", help="a failure's or a record's id, or the start of it")
     add("--server", metavar="NAME", help="only this server, by alias or identity")
     add("--tool", metavar="NAME", help="only this tool")
+    project.add_option(parser)
     add("--since", type=moment, metavar="WHEN", help="such as 2h, 7d or 2026-03-01")
     add("--until", type=moment, metavar="WHEN", help="the end of the period")
     add("--text", "--grep", metavar="TEXT", help="only errors that hold this text, in any case")
@@ -64,18 +65,23 @@ def run(args: Namespace) -> int:
 def _list(args: Namespace) -> None:
     filters = {name: getattr(args, name) for name in FILTERS}
     limit = args.limit or (None if args.json else SHOWN_GROUPS + 1)
+    if args.project is not None and kb_location.is_team(args):
+        raise project.NOT_FOR_A_TEAM
     with kb_location.reading(args) as db:
+        if args.project is not None:
+            _, filters["project"] = project.find(db, args.project)
         pitfalls = queries.pitfalls(db, **filters, limit=limit) if db else []
     if args.json:
         print_json([pitfall.as_json() for pitfall in pitfalls])
     elif pitfalls:
         shown = pitfalls[: args.limit or SHOWN_GROUPS]
-        say("\n".join(line for pitfall in shown for line in _listed(pitfall)))
+        say_lines(line for pitfall in shown for line in _listed(pitfall))
         more = "; --limit N lists more" if len(pitfalls) > len(shown) else ""
         say(f"`forecall failures show ID` gives the history{more}.")
     else:
+        past = "" if kb_location.is_team(args) else " `forecall history` shows earlier ones."
         narrowed = any(value is not None for value in filters.values())
-        say("No failure matches." if narrowed else "No failures so far.")
+        say("No failure matches." if narrowed else f"No failures so far.{past}")
     if not kb_location.is_team(args) and (notice := _sensor_notice()):
         if args.json:
             warn(notice)
@@ -97,12 +103,16 @@ def _sensor_notice() -> str:
 
 def _listed(pitfall: Pitfall) -> Iterator[str]:
     group = pitfall.group
-    yield f"{group.id[:SHORT_ID]}  {_subject(group)}  {_frequency(pitfall)}"
+    yield styled(paint("dim", group.id), "  ", paint("bold", _subject(pitfall)))
+    yield styled("    ", paint("red" if pitfall.count else "dim", _frequency(pitfall)))
     yield f"    {one_line(pitfall.gist, LINE_CHARS) or '(no text)'}"
     if condition := _condition(pitfall):
         yield f"    when: {one_line(condition, LINE_CHARS)}"
     for workaround in [one for one in pitfall.workarounds if one.told_as][:SHOWN_WORKAROUNDS]:
-        yield f"    fix: {one_line(workaround.told_as, LINE_CHARS)} ({_evidence(workaround)})"
+        fix = f" {one_line(workaround.told_as, LINE_CHARS)} "
+        yield styled(
+            "    ", paint("green", "fix:"), fix, paint("dim", f"({_evidence(workaround)})")
+        )
     yield ""
 
 
@@ -114,9 +124,11 @@ def _condition(pitfall: Pitfall) -> str:
     return ", and ".join(dict.fromkeys(filter(None, (operation, pitfall.trigger))))
 
 
-def _subject(group: Group) -> str:
+def _subject(pitfall: Pitfall) -> str:
+    group = pitfall.group
     suspected = " (suspected)" if group.suspected else ""
-    return f"{one_line(group.server, 60)} / {one_line(group.tool, 60)}{suspected}"
+    banned = " (banned)" if pitfall.is_banned else ""
+    return f"{one_line(group.server, 60)} / {one_line(group.tool, 60)}{suspected}{banned}"
 
 
 def _frequency(pitfall: Pitfall) -> str:
@@ -132,6 +144,8 @@ def _evidence(workaround: RatedWorkaround) -> str:
         parts.append(workaround.state)
     if workaround.faded:
         parts.append("faded")
+    if workaround.banned:
+        parts.append("banned")
     if not workaround.told_as:
         parts.append("not told to agents")
     return ", ".join(parts)
@@ -147,31 +161,31 @@ def _show(args: Namespace) -> None:
     if args.json:
         print_json(details)
     else:
-        say("\n".join(_detailed(details)))
+        say_lines(_detailed(details))
 
 
 def _detailed(details: Json) -> Iterator[str]:
     pitfall = Pitfall.from_json(details)
     group = pitfall.group
-    yield f"Failure    {group.id}"
-    yield f"Tool       {_subject(group)}"
-    if group.identity:
-        yield f"Identity   {one_line(group.identity)}"
     first = f", first {_when(group.first_at)}" if pitfall.count else ""
-    yield f"Seen       {_frequency(pitfall)}{first}"
-    yield f"Gist       {one_line(pitfall.gist)}"
-    if condition := _condition(pitfall):
-        yield f"When       {one_line(condition)}"
-    if details["arguments"]:
-        passed = ", ".join(f"{name} ({kind})" for name, kind in details["arguments"].items())
-        yield f"Arguments  {one_line(passed, 600)}"
-    yield "\nError"
+    passed = ", ".join(f"{name} ({kind})" for name, kind in details["arguments"].items())
+    about = {
+        "Failure": group.id,
+        "Tool": _subject(pitfall),
+        "Identity": one_line(group.identity),
+        "Seen": _frequency(pitfall) + first,
+        "Gist": one_line(pitfall.gist),
+        "When": one_line(_condition(pitfall)),
+        "Arguments": one_line(passed, 600),
+    }
+    yield from fields((label, value) for label, value in about.items() if value)
+    yield heading("Error")
     yield from (f"  {line}" for line in group.text.split("\n"))
-    yield "\nWorkarounds"
+    yield heading("Workarounds")
     for workaround in details["workarounds"]:
         yield from _detailed_workaround(workaround)
     if not pitfall.workarounds:
-        yield f"  none yet; `forecall kb add {group.id[:SHORT_ID]} --workaround TEXT` adds one"
+        yield f"  none yet; `forecall kb add {group.id} --workaround TEXT` adds one"
     yield from _events("History", details["history"])
     yield from _events("Handed to an agent", details["handed_over"])
     if details["guard"]:
@@ -180,8 +194,10 @@ def _detailed(details: Json) -> Iterator[str]:
 
 def _detailed_workaround(details: Json) -> Iterator[str]:
     workaround = RatedWorkaround.from_json(details)
-    yield f"  {workaround.id}  {one_line(workaround.text)}"
-    yield f"      {_evidence(workaround)}; {workaround.source} {_when(details['created_at'])}"
+    author = f" by {one_line(details['author'], 60)}" if details.get("author") else ""
+    origin = f"{workaround.source} {_when(details['created_at'])}{author}"
+    yield styled("  ", paint("dim", workaround.id), f"  {one_line(workaround.text)}")
+    yield f"      {_evidence(workaround)}; {origin}"
     if workaround.notes:
         yield f"      notes: {one_line(workaround.notes)}"
     if details["dispute_reason"]:
@@ -191,7 +207,7 @@ def _detailed_workaround(details: Json) -> Iterator[str]:
 def _events(title: str, entries: list[Json]) -> Iterator[str]:
     if len(entries) == queries.HISTORY_ENTRIES:
         title += f" (the last {len(entries)})"
-    yield f"\n{title}"
+    yield heading(title)
     yield from map(_event, entries)
     if not entries:
         yield "  nothing recorded"
@@ -199,7 +215,7 @@ def _events(title: str, entries: list[Json]) -> Iterator[str]:
 
 def _event(entry: Json) -> str:
     client = f" ({one_line(entry['client'], 40)})" if entry["client"] else ""
-    words = EVENT_WORDS[entry["event"]].format(entry["record_id"][:SHORT_ID] or "the gist")
+    words = EVENT_WORDS[entry["event"]].format(entry["record_id"] or "the gist")
     return f"  {_when(entry['at'], ':%S')}  {words}{client}"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from forecalld.json_values import Json
 from forecalld.kb import queries
 from forecalld.kb.pitfall import Pitfall
-from forecalld.kb.store import usage
+from forecalld.kb.store import projects, usage
 from forecalld.kb.store.unrated import Count, Unrated
 from forecalld.kb.store.usage import ToolDay
 from forecalld.report.durations import Run, median_and_p95, sorted_runs
@@ -24,18 +24,19 @@ LARGE_RESULT_CHARS = 20_000
 Causes = dict[tuple[str, str], list[Pitfall]]
 
 
-def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) -> Json:
+def health(
+    db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None, project: str | None = None
+) -> Json:
     """The last `days` UTC days, today included. Servers and tools come busiest first."""
-    today = usage.day_of(time.time())
-    span = range(today - days + 1, today + 1)
+    span = span_of(days)
     chosen = [
         (name, rows)
-        for name, rows in _by_server(usage.read_days(db, span[0], span[-1]) if db else []).items()
+        for name, rows in _by_server(_read_days(db, span, project) if db else []).items()
         if server in (None, name) or any(row.server == server for row in rows)
     ]
-    causes = _causes(db, span[0] * usage.DAY_SECONDS) if db and chosen else {}
+    causes = _causes(db, span[0] * usage.DAY_SECONDS, project) if db and chosen else {}
     all_rows = [row for _, rows in chosen for row in rows]
-    unrated = Unrated(db)
+    unrated = Unrated(db, project or "")
     servers = [_server(rows, span, causes, unrated) for _, rows in chosen]
     calls, failures = (sum(one[key] for one in servers) for key in ("calls", "failures"))
     return {
@@ -50,6 +51,17 @@ def health(db: Sql | None, days: int = DEFAULT_DAYS, server: str | None = None) 
         "servers": sorted(servers, key=lambda one: (-one["calls"], one["server"])),
         "unused": [],
     }
+
+
+def span_of(days: int) -> range:
+    today = usage.day_of(time.time())
+    return range(today - days + 1, today + 1)
+
+
+def _read_days(db: Sql, span: range, project: str | None) -> list[ToolDay]:
+    if project is None:
+        return usage.read_days(db, span[0], span[-1])
+    return projects.read_days(db, project, span[0], span[-1])
 
 
 def date_of(day: int) -> str:
@@ -71,10 +83,10 @@ def _by_server(rows: Sequence[ToolDay]) -> dict[str, list[ToolDay]]:
     return servers
 
 
-def _causes(db: Sql, since: float) -> Causes:
+def _causes(db: Sql, since: float, project: str | None) -> Causes:
     """By tool and by package or host, else alias. A record that nobody here has met is no cause."""
     causes = defaultdict(list)
-    for pitfall in queries.pitfalls(db, since=since):
+    for pitfall in queries.pitfalls(db, since=since, project=project):
         if pitfall.count:
             group = pitfall.group
             causes[group.identity or group.server, group.tool].append(pitfall)

@@ -1,16 +1,17 @@
 """The report as one HTML page, with no script and nothing to fetch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
+from forecalld import paths
 from forecalld.json_values import Json
 from forecalld.kb.pitfall import Pitfall
 from forecalld.report import charts, wording
 from forecalld.report.figures import DEFAULT_DAYS, health
 from forecalld.report.markup import Markup, tag
 from forecalld.storage.database import Sql
-from forecalld.text import counted, one_line
+from forecalld.text import one_line
 
 MAX_NAME_CHARS = 120
 MAX_CAUSE_CHARS = 300
@@ -54,22 +55,76 @@ def document(title: str, body: Iterable[Markup]) -> str:
 
 def _body(report: Json) -> Iterator[Markup]:
     span = f"Forecall report · {report['from']} to {report['to']}"
+    if "project" in report:
+        span += f" · {paths.shown(report['project']['folder'])}"
     yield tag("header", tag("h1", "Which servers earn their place?"), tag("p", span))
     if report["servers"]:
         yield _totals(report)
         yield _charts(report)
         yield _servers(report["servers"])
     else:
-        nothing = f"No calls were recorded in the last {counted(report['days'], 'day')}."
-        yield tag("section", tag("p", nothing), class_="card")
+        yield tag("section", tag("p", wording.summary(report)), class_="card")
+    if "advice" in report and (report["servers"] or report["advice"]["told"]):
+        yield _card("Advice, and what followed", *_advice(report["advice"]))
+    if "definitions" in report:
+        yield _card("What each server costs", *_definitions(report))
+    if report.get("findings"):
+        yield _card("What to do", tag("ul", *map(_finding, report["findings"]), class_="findings"))
     if report["unused"]:
         items = (
-            tag("li", tag("b", _name(server["server"])), " ", tag("small", wording.disuse(server)))
-            for server in report["unused"]
+            tag(
+                "li", tag("b", _name(one["server"])), " ", tag("small", wording.disuse(one, report))
+            )
+            for one in report["unused"]
         )
-        heading = tag("h2", "Configured, but not called")
-        yield tag("section", heading, tag("ul", *items, class_="unused"), class_="card")
-    yield tag("footer", f"{NOTES} {wording.unrated_note(report)}".rstrip())
+        yield _card("Configured, but not called", tag("ul", *items, class_="unused"))
+    yield tag("footer", " ".join([NOTES, *wording.caveats(report)]))
+
+
+def _card(title: str, *parts: Markup) -> Markup:
+    return tag("section", tag("h2", title), *parts, class_="card wide")
+
+
+def _table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> Markup:
+    """A name, and then figures."""
+
+    def row(cell: str, texts: Sequence[str]) -> Markup:
+        figures = (tag(cell, text, class_="number") for text in texts[1:])
+        return tag("tr", tag(cell, texts[0]), *figures)
+
+    return tag("table", row("th", titles), *(row("td", texts) for texts in rows))
+
+
+def _advice(advice: Json) -> Iterator[Markup]:
+    yield tag("p", wording.advice_cost(advice))
+    if advice["told"]:
+        outcomes = wording.OUTCOMES.values()
+        yield _table(["Pitfalls told", "Times", *outcomes], wording.occasion_rows(advice))
+        titles = ["Pitfall", "Told", *outcomes, "Rate before", "Rate since"]
+        yield _table(titles, map(_told_pitfall, advice["pitfalls"]))
+        yield tag("small", wording.AVOIDED_MEANS)
+
+
+def _told_pitfall(pitfall: Json) -> list[str]:
+    subject = tag("code", _name(f"{pitfall['server']} / {pitfall['tool']}"))
+    gist = tag("small", one_line(pitfall["gist"], MAX_CAUSE_CHARS), class_="identity")
+    return [
+        tag("div", subject, gist, class_="name", title=f"Failure {pitfall['id']}"),
+        *(f"{pitfall[key]:,}" for key in ("told", *wording.OUTCOMES)),
+        *(wording.rate(pitfall[side]) if pitfall[side] else "-" for side in ("before", "after")),
+    ]
+
+
+def _definitions(report: Json) -> Iterator[Markup]:
+    yield tag("p", wording.definitions_summary(report))
+    if costs := report["definitions"]:
+        rows = ([_name(one["server"]), *wording.cost_cells(one)] for one in costs)
+        yield _table(["Server", *wording.COST_COLUMNS], rows)
+
+
+def _finding(finding: Json) -> Markup:
+    what = tag("p", tag("b", _name(finding["server"])), f": {finding['message']}")
+    return tag("li", what, tag("p", finding["fix"], class_="fix"), class_="name")
 
 
 def _totals(report: Json) -> Markup:

@@ -1,11 +1,13 @@
-"""The servers in the clients' configs that the report has no calls of."""
+"""The servers in the clients' configs, and those of them that the report has no calls of."""
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, SEARCH_ALIAS
-from forecalld.clients.servers import all_servers
+from forecalld.clients.inventory import take_inventory
+from forecalld.clients.servers import Server
 from forecalld.config import Config
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import alias_key
@@ -13,38 +15,58 @@ from forecalld.json_values import Json
 from forecalld.kb.store import usage
 from forecalld.privacy.ignore import ignores_tool
 from forecalld.report.figures import date_of
+from forecalld.sensor.identity import identify
 from forecalld.storage.database import Sql
 
+OnError = Callable[[ForecallError], None]
 
-def find_unused(
-    db: Sql | None, report: Json, config: Config, on_error: Callable[[ForecallError], None]
-) -> list[Json]:
-    """`observed` is false where silence proves nothing, because no call would be recorded.
 
-    `on_error` is told of each client's file that cannot be read.
-    """
+class Configured(NamedTuple):
+    clients: list[str]
+    identity: str
+    # False where silence proves nothing, because no call would be recorded.
+    observed: bool
+
+
+def configured_servers(
+    config: Config, on_error: OnError, folder: str = ""
+) -> dict[str, Configured]:
+    """By alias, with those of the folder's project. `on_error` hears of each unreadable file."""
+    inventory = take_inventory(folder or _current_folder())
+    for error in inventory.errors:
+        on_error(error)
+    entries = defaultdict(list)
+    for server in inventory.servers:
+        if server.alias not in (OUR_ALIAS, SEARCH_ALIAS):
+            entries[server.alias].append(server)
+    return {alias: _summed_up(entries[alias], config) for alias in sorted(entries)}
+
+
+def find_unused(db: Sql | None, report: Json, configured: Mapping[str, Configured]) -> list[Json]:
     called = {alias_key(alias) for server in report["servers"] for alias in server["aliases"]}
     by_day = sorted(usage.last_days(db).items(), key=lambda pair: pair[1]) if db else []
     last = {alias_key(alias): date_of(day) for alias, day in by_day}
     return [
         {
             "server": alias,
-            "clients": sorted(clients),
+            "clients": entry.clients,
             "last_called": last.get(alias_key(alias)),
-            "observed": any(CLIENTS[client].hook_events for client in clients)
-            and not ignores_tool(config.ignore, alias, "", ""),
+            "observed": entry.observed,
         }
-        for alias, clients in sorted(_configured(on_error).items())
-        if alias_key(alias) not in called and alias not in (OUR_ALIAS, SEARCH_ALIAS)
+        for alias, entry in configured.items()
+        if alias_key(alias) not in called
     ]
 
 
-def _configured(on_error: Callable[[ForecallError], None]) -> dict[str, set[str]]:
+def _summed_up(entries: list[Server], config: Config) -> Configured:
+    identity = identify(entries[0].command, entries[0].url)
+    is_seen = any(CLIENTS[one.client].hook_events or one.wrapped for one in entries)
+    is_ignored = ignores_tool(config.ignore, entries[0].alias, identity, "")
+    return Configured(sorted({one.client for one in entries}), identity, is_seen and not is_ignored)
+
+
+def _current_folder() -> str:
     try:
-        project = os.getcwd()
+        return os.getcwd()
     except OSError:
-        project = ""
-    clients = defaultdict(set)
-    for server in all_servers(project, on_error):
-        clients[server.alias].add(server.client)
-    return clients
+        return ""

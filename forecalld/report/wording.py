@@ -1,10 +1,111 @@
 """How the terminal and the page both write a figure."""
 
+from collections.abc import Iterator
+
+from forecalld import paths
 from forecalld.json_values import Json
 from forecalld.text import counted
 
 COLUMNS = ("Calls", "Failed", "Median", "p95", "Result")
+# The concern that each of those columns can show.
+CONCERNS = ("", "fails often", "", "slow", "large results")
+COST_COLUMNS = ("Tools", "Tokens", "Never called", "Their tokens")
 CHARS_PER_TOKEN = 4
+OCCASIONS = {
+    "before_call": "before a call",
+    "after_failure": "after a failure",
+    "guard": "by the guard",
+}
+OUTCOMES = {
+    "avoided": "Avoided",
+    "made_anyway": "Made anyway",
+    "not_called": "Not called",
+    "unclear": "Unclear",
+}
+AVOIDED_MEANS = (
+    "Avoided means that the tool then worked for that agent, and never failed in that way. "
+    "It might have worked without the advice too."
+)
+UNUSED_FIX = "take a server that you no longer need out of its client's config"
+
+
+def summary(report: Json) -> str:
+    whose = " of your team" if report.get("team") else ""
+    if "project" in report:
+        whose = f" in {paths.shown(report['project']['folder'])}"
+    if not report["servers"]:
+        return f"No calls{whose} were recorded in the last {counted(report['days'], 'day')}."
+    share = "" if report["failure_rate"] is None else f"{failed(report)} failed, and "
+    return (
+        f"{counted(report['calls'], 'call')}{whose} to {counted(len(report['servers']), 'server')} "
+        f"from {report['from']} to {report['to']}: "
+        f"{share}results came to about {tokens(report)} tokens."
+    )
+
+
+def caveats(report: Json) -> Iterator[str]:
+    if note := unrated_note(report):
+        yield note
+    if _is_new(report):
+        yield "`forecall history import` adds those of your past conversations."
+    if left_out := report.get("project", {}).get("calls_left_out"):
+        yield f"This leaves out {counted(left_out, 'call')} whose project was not recorded."
+
+
+def _is_new(report: Json) -> bool:
+    """Nothing was ever recorded on this machine."""
+    return report.get("recorded_since", "") is None
+
+
+def advice_cost(advice: Json) -> str:
+    if not advice["messages"]:
+        return "" if advice["told"] else "No advice was given in this period."
+    return (
+        f"Agents got {counted(advice['messages'], 'message')} from Forecall, "
+        f"of {counted(advice['chars'], 'character')} in all "
+        f"(about {compact(advice['chars'] / CHARS_PER_TOKEN)} tokens)."
+    )
+
+
+def occasion_rows(advice: Json) -> Iterator[list[str]]:
+    for occasion, title in OCCASIONS.items():
+        if (counts := advice["occasions"][occasion])["told"]:
+            yield [title, *(f"{counts[key]:,}" for key in ("told", *OUTCOMES))]
+
+
+def outcomes(pitfall: Json) -> str:
+    met = ((title, pitfall[key]) for key, title in OUTCOMES.items() if pitfall[key])
+    return ", ".join(f"{title.lower()} {count:,}" for title, count in met)
+
+
+def rate(side: Json | None) -> str:
+    """Of a pitfall, before or after it was first told."""
+    if not (side and side["calls"]):
+        return "no calls"
+    return f"{percent(side['failures'], side['calls'])} of {counted(side['calls'], 'call')}"
+
+
+def definitions_summary(report: Json) -> str:
+    costs = report["definitions"]
+    if not costs:
+        return (
+            "Not yet measured. `forecall dump --all DIR` starts each server, and saves its tools."
+        )
+    total = compact(sum(one["tokens"] for one in costs))
+    since = report["recorded_since"]
+    return (
+        f"At the last `forecall dump --all`, the tools' definitions came to about {total} tokens "
+        "in a conversation that loads them all."
+        + (f" Calls have been recorded since {since}." if since else "")
+    )
+
+
+def cost_cells(cost: Json) -> tuple[str, ...]:
+    """The values under COST_COLUMNS."""
+    known, idle = (f"{cost['tools']:,}", f"{cost['tokens']:,}"), cost["never_called"]
+    if idle is None:
+        return (*known, "-", "-")
+    return (*known, f"{len(idle):,}", f"{sum(one['tokens'] for one in idle):,}")
 
 
 def cells(figures: Json) -> tuple[str, ...]:
@@ -67,10 +168,12 @@ def tokens(report: Json) -> str:
     return compact(report["result_chars"] / CHARS_PER_TOKEN)
 
 
-def disuse(server: Json) -> str:
+def disuse(server: Json, report: Json | None = None) -> str:
     """What is known of a configured server that the report has no calls of."""
     if not server["observed"]:
         state = "its calls are not recorded"
+    elif report and _is_new(report):
+        state = "no call is recorded yet"
     else:
         state = f"last called {server['last_called']}" if server["last_called"] else "never called"
     return f"{state} ({', '.join(server['clients'])})"
