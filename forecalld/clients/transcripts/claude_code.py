@@ -48,6 +48,9 @@ class ClaudeCodeReader(Reader):
         return min((use.position for use in self._awaited.values()), default=super().bookmark())
 
     def take(self, line: Json, position: int) -> Iterator[Past]:
+        # Other lines, such as `api-request-blob`, repeat a message.
+        if line["type"] not in ("assistant", "user"):
+            return
         for block in items_of(line.get("message"), "content"):
             kind, name = text_of(block, "type"), text_of(block, "name")
             if kind == "tool_use" and name.startswith(claude_code.MCP_PREFIX):
