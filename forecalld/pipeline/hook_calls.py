@@ -13,6 +13,7 @@ from forecalld.privacy import consent
 from forecalld.recent import Recent
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import UNKNOWN_SERVER, Directory
+from forecalld.sensor.shared_calls import SharedCalls
 from forecalld.sensor.twins import Twins
 from forecalld.storage import counters
 from forecalld.storage.database import Sql
@@ -35,6 +36,7 @@ class HookCalls:
     def __init__(self, db: Sql, digests: Digests) -> None:
         self._db, self._digest = db, digests.lasting
         self.directory, self._twins = Directory(db, digests), Twins(digests)
+        self.shared = SharedCalls(digests)
         self._transcripts = Transcripts()
         self._true_names: Recent[tuple[str, str], Names] = Recent(REMEMBERED_CALLS)
         # For a transcript that was found with a past: where that past ends.
@@ -49,6 +51,9 @@ class HookCalls:
         if names := self._true_names.pop((event.conversation, call.call_id)):
             call = call._replace(server=names.server, tool=names.tool, joined_name="")
         call_id = self._digest(event.conversation, call.call_id or nonce, event.name.lower())
+        if event.connection:
+            # Its conversation may be renamed between two tries of one event.
+            call_id = self._digest(event.connection.id, nonce)
         return self._wanted(event, call, call_id, config, now)
 
     def in_transcript(

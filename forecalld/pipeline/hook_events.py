@@ -1,4 +1,4 @@
-"""The hooks' way into the pipeline: from their bytes to one commit, and then to their answers."""
+"""The way in for hooks and `wrap`: from their bytes to one commit, and then to their answers."""
 
 import json
 import sqlite3
@@ -9,19 +9,20 @@ from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
 from forecalld import log
-from forecalld.clients.events import codex, reader
+from forecalld.clients.events import codex, reader, wrap
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
 from forecalld.json_values import Json
 from forecalld.outbox.sending import Sending
-from forecalld.pipeline import guard
+from forecalld.pipeline import guard, wrap_advice
 from forecalld.pipeline.advisor import Advisor, Moment, Start
 from forecalld.pipeline.hook_calls import HookCalls, is_ignored_place
 from forecalld.pipeline.recorder import RawCall, Recorded, Recorder, Source
 from forecalld.privacy import consent
 from forecalld.sensor.digests import Digests, lasting_key
 from forecalld.sensor.observe import Arrival, agent_of, observe
+from forecalld.sensor.shared_calls import SharedCall
 from forecalld.settings import Settings
 from forecalld.storage import counters
 from forecalld.storage.database import Database
@@ -36,11 +37,19 @@ class HookInput(NamedTuple):
     nonce: str
 
 
+class _Taken(NamedTuple):
+    recorded: Recorded
+    shared: SharedCall
+    raw_text: str
+
+
 class _Advisable(NamedTuple):
     """An event whose answer is worked out once it has been committed."""
 
     event: Event
     moment: Moment
+    # One for each of the moment's calls.
+    shared: list[SharedCall]
 
 
 # The answer itself, or what it is made from. None asks the hook to send its event again.
@@ -105,7 +114,7 @@ class HookEvents:
         self, reason: counters.DropReason, given: HookInput, config: Config | None, number: int = 1
     ) -> None:
         """An event that would not have been recorded anyway is no loss."""
-        if SENSOR in given.flags and (config is None or config.recording(time.time())):
+        if number and SENSOR in given.flags and (config is None or config.recording(time.time())):
             self.unsaved_drops[reason] += number
 
     def _store(self, given: HookInput, config: Config | None) -> _Stored:
@@ -113,32 +122,56 @@ class HookEvents:
         if payload is None:
             self._drop("too_large" if TOO_LARGE in given.flags else "unreadable", given, config)
             return NO_WORDS
-        event = reader.read_event(payload)
+        now = time.time()
+        event = wrap.read(payload, now) if wrap.matches(payload) else reader.read_event(payload)
         if payload.get(TEST_MARK) is True and event.call:
             return self._show_sample(event, event.call, given, config)
         if config is None:
             if event.call:
                 self._drop("bad_config", given, config)
             return NO_WORDS
-        if event.opens_conversation:
+        if event.opens_conversation or (event.connection and not event.call):
             self._sending.shipper.sync_soon()
-        return self._record(event, given, config, time.time())
+        if event.opened_by == "clear":
+            self._calls.shared.note_clear(event, now)
+        if event.connection:
+            self._drop("queue_full", given, config, event.connection.lost)
+        return self._record(event, given, config, now)
 
     def _record(self, event: Event, given: HookInput, config: Config, now: float) -> _Stored:
         is_wanted = not is_ignored_place(event, config)
         sensing = is_wanted and SENSOR in given.flags
         recording = sensing and consent.may_record(config, event.client, event.folder, now)
         advising = is_wanted and HINT in given.flags
+        if event.connection:
+            # It has no flags of the user's choosing, and its events may have waited for long.
+            advising &= config.wrap.hints
+            recording &= consent.stood_at(config, (event.call and event.call.made_at) or now)
         # A transcript's bookmark moves in the same commit as its calls.
         with self.recorder.one_commit() if event.transcript else nullcontext():
             calls = self._transcript_calls(event, given, config, now) if event.transcript else []
             if not (recording or advising):
                 return NO_WORDS
             calls += self._calls.own(event, given.nonce, config, now)
-            recorded = self.recorder.record(calls, Source(event, config, recording))
+            taken = self._record_once(calls, Source(event, config, recording))
         if not advising:
             return NO_WORDS
-        return _Advisable(event, self._moment(event, config, now, recorded, recording))
+        event = event._replace(conversation=self._calls.shared.conversation_of(event))
+        moment = self._moment(event, config, now, [one.recorded for one in taken], recording)
+        errors = {one.shared.id: one.raw_text for one in taken}
+        return _Advisable(event, moment._replace(errors=errors), [one.shared for one in taken])
+
+    def _record_once(self, calls: list[RawCall], source: Source) -> list[_Taken]:
+        """A call that the other route has told of keeps its id, and so is not counted again."""
+        taken = []
+        for raw in calls:
+            shared = self._calls.shared.meet(source.event, raw.call, raw.callee, raw.id, raw.at)
+            filed = source._replace(event=shared.filed(source.event))
+            for seen in self.recorder.record([raw._replace(id=shared.id)], filed):
+                shared.group_ids = seen.group_ids or shared.group_ids
+                groups = shared.group_ids if shared.came_twice else seen.group_ids
+                taken.append(_Taken(Recorded(seen.call, groups), shared, raw.call.text))
+        return taken
 
     def _transcript_calls(
         self, event: Event, given: HookInput, config: Config, now: float
@@ -174,9 +207,12 @@ class HookEvents:
         )
 
     def _answer(self, stored: _Advisable) -> bytes:
-        event, moment = stored
+        event, moment, shared = stored
         # The event is committed by now, so trouble with its answer must not count as a drop.
         with log.border("a hint"), suppress(sqlite3.Error, RecursionError):
+            if event.connection and event.loaded:
+                return wrap_advice.for_tool_list(self._advisor, event, moment)
+            moment = wrap_advice.without_advised(self._advisor, moment, shared)
             if event.planned and moment.config.advice.guard:
                 # Codex's failures are only seen now, and the guard must know of them.
                 self._advisor.advise(moment._replace(can_tell=False))
@@ -184,6 +220,9 @@ class HookEvents:
                 if verdict := self._guard(event, event.planned, moment):
                     return json.dumps(verdict).encode() + b"\n"
             hint = self._advisor.advise(moment)
+            for one in shared:
+                # A hook that cannot answer now holds its advice for a later event.
+                one.is_advised |= bool(hint) or not (event.answer or event.connection)
             if hint and event.answer:
                 return json.dumps(event.answer(hint)).encode() + b"\n"
         return NO_WORDS

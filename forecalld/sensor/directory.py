@@ -104,8 +104,8 @@ def _names(event: Event, call: Call, known: Sequence[str]) -> tuple[str, str]:
         return call.server, call.tool
     joined = call.joined_name[: 2 * MAX_NAME_LENGTH]
     if event.client == copilot.NAME:
-        server, tool = copilot.split_name(joined, [call.server] if call.server else known)
-        return call.server or server, tool
+        alias, name = copilot.split_name(joined, [call.server] if call.server else known)
+        return call.server or alias, name
     # Of two aliases that are rewritten alike, the one that is spelled as the call spells it.
     ranked = sorted(known, key=lambda alias: (-len(alias), not joined.startswith(alias)))
     for alias in [call.server] if call.server else ranked:

@@ -1,6 +1,6 @@
-"""A hook event in one shape, whichever client raised it. Its text is still raw."""
+"""An event in one shape, whichever client or `wrap` raised it. Its text is still raw."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from forecalld.json_values import Json
@@ -26,6 +26,16 @@ class Call(NamedTuple):
 
     def __repr__(self) -> str:
         return "Call(...)"
+
+
+class Connection(NamedTuple):
+    """One run of `forecall wrap`, which may outlast many conversations."""
+
+    id: str
+    # The tools that the server has just listed, as it defines them.
+    tools: Sequence[object] = ()
+    # The calls that found no room to wait while the daemon did not answer.
+    lost: int = 0
 
 
 class Event(NamedTuple):
@@ -64,6 +74,8 @@ class Event(NamedTuple):
     hides_failures: bool = False
     # The other folders that the client has open, besides `folder`.
     other_folders: tuple[str, ...] = ()
+    # None for a hook's event.
+    connection: Connection | None = None
 
 
 def additional_context(event_name: str) -> Callable[[str], Json]:

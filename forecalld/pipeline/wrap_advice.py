@@ -1,0 +1,42 @@
+"""What `wrap` changes about advice: a tool list takes it, and a call may be advised on twice."""
+
+import json
+from collections.abc import Sequence
+
+from forecalld.clients.events.model import Event
+from forecalld.pipeline.advisor import Advisor, Moment
+from forecalld.pipeline.recorder import Recorded
+from forecalld.sensor.shared_calls import SharedCall
+
+
+def for_tool_list(advisor: Advisor, event: Event, moment: Moment) -> bytes:
+    """The answer, with what each tool's description gains."""
+    if not moment.can_tell:
+        return b""
+    agent = advisor.agents.named(moment.agent)
+    heard, agent.heard = agent.heard, set()
+    try:
+        pitfalls = {
+            listed.tool: advisor.advise(moment._replace(loaded=[callee]))
+            for listed, callee in zip(event.loaded, moment.loaded, strict=True)
+        }
+    finally:
+        # A client may cut a description or never load it, so a failure still gets its hint.
+        agent.heard = heard
+    return json.dumps(
+        {"pitfalls": {tool: text for tool, text in pitfalls.items() if text}}
+    ).encode()
+
+
+def without_advised(advisor: Advisor, moment: Moment, shared: Sequence[SharedCall]) -> Moment:
+    """Leaves out the calls that the other route has dealt with."""
+    left, advised = list[Recorded](), list[Recorded]()
+    for call, one in zip(moment.calls, shared, strict=True):
+        is_seen = one.came_twice and moment.agent in one.seen_by
+        one.seen_by.add(moment.agent)
+        if not is_seen:
+            (advised if one.came_twice and one.is_advised else left).append(call)
+    if advised:
+        # The model has read this advice, so it is worked out only to be noted as heard.
+        advisor.advise(moment._replace(calls=advised, can_tell=True, recording=False, start=None))
+    return moment._replace(calls=left)
