@@ -17,6 +17,7 @@ MAY_IMPORT = {
     "net": "",
     "failure": "",
     "control": "hook",
+    "wrap": "hook",
     "storage": "failure control",
     "privacy": "failure",
     "clients": "net failure",
@@ -32,14 +33,14 @@ MAY_IMPORT = {
     "search": "net failure storage privacy kb lint watch",
     "connect": "net failure clients search",
     "fit": "net failure storage privacy kb lint connect",
-    "report": "failure storage privacy clients kb",
+    "report": "failure storage privacy clients sensor kb lint search",
     "history": "failure control storage privacy clients sensor kb pipeline report",
     "setup": "hook net control clients search",
-    "doctor": "net control storage privacy clients sensor kb outbox watch setup",
+    "doctor": "net control storage privacy clients sensor kb outbox watch connect report setup",
     "serve": "net control kb search",
     "team": "failure storage privacy kb sharing report serve",
 }
-MAY_IMPORT_ANY_ROOM = ("cli", "_compat", "wrap")
+MAY_IMPORT_ANY_ROOM = ("cli", "_compat")
 HOOK_MAY_IMPORT = {"hook", "_signal", "_socket", "fcntl", "posix", "sys", "time"}
 # These only on Windows, and the last only for annotations.
 HOOK_MAY_IMPORT |= {"_thread", "_winapi", "ctypes", "msvcrt", "nt", "os", "subprocess"}
