@@ -51,6 +51,7 @@ SECTIONS = {
         "daemon": "start, stop or run the daemon",
         "service": "start the daemon when you log in",
         "hook": "hand a client's event on standard input to the daemon",
+        "wrap": "run a stdio server so that any client gets the sensor and the advice",
         "mcp": "serve Forecall's tools over stdio",
         "completion": "print the code that completes commands in your shell",
         "login": "sign in to a Tool Search service",

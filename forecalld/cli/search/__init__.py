@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from forecalld.cli.main import COMMANDS
 from forecalld.cli.output import print_json, say, warn
+from forecalld.cli.parsing import Parser
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.report.wording import percent
@@ -20,7 +21,7 @@ def run_words(words: list[str]) -> int:
         from forecalld.cli.search import call
 
         return call.run_words(words[1:])
-    args = _parser().parse_intermixed_args(words)
+    args = make_parser().parse_intermixed_args(words)
     task = " ".join(args.task)
     if args.remote and (args.local or args.places):
         raise ForecallError("--remote searches no local tool lists", "leave out one of the options")
@@ -60,12 +61,11 @@ def search_remotely(task: str, runtime: str | None = None) -> None:
         raise
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser(
+def make_parser() -> ArgumentParser:
+    parser = Parser(
         prog="forecall search",
         description=COMMANDS["search"],
         epilog="`forecall search call --help` describes paid calls through a Tool Search service.",
-        allow_abbrev=False,
     )
     add = parser.add_argument
     add("task", nargs="+", metavar="TASK", help="what you want done, in everyday words")

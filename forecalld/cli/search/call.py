@@ -6,6 +6,7 @@ from argparse import ArgumentParser
 
 from forecalld.cli.options import positive_number
 from forecalld.cli.output import print_json, warn
+from forecalld.cli.parsing import Parser
 from forecalld.errors import FAILED, ForecallError
 from forecalld.net.fetch import Unreachable
 from forecalld.search.service import paid, remote_api, wire
@@ -17,7 +18,7 @@ MAX_DATA_BYTES = 4 * 1024 * 1024
 
 
 def run_words(words: list[str]) -> int:
-    args = _parser().parse_args(words)
+    args = make_parser().parse_args(words)
     body = b"" if args.data is None else _checked_data(args.data)
     request, bearer = paid.prepare(args.url, args.method or ("POST" if body else "GET"), body)
     key = paid.new_key(request) if args.retry is None else paid.checked_key(request, args.retry)
@@ -39,12 +40,11 @@ def run_words(words: list[str]) -> int:
     return FAILED
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser(
+def make_parser() -> ArgumentParser:
+    parser = Parser(
         prog="forecall search call",
         description="make a paid call through the Tool Search server, and print its answer",
         epilog='To search for a task that begins with "call", put the task in quotes.',
-        allow_abbrev=False,
     )
     add = parser.add_argument
     add("url", metavar="URL", help="an address or a path on the Tool Search server")
