@@ -1,5 +1,6 @@
 """`forecall failures`: what failed, grouped by cause, and what fixed it."""
 
+import math
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from forecalld.failure.steps import quoted
 from forecalld.json_values import Json
 from forecalld.kb import queries
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
-from forecalld.terminal import paint, styled
+from forecalld.terminal import cells, columns, paint, styled
 from forecalld.text import counted, one_line
 
 SHOWN_GROUPS = 30
@@ -103,8 +104,10 @@ def _sensor_notice() -> str:
 
 def _listed(pitfall: Pitfall) -> Iterator[str]:
     group = pitfall.group
-    yield styled(paint("dim", group.id), "  ", paint("bold", _subject(pitfall)))
-    yield styled("    ", paint("red" if pitfall.count else "dim", _frequency(pitfall)))
+    title = styled(paint("dim", group.id), "  ", paint("bold", _subject(pitfall)))
+    frequency = paint("red" if pitfall.count else "dim", _frequency(pitfall))
+    fits = cells(f"{title}  {frequency}") <= (columns() or math.inf)
+    yield styled(title, "  " if fits else "\n    ", frequency)
     yield f"    {one_line(pitfall.gist, LINE_CHARS) or '(no text)'}"
     if condition := _condition(pitfall):
         yield f"    when: {one_line(condition, LINE_CHARS)}"

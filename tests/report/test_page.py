@@ -10,6 +10,7 @@ from tests.report.sample import observation, recording
 ATTACK = "</samp></code></style>\"'><script>document.title='run'</script><img src=x onerror=x()>"
 OURS = {"html", "head", "meta", "title", "style", "body", "header", "footer", "section", "div"}
 OURS |= {"h1", "h2", "p", "dl", "dt", "dd", "ul", "li", "details", "summary", "span", "small"}
+OURS |= {"table", "tr", "th", "td"}
 OURS |= {"b", "mark", "code", "samp", "svg", "path", "text", "rect", "polyline"}
 
 
