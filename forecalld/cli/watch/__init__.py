@@ -9,6 +9,7 @@ from forecalld import paths
 from forecalld.cli.options import dump as dump_options
 from forecalld.cli.options import lint as lint_options
 from forecalld.cli.output import print_json, say
+from forecalld.cli.parsing import Parser
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.text import one_line
@@ -31,7 +32,7 @@ def run_words(words: list[str]) -> int:
     action = words[0] if words else ""
     if action not in ("add", "remove", "list"):
         return _live(words)
-    parser = ArgumentParser(prog=f"forecall watch {action}", allow_abbrev=False)
+    parser = Parser(prog=f"forecall watch {action}")
     if action == "list":
         parser.add_argument("--json", action="store_true", help="print JSON")
         _list(parser.parse_args(words[1:]).json)
@@ -104,18 +105,20 @@ def _live(words: list[str]) -> int:
     return 0
 
 
-def _parse_live(words: list[str]) -> Namespace:
-    parser = ArgumentParser(
-        prog="forecall watch",
-        usage=USAGE,
-        allow_abbrev=False,
-    )
+def make_parser() -> ArgumentParser:
+    """That of the live form, which is also what a shell completes."""
+    parser = Parser(prog="forecall watch", usage=USAGE)
     add_option = parser.add_argument
     add_option("paths", nargs="+", metavar="PATH", help=f"{PATH_HELP}; with --dump, the source")
     add_option("--dump", action="store_true", help="dump COMMAND whenever the source changes")
     add_option("-o", "--output", metavar="FILE", help="where --dump writes the tool list")
     dump_options.add_command_options(parser.add_argument_group("with --dump").add_argument)
     lint_options.add_limits(parser)
+    return parser
+
+
+def _parse_live(words: list[str]) -> Namespace:
+    parser = make_parser()
     split = words.index("--") if "--" in words and "--dump" in words else len(words)
     args = parser.parse_intermixed_args(words[:split])
     args.command = words[split + 1 :]
