@@ -1,11 +1,15 @@
 """A home folder that was copied or moved still has a record that names the old one's files."""
 
+import ast
 import os
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
 
 from forecalld import paths
+
+_STATE_IN_PYTHON = re.compile(r"^hook\.main\((b.+?)\.decode\(\*", re.MULTILINE)
 
 
 def earlier_home(recorded: str) -> str:
@@ -18,10 +22,13 @@ def earlier_home(recorded: str) -> str:
 
 
 def _home_in_launcher(state_in_home: Path) -> str:
-    """The first release recorded no home, but its launcher ends with the state folder."""
-    with suppress(OSError, ValueError, IndexError):
+    """The first release recorded no home, but the launcher names the state folder."""
+    with suppress(OSError, ValueError, IndexError, SyntaxError):
         script = os.fsdecode(paths.launcher_file().read_bytes())
-        state = shlex.split(script, comments=True)[-2]
+        if in_python := _STATE_IN_PYTHON.search(script):
+            state = os.fsdecode(ast.literal_eval(in_python[1]))
+        else:
+            state = shlex.split(script, comments=True)[-2]
         if state.endswith(suffix := f"{os.sep}{state_in_home}"):
             return state.removesuffix(suffix)
     return ""
