@@ -80,6 +80,8 @@ class Advice(NamedTuple):
 class Wrap(NamedTuple):
     # Whether a wrapped server gives hints. A hook has a flag of its own for that.
     hints: bool = True
+    # The clients whose servers setup has wrapped.
+    clients: tuple[str, ...] = ()
 
 
 class Config(NamedTuple):

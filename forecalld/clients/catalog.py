@@ -79,6 +79,11 @@ class Client:
     def option(self) -> str:
         return self.covered_by or self.name
 
+    @property
+    def needs_wrap(self) -> bool:
+        """With no hooks, its calls are seen only by `forecall wrap`."""
+        return not self.hook_events
+
     def is_among(self, options: Collection[str]) -> bool:
         return self.option in options or self.comes_with in options
 

@@ -7,13 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from forecalld import paths
+from forecalld.clients import wrapped
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
+from forecalld.clients.documents import read_document
 from forecalld.clients.servers import server_from
 from forecalld.doctor.check import GIVE_KEY, RUN_SETUP, Check, failure
 from forecalld.doctor.hooks import check_hooks
 from forecalld.errors import ForecallError
 from forecalld.net import addresses
-from forecalld.setup import entries
+from forecalld.setup import entries, wrapping
 from forecalld.setup.entries import Entry
 from forecalld.setup.parts import ClientSurvey
 from forecalld.setup.plan import OTHERS_MAY_USE, within_limit
@@ -31,7 +33,22 @@ def check_client(found: ClientSurvey, install: Install | None, *, run_hooks: boo
         checks += [_entry(found, OUR_ALIAS, found.parts.kb), *_instructions(found)]
     if found.parts.search or (install and install.search):
         checks.append(_entry(found, SEARCH_ALIAS, found.parts.search))
-    return [*checks, *check_hooks(found, install, run=run_hooks)]
+    return [*checks, *check_hooks(found, install, run=run_hooks), *_wrapping(found, install)]
+
+
+def _wrapping(found: ClientSurvey, install: Install | None) -> Iterator[Check]:
+    if not (found.parts.wrap or (install and install.wrap)):
+        return
+    client, state = found.location.client, paths.state_folder()
+    stale = wrapping.stale_in(read_document(found.location.servers), client)
+    aliases = [one.alias for one in found.servers if one.is_wrapped]
+    launchers = {alias: wrapped.launcher_file(alias, client.name, state) for alias in aliases}
+    if broken := [alias for alias in aliases if alias in stale or not launchers[alias].exists()]:
+        yield Check(client.title, f"the wrapping of {', '.join(broken)} is out of date", RUN_SETUP)
+    elif aliases:
+        yield Check(client.title, f"wrapped: {', '.join(aliases)}")
+    if bare := [one.alias for one in found.servers if not (one.is_wrapped or one.obstacle)]:
+        yield Check(client.title, f"not wrapped yet: {', '.join(bare)}", advice=RUN_SETUP)
 
 
 def _entry(found: ClientSurvey, alias: str, entry: Entry | None) -> Check:

@@ -12,6 +12,7 @@ from forecalld.clients.documents import encoded, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError, reason
 from forecalld.files import drafts_beside, write_atomically
+from forecalld.setup import wrapping
 from forecalld.setup.parts import NOTHING, Parts, known_locations
 from forecalld.setup.plan import (
     OTHERS_MAY_USE,
@@ -93,6 +94,7 @@ def record(location: Location, parts: Parts, ledger: Ledger) -> None:
         search=parts.search is not None,
         sensor=parts.sensor,
         hint=parts.hint,
+        wrap=parts.wrap,
     )
     if parts != NOTHING and location.client.option in ledger.left_out:
         ledger.left_out.remove(location.client.option)
@@ -113,6 +115,10 @@ def _written(change: Change, state: Ledger) -> bool:
     if stays and (original is None or not has_ours(change, change.old)):
         backup = None if change.old is None else masked(change.old, change.keys())
         original = state.keep_original(file, backup)
+    if original and change.may_wrap and change.parts.wrap:
+        before, _ = change.documents()
+        client = change.location.client
+        original.without_args = wrapping.lacking_args(before, client, original.without_args)
     mode = _new_mode(change, original or Original())
     # Saved first, so that whatever a crash leaves behind can still be undone.
     state.save()

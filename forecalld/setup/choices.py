@@ -27,6 +27,8 @@ class Options:
     values: bool | None = None
     guard: bool | None = None
     allow_lookup: bool | None = None
+    wrap: bool | None = None
+    history: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,19 @@ def needs_key(options: Options, installed: Installed) -> bool:
     return not (is_local(options, installed) or remote_kb(options, installed) or has_entry)
 
 
+def recommended(options: Options, installed: Installed) -> Options:
+    """What `--recommended` stands for. An option that is given beside it wins."""
+    has_kb = bool(options.key or options.url) or not needs_key(options, installed)
+    return replace(
+        options,
+        local=options.local or not has_kb,
+        sensor=True,
+        hint=options.hint is not False,
+        values=options.values is not False,
+        history=options.history is not False,
+    )
+
+
 def consents(options: Options, installed: Installed, chosen: list[ClientSurvey]) -> bool:
     taken_over = any(one.old_sensor for one in chosen)
     return options.sensor or installed.config.sensor.enabled or taken_over
@@ -86,7 +101,8 @@ def parts_for(survey: ClientSurvey, options: Options, installed: Installed) -> P
     kb = _kb_entry(survey, options, installed)
     search = _search_entry(survey, options, installed)
     if kb is None:
-        return replace(survey.parts, search=search)
+        still_wrapped = survey.parts.wrap and options.wrap is not False
+        return replace(survey.parts, search=search, wrap=still_wrapped)
     sensor, hint = _installed_hooks(survey, installed)
     sensor, hint = sensor or options.sensor, hint if options.hint is None else options.hint
     client = survey.location.client
@@ -101,6 +117,7 @@ def parts_for(survey: ClientSurvey, options: Options, installed: Installed) -> P
     parts = replace(
         parts,
         guard=parts.hint and wants_guard(options, installed),
+        wrap=client.needs_wrap and _wants_wrap(survey, options, installed),
         allow_lookup=allows and bool(client.lookup_rule),
         advice_comes=_all_readers_get_hints(survey, installed) and _advice_comes(client, parts),
     )
@@ -111,6 +128,15 @@ def wants_guard(options: Options, installed: Installed) -> bool:
     """The guard answers through the hint hook, so it goes with that."""
     chosen = installed.config.advice.guard if options.guard is None else options.guard
     return chosen and options.hint is not False
+
+
+def _wants_wrap(survey: ClientSurvey, options: Options, installed: Installed) -> bool:
+    """As it is, or was left, or as the other clients have it."""
+    if options.wrap is not None:
+        return options.wrap
+    install = installed.ledger.install_at(survey.location)
+    examples = [install] if install else installed.ledger.installs
+    return survey.parts.wrap or any(one.wrap for one in examples)
 
 
 def _all_readers_get_hints(survey: ClientSurvey, installed: Installed) -> bool:

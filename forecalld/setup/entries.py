@@ -15,10 +15,10 @@ from forecalld.setup.program import forecall_command, forecall_environment
 
 Entry = dict[str, Any]
 SEARCH_SERVER_VARIABLE = "TOOL_SEARCH_SERVER_URL"
-_URL_KEYS = ("url", "httpUrl", "serverUrl")
+URL_KEYS = ("url", "httpUrl", "serverUrl")
 _HEADER_KEYS = ("headers", "http_headers")
 # How a server is reached. Any other field of our entry is the user's, and survives an update.
-_TRANSPORT_KEYS = {*_URL_KEYS, *_HEADER_KEYS, "type", "command", "args", "env"}
+_TRANSPORT_KEYS = {*URL_KEYS, *_HEADER_KEYS, "type", "command", "args", "env"}
 _CODEX_HTTP_KEYS = {"bearer_token_env_var", "env_http_headers"}
 _OUR_VARIABLES = {KEY_VARIABLE, URL_VARIABLE, OLD_HEADER_VARIABLE, "FORECALL_HOME"}
 _OUR_COMMAND = re.compile(
@@ -71,7 +71,7 @@ def is_ours(entry: object) -> bool:
     """True for every form that we, or the npm package, ever wrote."""
     if not isinstance(entry, dict):
         return False
-    if urls := [str(entry[key]) for key in _URL_KEYS if key in entry]:
+    if urls := [str(entry[key]) for key in URL_KEYS if key in entry]:
         headers = [name.lower() for key in _HEADER_KEYS for name in table(entry, key)]
         has_key = "authorization" in headers or bool(_CODEX_HTTP_KEYS & entry.keys())
         return has_key or urls[0] == HOSTED_MCP_URL

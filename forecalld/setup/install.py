@@ -7,7 +7,7 @@ from forecalld import config, paths
 from forecalld.clients.servers import KbAccess
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
-from forecalld.setup import choices, launcher, settings
+from forecalld.setup import choices, launcher, settings, wrap_launchers
 from forecalld.setup.apply import carry_out, remove_drafts
 from forecalld.setup.choices import Installed, Options
 from forecalld.setup.parts import ClientSurvey, known_locations, survey
@@ -99,10 +99,12 @@ def install_all(
     with editing() as state:
         launcher.write_launcher(forecall_command())
         remove_drafts(state)
-        done = carry_out(plans, state, on_error)
+        done = _carry_out(plans, state, on_error)
         state.kb = "local" if consent.local else "remote"
         choices.note_search(options, state)
         state.hint = bool(installed.hint) if options.hint is None else options.hint
+        if options.history is not None:
+            state.history = options.history
         _write_consent(done, state, options, installed, consent)
     if options.values is False:
         forget_values()
@@ -117,11 +119,18 @@ def forget_values() -> None:
 def install_search(
     plans: list[ClientPlan], options: Options, on_error: OnError
 ) -> list[ClientPlan]:
-    """For when no KB is chosen: the search server needs no launcher and no consent."""
+    """For when no KB is chosen: the search server and unwrapping need no consent."""
     paths.make_state_folder()
     with editing() as state:
         choices.note_search(options, state)
-        return carry_out(plans, state, on_error)
+        return _carry_out(plans, state, on_error)
+
+
+def _carry_out(plans: list[ClientPlan], state: Ledger, on_error: OnError) -> list[ClientPlan]:
+    wrap_launchers.write_for(plans)
+    done = carry_out(plans, state, on_error)
+    wrap_launchers.remove_if_unused(state)
+    return done
 
 
 def _refuse_unwritable_names(chosen: list[ClientSurvey]) -> None:
@@ -155,6 +164,8 @@ def _write_consent(
     if not consent.local:
         changes |= settings.network_settings()
     sensing = {plan.location.client.option for plan in done if plan.parts.sensor}
+    if options.sensor or options.wrap:
+        sensing |= {plan.location.client.option for plan in done if plan.parts.wrap}
     changes |= settings.without_sensor(before, leaving=set(), joining=sensing)
     if consent.sensor and not before.sensor.enabled:
         changes["sensor.since"] = datetime.now().astimezone()

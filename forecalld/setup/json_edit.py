@@ -6,6 +6,7 @@ Removing undoes adding exactly, but for the whitespace inside a container that w
 
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -84,6 +85,64 @@ def prune(text: str, keys: Keys, original: str) -> str:
             return _refilled(text, path, _inside(original, path) if was in ({}, []) else "")
         text = remove(text, path)
     return text
+
+
+def edit_members(text: str, keys: Keys, edit: Callable[[str, str], str]) -> str:
+    """Gives `edit` the name and the source of each member of an object, and splices its answer."""
+    members = {member.key: member for member in _container(text, keys).members}
+    pieces, end = [], 0
+    for member in sorted(members.values(), key=lambda one: one.start):
+        source = text[member.value_start : member.end]
+        pieces += [text[end : member.value_start], edit(str(member.key), source)]
+        end = member.end
+    return "".join([*pieces, text[end:]])
+
+
+def source_of(text: str, keys: Keys) -> str:
+    """A value as it is written."""
+    member = _member(text, keys)
+    return text[member.value_start : member.end]
+
+
+def put_source(text: str, keys: Keys, source: str) -> str:
+    """Replaces a value by one that is already written."""
+    expected, member = jsonc.loads(text), _member(text, keys)
+    _assign(_lookup(expected, keys[:-1]), keys[-1], json.loads(source))
+    return _checked(text[: member.value_start] + source + text[member.end :], expected)
+
+
+def prepend(text: str, keys: Keys, sources: list[str]) -> str:
+    """Puts written values at the start of an array, laid out as its first one is."""
+    expected, container = jsonc.loads(text), _container(text, keys)
+    _lookup(expected, keys)[:0] = map(json.loads, sources)
+    at, added = container.open + 1, ", ".join(sources)
+    if container.members:
+        at = container.members[0].start
+        indent = _own_indent(text, at)
+        separator = ", " if indent is None else f",{newline_of(text)}{indent}"
+        added = separator.join([*sources, ""])
+    return _checked(text[:at] + added + text[at:], expected)
+
+
+def remove_first(text: str, keys: Keys, count: int) -> str:
+    """Undoes `prepend`, also for an array that was empty but for its whitespace."""
+    for _ in range(count):
+        first, *others = _container(text, keys).members
+        if others or first.comma is not None:
+            text = remove(text, (*keys, 0))
+        else:
+            text = text[: first.start] + text[first.end :]
+    return text
+
+
+def one_line(value: object) -> str:
+    return _rendered("", value, None)
+
+
+def _member(text: str, keys: Keys) -> _Member:
+    member = _container(text, keys[:-1]).find(keys[-1])
+    assert member is not None
+    return member
 
 
 def _refilled(text: str, keys: Keys, whitespace: str) -> str:

@@ -8,7 +8,7 @@ from forecalld.clients.locations import Location, locate_all
 from forecalld.clients.servers import KbAccess
 from forecalld.errors import ForecallError
 from forecalld.json_values import table
-from forecalld.setup import allow_rule, entries, hooks, instructions
+from forecalld.setup import allow_rule, entries, hooks, instructions, wrapping
 from forecalld.setup.entries import Entry
 from forecalld.setup.state import Ledger
 
@@ -25,6 +25,8 @@ class Parts:
     allow_lookup: bool = False
     # Hints bring all that the KB knows, so the instructions need not ask for look-ups.
     advice_comes: bool = False
+    # The user's stdio servers run through `forecall wrap`.
+    wrap: bool = False
 
 
 NOTHING = Parts()
@@ -38,6 +40,8 @@ class ClientSurvey:
     old_sensor: bool = False
     # Why one of its files cannot be read.
     error: ForecallError | None = None
+    # The user's own servers, in a client that has no hooks.
+    servers: tuple[wrapping.Wrappable, ...] = ()
 
     @property
     def access(self) -> KbAccess | None:
@@ -65,7 +69,8 @@ def known_locations(ledger: Ledger, names: list[str] | None = None) -> list[Loca
 def survey(location: Location) -> ClientSurvey:
     kb = search = None
     try:
-        servers = table(read_document(location.servers), location.client.servers_key)
+        document = read_document(location.servers)
+        servers = table(document, location.client.servers_key)
         kb, search = (_ours(servers.get(alias)) for alias in (OUR_ALIAS, SEARCH_ALIAS))
         settings = read_document(location.hooks) if location.hooks else {}
         found = hooks.our_hooks(settings)
@@ -74,6 +79,7 @@ def survey(location: Location) -> ClientSurvey:
         return ClientSurvey(location, Parts(kb, search), error=error)
     sensor, hint = any(hook.sensor for hook in found), any(hook.hint for hook in found)
     guarding = {event.name for event in location.client.hook_events if event.roles == ("guard",)}
+    users = tuple(wrapping.servers_in(document, location.client))
     parts = Parts(
         kb,
         search,
@@ -84,8 +90,10 @@ def survey(location: Location) -> ClientSurvey:
         # Without our server, the rule is one that the user wrote or kept.
         allow_lookup=kb is not None and allow_rule.is_in(settings, location.client),
         advice_comes=instructions.has_short_block(text or ""),
+        wrap=any(server.is_wrapped for server in users),
     )
-    return ClientSurvey(location, parts, any(hook.old and hook.sensor for hook in found))
+    old_sensor = any(hook.old and hook.sensor for hook in found)
+    return ClientSurvey(location, parts, old_sensor, servers=users)
 
 
 def _ours(entry: Entry | None) -> Entry | None:

@@ -11,8 +11,8 @@ from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.documents import parse_document, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError
-from forecalld.json_values import table
-from forecalld.setup import allow_rule, entries, hooks, instructions
+from forecalld.json_values import Json, table
+from forecalld.setup import allow_rule, entries, hooks, instructions, wrapping
 from forecalld.setup.lines import CannotEdit, newline_of
 from forecalld.setup.parts import NOTHING, Parts
 from forecalld.setup.state import Ledger
@@ -45,6 +45,14 @@ class Change:
     @property
     def needed(self) -> bool:
         return self.old != self.new or self.exposes_key
+
+    def documents(self) -> tuple[Json, Json]:
+        """Before and after, for a file of settings."""
+        return parse_document(self.file, self.old or ""), parse_document(self.file, self.new or "")
+
+    @property
+    def may_wrap(self) -> bool:
+        return _may_wrap(self.file, self.location)
 
     def keys(self) -> set[str]:
         """Our key, before and after, so that neither is shown or copied."""
@@ -95,6 +103,9 @@ def plan_file(file: Path, location: Location, parts: Parts, ledger: Ledger) -> C
     start = _seeded(old or "", file, location)
     try:
         new = _edited(start, _seeded(original or "", file, location), file, location, parts)
+        if _may_wrap(file, location):
+            without_args = record.without_args if record else []
+            new = wrapping.set_wrapped(new, location.client, without_args, wanted=parts.wrap)
     except (CannotEdit, RecursionError) as error:
         problem = error if isinstance(error, CannotEdit) else "it is nested too deeply"
         raise ForecallError(
@@ -117,7 +128,8 @@ def has_ours(change: Change, text: str | None) -> bool:
     aliases = (OUR_ALIAS, SEARCH_ALIAS)
     has_entry = any(entries.is_ours(servers.get(alias)) for alias in aliases)
     has_rule = change.parts.allow_lookup and allow_rule.is_in(document, location.client)
-    return has_entry or has_rule or bool(hooks.our_hooks(document))
+    is_wrapped = bool(wrapping.wrapped_in(document, location.client))
+    return has_entry or has_rule or is_wrapped or bool(hooks.our_hooks(document))
 
 
 def within_limit(location: Location, parts: Parts) -> Parts:
@@ -163,6 +175,10 @@ def _edited(text: str, original: str, file: Path, location: Location, parts: Par
         text = hooks.set_hooks(text, original, client, **wanted)
         text = allow_rule.set_rule(text, original, client, wanted=parts.allow_lookup)
     return text
+
+
+def _may_wrap(file: Path, location: Location) -> bool:
+    return file == location.servers and location.client.needs_wrap
 
 
 def _seeded(text: str, file: Path, location: Location) -> str:

@@ -19,10 +19,11 @@ class Removal:
     sensor: bool
     hint: bool
     search: bool
+    wrap: bool = False
 
     @property
     def one_part(self) -> bool:
-        return self.sensor or self.hint or self.search
+        return self.sensor or self.hint or self.search or self.wrap
 
     @property
     def everything(self) -> bool:
@@ -34,7 +35,7 @@ class Removal:
     def ends_consent(self) -> bool:
         if self.one_part and not self.sensor:
             return False
-        last = any(one.sensor for one in self.leaving) and not any(o.sensor for o in self.staying)
+        last = _is_any_observed(self.leaving) and not _is_any_observed(self.staying)
         return self.everything or last or not self.named
 
     @property
@@ -53,6 +54,7 @@ class Removal:
             hint=parts.hint and not self.hint,
             guard=parts.guard and not self.hint,
             search=None if self.search else parts.search,
+            wrap=parts.wrap and not self.wrap,
         )
 
     def files(self, location: Location, ledger: Ledger) -> dict[Path, Location]:
@@ -73,6 +75,7 @@ class Removal:
         """So that a client set up later does not get what was taken out."""
         if self.everything:
             ledger.kb, ledger.hint, ledger.left_out = "", None, []
+            ledger.history = None
         elif not self.one_part:
             gone = {one.location().client.option for one in self.leaving}
             ledger.left_out = sorted(gone.union(ledger.left_out))
@@ -82,10 +85,20 @@ class Removal:
             ledger.search, ledger.search_server = False, ""
 
 
+def _is_any_observed(installs: list[Install]) -> bool:
+    return any(one.sensor or one.wrap for one in installs)
+
+
 def decide_removal(
-    ledger: Ledger, names: list[str] | None, *, sensor: bool, hint: bool, search: bool
+    ledger: Ledger,
+    names: list[str] | None,
+    *,
+    sensor: bool,
+    hint: bool,
+    search: bool,
+    wrap: bool = False,
 ) -> Removal:
     chosen = known_locations(ledger, names)
     leaving = [install for location in chosen if (install := ledger.install_at(location))]
     staying = [install for install in ledger.installs if install not in leaving]
-    return Removal(chosen, bool(names), leaving, staying, sensor, hint, search)
+    return Removal(chosen, bool(names), leaving, staying, sensor, hint, search, wrap)

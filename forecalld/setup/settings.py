@@ -23,7 +23,9 @@ def client_settings(
     if holder:
         files[holder.location.client.name] = str(holder.location.servers)
         settings = {"kb.local": False, "kb.key_client": holder.location.client.name}
-    return settings | {f"clients.{name}": files.get(name) for name in CLIENTS}
+    return (
+        settings | _wrap_settings(ledger) | {f"clients.{name}": files.get(name) for name in CLIENTS}
+    )
 
 
 def without_sensor(config: Config, *, leaving: set[str], joining: set[str]) -> dict[str, object]:
@@ -58,6 +60,12 @@ def network_settings() -> dict[str, object]:
         for name, value in found
         if value
     }
+
+
+def _wrap_settings(ledger: Ledger) -> dict[str, object]:
+    """A wrapped entry has no flags, so it takes the choice of hints from here."""
+    clients = sorted({install.client for install in ledger.installs if install.wrap})
+    return {"wrap.clients": clients or None, "wrap.hints": None if ledger.hint else False}
 
 
 def _key_holder(

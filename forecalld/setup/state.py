@@ -40,6 +40,7 @@ class Install(_Saved):
     search: bool
     sensor: bool
     hint: bool
+    wrap: bool = False
 
     def location(self) -> Location:
         hooks, instructions = (Path(p) if p else None for p in (self.hooks, self.instructions))
@@ -52,6 +53,8 @@ class Original(_Saved):
     backup: str = ""
     # Its mode, while it is narrower because it holds our key.
     mode: int | None = None
+    # Its servers that have no `args` but for those that wrapping gives them.
+    without_args: list[str] = field(default_factory=list)
 
     def text(self) -> str | None:
         return read_text(_backups() / self.backup) or "" if self.backup else None
@@ -71,6 +74,8 @@ class Ledger(_Saved):
     created_folders: list[str] = field(default_factory=list)
     # The home folder in which the paths above were noted.
     home: str = field(default="", compare=False)
+    # Whether the user wanted their history imported, so that the guided run asks only once.
+    history: bool | None = None
 
     def follow_home(self) -> None:
         """So that a copy of a home is edited itself, and never the home that it was copied from."""

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 
 from forecalld import config, paths
+from forecalld.clients import wrapped
 from forecalld.clients.locations import Location
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.search.service import credentials
-from forecalld.setup import launcher, service, settings
+from forecalld.setup import launcher, service, settings, wrap_launchers
 from forecalld.setup.apply import carry_out, remove_drafts
 from forecalld.setup.parts import survey
 from forecalld.setup.plan import ClientPlan, OnError, check_writable, client_error, plan_file
@@ -99,9 +100,10 @@ def _discard_unsent(with_values: bool) -> None:
 
 
 def _stop_everything(state: Ledger, tell: Tell) -> None:
-    # With the launcher gone, no hook can start the daemon again.
+    # With the launchers gone, no hook or wrapped server can start the daemon again.
     if paths.launcher_file().exists():
         paths.launcher_file().unlink()
+    (paths.state_folder() / wrapped.POSIX_LAUNCHER).unlink(missing_ok=True)
     here = service.this_service()
     if service.is_installed(here):
         service.remove(here)
@@ -114,6 +116,7 @@ def _stop_everything(state: Ledger, tell: Tell) -> None:
 def _apply(plans: list[ClientPlan], removal: Removal, state: Ledger, on_error: OnError) -> bool:
     remove_drafts(state)
     complete = len(carry_out(plans, state, on_error)) == len(plans)
+    wrap_launchers.remove_if_unused(state)
     state.remove_empty_folders()
     removal.update_choices(state)
     if removal.everything and complete:

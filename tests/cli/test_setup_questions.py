@@ -26,7 +26,8 @@ def sensor(home):
 def test_an_empty_key_means_local_and_the_sensor_is_offered(home, command):
     browser = home.write("browser", '#!/bin/sh\necho "$1" > "$0.opened"\n')
     browser.chmod(0o755)
-    answers = [("your key", ""), ("hint hook", ""), ("Turn it on", "y"), ("Go ahead", "")]
+    answers = [("your key", ""), ("hint hook", ""), ("Turn it on", "y")]
+    answers += [("Keep such values", ""), ("Go ahead", "")]
     status, shown = converse(home, [command], answers, {"BROWSER": str(browser)})
     assert status == 0
     order = ["found: Claude Code", "~/.claude.json", "Go ahead", "after:", "kb_lookup", "answer:"]

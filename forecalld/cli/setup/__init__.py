@@ -11,25 +11,39 @@ from forecalld.setup.choices import Options
 
 CLIENT_NAMES = [*dict.fromkeys(client.option for client in CLIENTS.values()), "openclaw"]
 _FLAGS = {
+    "--recommended": "--sensor --hook --values --history, and --local unless you have a remote KB",
     "--local": "keep the KB on this machine: no account, and nothing is sent",
     "--sensor": "record MCP calls, redacted, to learn from them",
     "--search": "also register the tool search server",
     "--yes": "ask no questions",
     "--dry-run": "show the changes as a diff, and make none",
     "--verify-only": "check the installation, as `forecall doctor` does",
-    "--remove": "take Forecall out; with --sensor, --hook or --search, only that",
+    "--remove": "take Forecall out; with --sensor, --hook, --search or --wrap, only that",
     "--purge": "with --remove: also delete everything that Forecall has stored",
 }
 _SWITCHES = {
+    "--history": "learn from the MCP calls in your clients' past conversations, on this machine",
+    "--wrap": "run the stdio servers of clients that have no hooks through `forecall wrap`",
     "--values": "keep the short values that cause or fix a failure, on this machine only",
     "--guard": "repair a call with a proven slip, and refuse once one that is sure to fail",
     "--allow-lookup": "let Claude Code call the read-only kb_lookup without asking",
 }
 _CONFLICTS = {
     "local": ("key", "url"),
-    "remove": ("verify_only", "send", "watch", "values", "guard", "allow_lookup"),
-    "purge": ("client", "sensor", "hook", "search"),
+    "remove": (
+        "verify_only",
+        "send",
+        "watch",
+        "values",
+        "guard",
+        "allow_lookup",
+        "history",
+        "recommended",
+    ),
+    "purge": ("client", "sensor", "hook", "search", "wrap"),
 }
+# A program written against the first release gives none of these.
+_NEWER = ("values", "guard", "allow_lookup", "wrap", "history", "recommended")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -57,8 +71,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    # A program written against the first release gives none of the newer options.
-    args = Namespace(**{"values": None, "guard": None, "allow_lookup": None, **vars(args)})
+    args = Namespace(**dict.fromkeys(_NEWER) | vars(args))
     _refuse_conflicts(args)
     if args.verify_only:
         from forecalld.cli.doctor import examine
@@ -98,6 +111,8 @@ def _options(args: Namespace) -> Options:
         values=args.values,
         guard=args.guard,
         allow_lookup=args.allow_lookup,
+        wrap=args.wrap,
+        history=args.history,
         key="" if key is None else checked_key(key),
         url=args.url or "",
         local=args.local,

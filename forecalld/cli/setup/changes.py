@@ -4,18 +4,59 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from forecalld import paths
-from forecalld.cli.output import say
+from forecalld.cli.output import say, say_verbatim
+from forecalld.setup import wrapping
 from forecalld.setup.apply import masked
+from forecalld.setup.parts import survey
 from forecalld.setup.plan import Change, ClientPlan
+from forecalld.terminal import Style, paint
+
+_COLOURS: dict[str, Style] = {
+    "create": "green",
+    "edit": "yellow",
+    "delete": "red",
+    "wrap": "green",
+    "unwrap": "yellow",
+    "leave": "dim",
+}
 
 
 def show(plans: list[ClientPlan], *, diff: bool, removing: bool = False) -> None:
     for plan in plans:
-        say(f"{plan.location.client.title}{'' if plan.changes else ': nothing to change'}")
+        say(
+            paint("bold", plan.location.client.title), "" if plan.changes else ": nothing to change"
+        )
         for change in plan.changes:
-            say(f"  {_verb(change):<7}{paths.shown(change.file)}: {_contents(change, removing)}")
+            _say_step(_verb(change), f"{paths.shown(change.file)}: {_contents(change, removing)}")
+            if change.may_wrap:
+                _say_wrapping(change)
             for line in _diff(change) if diff else ():
-                say(line)
+                say_verbatim(line)
+        if plan.parts.wrap and not removing:
+            _say_left_alone(plan)
+
+
+def _say_step(verb: str, text: str) -> None:
+    say("  ", paint(_COLOURS[verb], f"{verb:<6}"), "  ", text)
+
+
+def _say_wrapping(change: Change) -> None:
+    client, (old, new) = change.location.client, change.documents()
+    before, after = wrapping.wrapped_in(old, client), wrapping.wrapped_in(new, client)
+    current = set(before) - set(wrapping.stale_in(old, client))
+    if added := [alias for alias in after if alias not in current]:
+        _say_step("wrap", ", ".join(added))
+    if freed := sorted(set(before) - set(after), key=before.index):
+        _say_step("unwrap", ", ".join(freed))
+
+
+def _say_left_alone(plan: ClientPlan) -> None:
+    by_obstacle: dict[str, list[str]] = {}
+    for server in survey(plan.location).servers:
+        if server.obstacle:
+            by_obstacle.setdefault(server.obstacle, []).append(server.alias)
+    for obstacle, aliases in by_obstacle.items():
+        _say_step("leave", f"{', '.join(aliases)}: {obstacle}")
 
 
 def _verb(change: Change) -> str:
@@ -30,6 +71,7 @@ def _contents(change: Change, removing: bool) -> str:
     held = {
         "the forecall server": (location.servers, parts.kb),
         "the search server": (location.servers, parts.search),
+        "wrapped servers": (location.servers, parts.wrap),
         "the sensor hook": (location.hooks, parts.sensor),
         "the hint hook": (location.hooks, parts.hint),
         "instructions for the agent": (location.instructions, parts.instructions),
@@ -45,6 +87,8 @@ def _diff(change: Change) -> Iterator[str]:
     """A unified diff with no context, since the lines around ours may hold other secrets."""
     old, new = ((text or "").splitlines() for text in (change.old, change.new))
     keys, name = change.keys(), paths.shown(change.file)
+    if change.may_wrap:
+        keys |= wrapping.secrets_in(change.documents()[0], change.location.client)
     yield f"--- {'/dev/null' if change.old is None else name}"
     yield f"+++ {'/dev/null' if change.new is None else name}"
     # Matching is quadratic at worst, and Claude Code's file can have a million lines.

@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from forecalld.cli.output import print_error, say
-from forecalld.cli.setup import notes
+from forecalld.cli.setup import history, notes
 from forecalld.cli.setup.changes import show
 from forecalld.cli.setup.questions import ask_options, at_terminal, confirm
 from forecalld.control import daemon_client
@@ -30,6 +30,8 @@ def install(args: Namespace, options: Options) -> int:
     chosen = choose_clients(installed.ledger, args.client)
     asking = at_terminal() and not args.yes
     notes.say_found(chosen, args.client, left_out(installed.ledger, args.client))
+    if args.recommended:
+        options = choices.recommended(options, installed)
     if asking:
         options = ask_options(options, installed)
     if options.hint is None and installed.hint is None and args.yes:
@@ -52,40 +54,46 @@ def install(args: Namespace, options: Options) -> int:
         return FAILED
     else:
         plans = install_all(plans, options, installed, consent, print_error)
-        _finish(args, plans, consent)
+        _finish(args, options, plans, consent)
     return _status(plans, chosen)
 
 
 def _without_kb(
     args: Namespace, options: Options, installed: Installed, chosen: list[ClientSurvey]
 ) -> int:
-    """Says how to choose a KB, and does what needs none: the search server and the watches."""
-    searching = chosen if options.search else []
-    plans = plan_install(searching, options, installed, print_error, dry_run=args.dry_run)
+    """Says how to choose a KB, and does what needs none: search, watches and unwrapping."""
+    unwrapping = [one for one in chosen if one.parts.wrap and options.wrap is False]
+    concerned = chosen if options.search else unwrapping
+    plans = plan_install(concerned, options, installed, print_error, dry_run=args.dry_run)
     show(plans, diff=args.dry_run)
-    if options.search and not args.dry_run:
+    if (options.search or unwrapping) and not args.dry_run:
         plans = install_search(plans, options, print_error)
     if not args.dry_run:
         _watch(args.watch)
     notes.say_how_to_choose(options.url)
-    return _status(plans, searching)
+    return _status(plans, concerned)
 
 
 def _status(plans: list[ClientPlan], chosen: list[ClientSurvey]) -> int:
     return COULD_NOT_RUN if sum(plan.whole for plan in plans) < len(chosen) else 0
 
 
-def _finish(args: Namespace, done: list[ClientPlan], consent: Consent) -> None:
+def _finish(args: Namespace, options: Options, done: list[ClientPlan], consent: Consent) -> None:
     notes.say_client_notes(done, args.client, consent.access, local=consent.local)
     say(f"The daemon is running (pid {daemon_client.start()}).")
     _watch(args.watch)
     if consent.sensor:
         notes.show_sample()
-    if (at_terminal() or getattr(args, "guided", False)) and (consent.local or consent.access):
+    is_guided = at_terminal() or getattr(args, "guided", False)
+    if is_guided and (consent.local or consent.access):
         from forecalld.cli.setup.lookup import demonstrate
 
         demonstrate(consent.access)
+    if options.history:
+        history.learn_from_history()
     notes.say_next_steps(done, named=bool(args.client), sensor=consent.sensor, local=consent.local)
+    if is_guided or options.history:
+        history.show_mistakes()
 
 
 def _watch(watched: list[str] | None) -> None:

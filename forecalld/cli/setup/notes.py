@@ -5,7 +5,8 @@ import re
 import shlex
 
 from forecalld import paths
-from forecalld.cli.output import say, warn
+from forecalld.cli.layout import fields
+from forecalld.cli.output import say, say_lines, say_verbatim, warn
 from forecalld.cli.setup.questions import KEYS_PAGE, SEND_CHOICES
 from forecalld.clients.locations import has_openclaw
 from forecalld.clients.servers import KbAccess
@@ -13,12 +14,24 @@ from forecalld.net import addresses
 from forecalld.setup import instructions, launcher
 from forecalld.setup.choices import Options
 from forecalld.setup.install import Consent
-from forecalld.setup.parts import ClientSurvey
+from forecalld.setup.parts import ClientSurvey, survey
 from forecalld.setup.plan import ClientPlan
 from forecalld.setup.program import forecall_command
 from forecalld.setup.quirks import syntax_problems
+from forecalld.terminal import paint
 
 _AGENT_KEY = re.compile(r"fc_agent_[A-Za-z0-9]{32}")
+_MEANINGS = {
+    "History": "The MCP calls in your past conversations are read, and their failures are kept, "
+    "redacted. None of that is ever sent.",
+    "Values": "A short value that causes or fixes a failure is kept, so that advice can name it. "
+    "It stays on this machine, and `forecall setup --no-values` deletes them all.",
+    "Guard": "A call with a proven slip is repaired, and one that is sure to fail is refused once. "
+    "It never grants a permission. `forecall failures show ID` lists what it did.",
+    "Wrap": "A wrapped server runs its own command through `forecall wrap`, and still starts if "
+    "Forecall is deleted. `--dry-run` shows the lines, and `--no-wrap` gives them back.",
+    "Look-ups": "Claude Code may send an error to the KB with kb_lookup, without asking you.",
+}
 
 
 def say_found(chosen: list[ClientSurvey], names: list[str] | None, left_out: list[str]) -> None:
@@ -33,6 +46,7 @@ def say_found(chosen: list[ClientSurvey], names: list[str] | None, left_out: lis
 
 def say_how_to_choose(url: str) -> None:
     say("The Failure KB is not set up, as there is no key. Run one of:")
+    say("  forecall setup --recommended              local, and learns from your history")
     say("  forecall setup --local --sensor --hook    no account, and nothing is sent")
     if url:
         say(f"  forecall setup --url {shlex.quote(url)} --key KEY    with a key from your team")
@@ -48,8 +62,8 @@ def say_if_odd_key(access: KbAccess | None, options: Options) -> None:
 def say_what_is_sent(access: KbAccess | None, send: str) -> None:
     say()
     if access is None:
-        say(f"The sensor keeps redacted failures in {paths.shown(paths.state_folder())}.")
-        say("Nothing leaves this machine.")
+        folder = paths.shown(paths.state_folder())
+        say(f"The sensor keeps redacted failures in {folder}. Nothing leaves this machine.")
         return
     origin = addresses.origin(access.url)
     is_hosted = origin == addresses.origin(addresses.HOSTED_MCP_URL)
@@ -60,29 +74,43 @@ def say_what_is_sent(access: KbAccess | None, send: str) -> None:
         say(f"  - {SEND_CHOICES[send]}, and so never the values of arguments")
     else:
         say(f"  - {SEND_CHOICES[send]}, cut to 2,000 characters")
-        say("The values of arguments are not sent as such. Where an error repeats one, a short")
-        say("value stays in its text, and a longer one is replaced by the argument's name.")
+        say(
+            "The values of arguments are not sent as such. Where an error repeats one, a short "
+            "value stays in its text, and a longer one is replaced by the argument's name."
+        )
     if send == "results":
         say("The text of a success may hold anything that the tool read, values included.")
     if not is_hosted:
-        say("A team's server never gets the text of a success. It also gets each call's time,")
-        say("duration and size, the server's package or host, a digest of each failure's cause,")
-        say("the argument that brought it on, learned fixes and, unless with `shapes`, notes.")
+        say(
+            "A team's server never gets the text of a success. It also gets each call's time, "
+            "duration and size, the server's package or host, a digest of each failure's cause, "
+            "the argument that brought it on, learned fixes and, unless with `shapes`, notes."
+        )
     say("`--send results|failures|shapes` changes that, and `forecall log` shows what goes.")
 
 
 def say_options(options: Options, plans: list[ClientPlan], consent: Consent) -> None:
-    if options.values:
-        say("Values: a short value that causes or fixes a failure is kept, so that advice can name")
-        say("it. It stays on this machine, and `forecall setup --no-values` deletes them all.")
-    if options.guard:
-        say("Guard: a call with a proven slip is repaired, and one that is sure to fail is refused")
-        say("once. It never grants a permission. `forecall failures show ID` lists what it did.")
-    if options.allow_lookup and not consent.local:
-        say("Look-ups: Claude Code may send an error to the KB with kb_lookup, without asking you.")
-    if consent.sensor and plans and not any(plan.parts.sensor for plan in plans):
+    wraps = any(plan.parts.wrap for plan in plans)
+    chosen = {
+        "History": options.history,
+        "Values": options.values,
+        "Guard": options.guard,
+        "Wrap": options.wrap and wraps,
+        "Look-ups": options.allow_lookup and not consent.local,
+    }
+    if meanings := [(f"{name}:", _MEANINGS[name]) for name, is_on in chosen.items() if is_on]:
+        say()
+        say_lines(fields(meanings))
+    if options.wrap and not wraps:
+        say("There is nothing to wrap: only VS Code and Claude Desktop lack hooks.")
+    elif options.wrap and not consent.sensor:
+        warn("wrapped servers record nothing until you run `forecall setup --sensor`")
+    if consent.sensor and plans and not wraps and not any(plan.parts.sensor for plan in plans):
         titles = ", ".join(dict.fromkeys(plan.location.client.title for plan in plans))
-        warn(f"nothing will be recorded from {titles}: no hook can be installed there")
+        warn(
+            f"nothing will be recorded from {titles}: no hook can be installed there; "
+            "`forecall setup --wrap` needs none"
+        )
 
 
 def say_client_notes(
@@ -97,7 +125,7 @@ def say_client_notes(
     wants_openclaw = "openclaw" in names if names else has_openclaw()
     if wants_openclaw:
         say("OpenClaw: add the server yourself with")
-        say(f"  {_openclaw_line(access, local=local)}")
+        say_verbatim(f"  {_openclaw_line(access, local=local)}")
 
 
 def show_sample() -> None:
@@ -125,14 +153,19 @@ def say_next_steps(done: list[ClientPlan], *, named: bool, sensor: bool, local: 
         )
         if not local:
             say("Give the key again then: it is stored only in a client's own config.")
-    if sensor:
-        say("See what failed:      forecall failures")
-    else:
-        say("Learn from failures:  forecall setup --sensor")
+    steps = {"See what failed": "failures"} if sensor else {"Learn from failures": "setup --sensor"}
+    if sensor and any(map(_has_unseen_servers, done)):
+        steps["Record without hooks"] = "setup --wrap"
     if any(plan.location.client.lookup_rule and not plan.parts.allow_lookup for plan in done):
-        say("Look up unasked:      forecall setup --allow-lookup")
-    say("Lint on each save:    forecall watch add tools.json")
-    say("Check it all:         forecall doctor")
+        steps["Look up unasked"] = "setup --allow-lookup"
+    steps |= {"Lint on each save": "watch add tools.json", "Check it all": "doctor"}
+    for purpose, words in steps.items():
+        say(f"{purpose + ':':<23}", paint("cyan", f"forecall {words}"))
+
+
+def _has_unseen_servers(plan: ClientPlan) -> bool:
+    servers = survey(plan.location).servers if plan.location.client.needs_wrap else ()
+    return any(not (server.is_wrapped or server.obstacle) for server in servers)
 
 
 def _say_notes_of(plan: ClientPlan) -> None:
@@ -151,7 +184,7 @@ def _say_notes_of(plan: ClientPlan) -> None:
         )
     if client.paste_into and parts.kb:
         say(f"{client.title} has no file of instructions. Paste this into {client.paste_into}:")
-        say(
+        say_verbatim(
             "\n".join(
                 ["", *(instructions.SHORT_BLOCK if parts.advice_comes else instructions.BLOCK), ""]
             )

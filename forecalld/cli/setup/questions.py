@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 from forecalld.cli.output import print_error, say
+from forecalld.cli.setup.history import clients_with_history
 from forecalld.errors import ForecallError
 from forecalld.net import addresses
 from forecalld.setup import choices
@@ -16,6 +17,21 @@ SEND_CHOICES = {
     "results": "the redacted text of every result, successes too",
     "shapes": "no text at all",
 }
+_HINTS = "Hints tell your agent how a tool has failed before, and what fixed it."
+_SENSOR = (
+    "The sensor records MCP calls, redacted, to learn what fixes the failed ones. "
+    "Nothing leaves this machine."
+)
+_HISTORY = (
+    "Your past conversations with {clients} are on this machine. Forecall can read the MCP calls "
+    "in them, and so know today which mistakes your agents repeat. It keeps the failures, "
+    "redacted, and none of your prompts. Nothing that it reads there is sent anywhere."
+)
+_VALUES = (
+    'Advice is clearer when it names a value, as in "set `state` to OPEN, not open". Forecall '
+    "can keep the short values that caused or fixed a failure, unless they look like secrets. "
+    "They stay on this machine."
+)
 
 
 def at_terminal() -> bool:
@@ -28,14 +44,32 @@ def ask_options(options: Options, installed: Installed) -> Options:
         key = _ask_key(options.url)
         options = replace(options, key=key) if key else replace(options, url="", local=True)
     if options.hint is None and installed.hint is None:
-        question = "Add the hint hook, which tells the agent what is known when a call fails?"
-        options = replace(options, hint=confirm(question, default=True))
+        options = replace(options, hint=_offer(_HINTS, "Add the hint hook?", default=True))
+    was_given = options.sensor
+    options = _ask_sensor(options, installed)
+    starts_learning = options.sensor and not was_given
+    is_open = options.history is None and installed.ledger.history is None
+    is_sensing = options.sensor or installed.config.sensor.enabled
+    if is_open and is_sensing and (titles := clients_with_history()):
+        about = _HISTORY.format(clients=", ".join(titles))
+        options = replace(options, history=_offer(about, "Learn from your history?", default=True))
+        starts_learning = starts_learning or bool(options.history)
+    if starts_learning and options.values is None and not installed.config.advice.values:
+        options = replace(options, values=_offer(_VALUES, "Keep such values?", default=False))
+    return options
+
+
+def _offer(explanation: str, question: str, *, default: bool) -> bool:
+    say()
+    say(explanation)
+    return confirm(question, default=default)
+
+
+def _ask_sensor(options: Options, installed: Installed) -> Options:
     sensor = installed.config.sensor.enabled
     if choices.is_local(options, installed):
         if not options.sensor and not sensor and (options.local or not installed.local):
-            say("The sensor records MCP calls, redacted, to learn what fixes the failed ones.")
-            question = "Nothing leaves this machine. Turn it on?"
-            options = replace(options, sensor=confirm(question, default=False))
+            options = replace(options, sensor=_offer(_SENSOR, "Turn it on?", default=False))
         return options
     already_sending = sensor and not installed.config.kb.local
     if (options.sensor or sensor) and not already_sending and not options.send:
@@ -75,11 +109,14 @@ def _ask_key(url: str) -> str:
 
 
 def _ask_send() -> str:
-    say("What may the sensor send? No pattern can redact the body of a mail or a document,")
-    say("so `failures` is recommended.")
+    say()
+    say(
+        "What may the sensor send? No pattern can redact the body of a mail or a document, "
+        "so `failures` is recommended."
+    )
     answers = {"": "failures"}
     for number, (level, meaning) in enumerate(SEND_CHOICES.items(), 1):
-        say(f"  {number}. {level:<9}{meaning}")
+        say(f"  {number}. {level:<10}{meaning}")
         answers |= {str(number): level, level: level}
     while (answer := _answer("Send [failures]: ")) not in answers:
         say("Please answer failures, results or shapes.")

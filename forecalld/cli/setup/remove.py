@@ -17,7 +17,12 @@ from forecalld.setup.uninstall import delete_data, plan_uninstall, uninstall
 def remove(args: Namespace) -> int:
     state = load()
     removal = decide_removal(
-        state, args.client, sensor=args.sensor, hint=bool(args.hook), search=args.search
+        state,
+        args.client,
+        sensor=args.sensor,
+        hint=bool(args.hook),
+        search=args.search,
+        wrap=bool(args.wrap),
     )
     plans = plan_uninstall(removal, state, print_error)
     show([plan for plan in plans if plan.changes], diff=args.dry_run, removing=True)
