@@ -65,8 +65,8 @@ class CallersReader(PitfallReader):
 
     def __init__(self, call: KbCall) -> None:
         super().__init__(call.db, call.now)
-        self._audience = call.audience
+        self.audience = call.audience
 
     def pitfall(self, group: Group, count: int, known: Iterable[Record]) -> Pitfall:
-        group, seen = self._audience.see(group, known)
+        group, seen = self.audience.see(group, known)
         return super().pitfall(group, count, seen)

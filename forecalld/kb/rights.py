@@ -39,6 +39,10 @@ class Rights(NamedTuple):
         """Before there were roles every key could, and a key with none still can without review."""
         return self.is_admin or not (self.role or self.policy.review)
 
+    def require_admin(self) -> None:
+        if not self.is_admin:
+            raise Forbidden("this is only for admins", "sign in with an admin's key")
+
     def require_writer(self) -> None:
         if not self.may_write:
             raise Forbidden("this key may only read", "ask an admin for a member's key")

@@ -14,6 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from forecalld import log, paths
 from forecalld.checked_json import BadField
+from forecalld.kb.call import KbCall
+from forecalld.kb.cleaning import Intake
 from forecalld.kb.rights import Forbidden, Policy, Rights, read_policy
 from forecalld.storage.database import Sql
 from forecalld.team import keys, sessions
@@ -100,6 +102,10 @@ class Guard:
 def rights_of(request: Request) -> Rights:
     key = request.scope[KEY]
     return Rights(key.name, key.role, request.scope[POLICY])
+
+
+def call_of(request: Request, db: Sql) -> KbCall:
+    return KbCall(db, Intake(), request.scope[KEY_ID], time.time(), rights_of(request))
 
 
 def _headers(scope: Scope) -> list[tuple[bytes, bytes]]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from forecalld.kb.rights import read_policy
 from forecalld.kb.store import audit, records, revisions
+from forecalld.sharing import sightings
 from forecalld.storage.database import Sql
 from forecalld.team import review
 
@@ -16,7 +17,10 @@ def audited(db: Sql) -> Iterator[None]:
     with db.transaction():
         revision, now = revisions.latest(db), time.time()
         before = {record.id: record for record in records.revised_since(db, 0)}
+        sighted = revisions.sighted_groups(db)
         yield
+        if revisions.sighted_groups(db) < sighted:
+            sightings.start_edition(db)
         for record in records.revised_since(db, revision):
             if record.id not in before:
                 audit.note_record(db, now, audit.COMMAND_LINE, "added", record)

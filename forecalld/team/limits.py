@@ -80,4 +80,5 @@ def _unpacked(body: bytes, limit: int) -> bytes:
 
 
 def too_large(limit: int, when: str = "") -> Refusal:
-    return Refusal(413, "too_large", f"the body is over {limit // MEBIBYTE} MiB{when}")
+    size = f"{limit // MEBIBYTE} MiB" if limit >= MEBIBYTE else f"{limit // 1024} KiB"
+    return Refusal(413, "too_large", f"the body is over {size}{when}")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import NamedTuple
@@ -20,10 +21,27 @@ from forecalld.kb.store.groups import Group
 from forecalld.sharing import sightings
 from forecalld.storage.database import Sql
 from forecalld.team import keys
-from forecalld.text import one_line, storable
+from forecalld.text import one_line, printable, storable
 
 GROUPS_A_QUERY = 500
 LIST_HINT = "`forecall kb pending` shows what waits now"
+REVIEW_IS_OFF = ("review is off, so nothing waits", "`forecall kb serve --review` turns it on")
+# What a person reads of an item, in this order, and the key of each in its JSON.
+LABELS = {
+    "Package": "identity",
+    "Error": "error",
+    "Trigger": "trigger",
+    "When": "when",
+    "Advice": "text",
+    "Notes": "notes",
+    "Worked": "worked",
+    "Disputed": "reason",
+}
+# Joiners, fillers and variation selectors. They are ordinary in text, but can carry a message.
+_UNSEEN = re.compile(
+    "[\u00ad\u034f\u115f\u1160\u180b-\u180f\u200c\u200d\u206a-\u206f\u3164\ufe00-\ufe0f\uffa0"
+    "\U000e0100-\U000e01ef]"
+)
 
 
 class Item(NamedTuple):
@@ -58,6 +76,7 @@ class Item(NamedTuple):
 
     def as_json(self) -> Json:
         record, words = self.record, self.words
+        notes = record.workaround.notes if record else ""
         trigger = triggers.describe(triggers.Feature(*words.trigger), {}) if words.trigger else ""
         return {
             "id": self.id or self.subject,
@@ -71,9 +90,15 @@ class Item(NamedTuple):
             "error": words.text,
             "trigger": trigger,
             "text": str(record.workaround) if record else "",
-            "notes": record.workaround.notes if record else "",
+            "when": notes if self.group.is_note else "",
+            "notes": "" if self.group.is_note else notes,
             "changed": bool(self.approved),
         }
+
+
+def spelled_out(text: str) -> str:
+    """An agent reads every character, so an admin must be able to see each one."""
+    return _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], printable(text))
 
 
 def item_of(group: Group, record: Record) -> Item:
@@ -99,6 +124,8 @@ def named(db: Sql, items: Sequence[Item]) -> list[Item]:
 def decide(db: Sql, ids: Sequence[str], actor: str, now: float, *, approve: bool) -> list[Item]:
     """All of them or, if one is unknown or has changed since it was shown, none."""
     with db.transaction():
+        if not read_policy(db).review:
+            raise ForecallError(*REVIEW_IS_OFF)
         queue = waiting(db)
         chosen = {item.id: item for item in (_find(db, queue, name) for name in ids)}
         for item in chosen.values():

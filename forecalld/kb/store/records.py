@@ -65,6 +65,10 @@ def count(db: Sql) -> int:
     return int(db.query("SELECT COUNT(*) FROM kb_records")[0][0])
 
 
+def newest(db: Sql, limit: int, skip: int) -> list[Record]:
+    return _select(db, "1 = 1 ORDER BY created_at DESC, id LIMIT ? OFFSET ?", (limit, skip))
+
+
 def by_author(db: Sql, author: str) -> list[Record]:
     return _select(db, "author = ?", (author,))
 

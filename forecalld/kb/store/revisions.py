@@ -24,6 +24,10 @@ def touch_sighted(db: Sql, group_id: str) -> None:
     db.execute(sql, (_next(db), group_id))
 
 
+def sighted_groups(db: Sql) -> int:
+    return int(db.query("SELECT COUNT(*) FROM kb_groups WHERE revision > 0")[0][0])
+
+
 def groups_changed_since(db: Sql, revision: int, limit: int) -> list[tuple[int, str]]:
     sql = """SELECT revision, id FROM kb_groups WHERE revision > 0 AND revision > ?
         ORDER BY revision LIMIT ?"""
