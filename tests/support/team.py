@@ -28,6 +28,7 @@ class TeamServer:
 
     def __init__(self, home, address=None, *options, port=0):
         self.address = address or str(home.state / "team.db")
+        self._home = home
         self._errors = home.path / f"serve-{time.monotonic_ns()}.err"
         where = ["--db", address] if address else []
         with self._errors.open("w") as errors:
@@ -50,9 +51,17 @@ class TeamServer:
     def database(self):
         return team_database.opened(self.address)
 
-    def new_key(self, name=None, rate_limit=0):
+    def new_key(self, name=None, rate_limit=0, **options):
+        name = name or f"key {time.monotonic_ns()}"
         with self.database() as db:
-            return keys.create(db, name or f"key {time.monotonic_ns()}", rate_limit, time.time())
+            return keys.create(db, name, rate_limit, time.time(), **options)
+
+    def command(self, *words, **options):
+        """Runs `forecall kb WORDS` on its database."""
+        return self._home.run("kb", *words, "--db", self.address, **options)
+
+    def logged(self):
+        return self._errors.read_text()
 
     def request(self, method, path, key, headers=None, **options):
         headers = {"Authorization": f"Bearer {key}", **(headers or {})}
