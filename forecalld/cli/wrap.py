@@ -1,20 +1,36 @@
 """`forecall wrap`: runs a stdio server, unchanged but observed.
 
-It does not use argparse, which would delay the server's start and take options from its command.
+It reads its own words: argparse would delay the server's start, and take options from its command.
 """
 
 from forecalld.errors import ForecallError
 
+# Not the one from `typing`, which takes as long to load as all the rest.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
+
 USAGE = "forecall wrap --name NAME [--client CLIENT] -- COMMAND [ARGUMENT]..."
-HELP = f"""usage: {USAGE}
 
-Runs a stdio MCP server and passes its messages through, so that a client with no hooks gets
-the sensor and the advice. What is recorded follows `forecall setup`; by itself it records nothing.
 
-  --name NAME      the server's name in the client's settings
-  --client CLIENT  the client that starts it, such as claude-desktop (default: as it says itself)
+def make_parser() -> "ArgumentParser":
+    """For the help and for completion."""
+    from forecalld.cli.parsing import Parser
 
-`forecall setup --wrap` writes this into your clients' settings for you."""
+    parser = Parser(
+        prog="forecall wrap",
+        usage=USAGE,
+        description="Runs a stdio MCP server and passes its messages through, so that a client "
+        "with no hooks gets the sensor and the advice. What is recorded follows `forecall setup`; "
+        "by itself it records nothing.",
+        epilog="`forecall setup --wrap` writes this into your clients' settings for you.",
+    )
+    parser.add_argument("--name", help="the server's name in the client's settings")
+    parser.add_argument(
+        "--client",
+        help="the client that starts it, such as claude-desktop (default: as it says itself)",
+    )
+    return parser
 
 
 def run_words(words: list[str]) -> int:
@@ -24,7 +40,7 @@ def run_words(words: list[str]) -> int:
         if option == "--":
             break
         if option in ("-h", "--help"):
-            print(HELP)
+            make_parser().print_help()
             return 0
         if option not in options:
             raise _misused(f"wrap has no option {option}")

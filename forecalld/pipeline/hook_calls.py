@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from forecalld.clients.events.codex_transcript import Names, end_of
 from forecalld.clients.events.model import Call, Event
+from forecalld.clients.events.wrap import without_hint
 from forecalld.clients.project import project_of
 from forecalld.config_schema import Config
 from forecalld.pipeline.ignoring import is_ignored
@@ -108,7 +109,7 @@ class HookCalls:
         # The callee's alias may be a stand-in for the one that the user wrote.
         if call.server and is_ignored(self._db, config, call.server, callee.identity, callee.tool):
             return []
-        return [RawCall(first_id, min(call.made_at or now, now), callee, call)]
+        return [RawCall(first_id, min(call.made_at or now, now), callee, without_hint(call))]
 
 
 def _had_consent(call: Call, event: Event, config: Config, now: float, *, in_past: bool) -> bool:

@@ -23,6 +23,7 @@ from forecalld.privacy import consent
 from forecalld.sensor.digests import Digests, lasting_key
 from forecalld.sensor.observe import Arrival, agent_of, observe
 from forecalld.sensor.shared_calls import SharedCall
+from forecalld.sensor.tool_lists import ToolLists
 from forecalld.settings import Settings
 from forecalld.storage import counters
 from forecalld.storage.database import Database
@@ -62,7 +63,7 @@ class HookEvents:
         self._digests = Digests(lasting_key(db))
         self._calls = HookCalls(db, self._digests)
         self.recorder = Recorder(db, self._digests, sending)
-        self._advisor = Advisor(db)
+        self._advisor, self._tool_lists = Advisor(db), ToolLists(self._digests)
         # Drops are counted here first, since a full disk is one of the reasons for them.
         self.unsaved_drops: Counter[counters.DropReason] = Counter()
         # The thread that works through a long transcript brings its calls in here too.
@@ -147,6 +148,8 @@ class HookEvents:
             # It has no flags of the user's choosing, and its events may have waited for long.
             advising &= config.wrap.hints
             recording &= consent.stood_at(config, (event.call and event.call.made_at) or now)
+        if recording:
+            self._keep_tool_list(event, config)
         # A transcript's bookmark moves in the same commit as its calls.
         with self.recorder.one_commit() if event.transcript else nullcontext():
             calls = self._transcript_calls(event, given, config, now) if event.transcript else []
@@ -160,6 +163,12 @@ class HookEvents:
         moment = self._moment(event, config, now, [one.recorded for one in taken], recording)
         errors = {one.shared.id: one.raw_text for one in taken}
         return _Advisable(event, moment._replace(errors=errors), [one.shared for one in taken])
+
+    def _keep_tool_list(self, event: Event, config: Config) -> None:
+        if event.connection and event.connection.listed and event.loaded:
+            server = self._calls.directory.target(event, event.loaded[0], config.clients)
+            if not server.ours:
+                self._tool_lists.take(event.connection.id, server, event.connection.listed, config)
 
     def _record_once(self, calls: list[RawCall], source: Source) -> list[_Taken]:
         """A call that the other route has told of keeps its id, and so is not counted again."""

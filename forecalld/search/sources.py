@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from forecalld import paths
+from forecalld import paths, wrapped_tools
 from forecalld.errors import ForecallError, reason
 from forecalld.files import Stamp, state_of
 from forecalld.search import last_dump
@@ -19,12 +19,14 @@ OUR_DUMPS = ("forecall.json", "forecall-search.json")
 
 
 def default_lists(dump_folder: str, db: Sql | None) -> dict[str, Stamp]:
-    """The last `dump --all`, and the watched files. Those that have gone are passed over."""
+    """The last `dump --all`, the watched files, and what `wrap` saw of other servers."""
     files = [row["path"] for row in read_watches(db)] if db else []
     if dump_folder:
         with suppress(OSError):
             dumped = _dumped_in(os.path.expanduser(dump_folder))
             files += [file for file in dumped if os.path.basename(file) not in OUR_DUMPS]
+    known = {wrapped_tools.file_of(Path(file).stem) for file in files}
+    files += [str(file) for file in wrapped_tools.current_files() if file not in known]
     return _stamped(files)
 
 

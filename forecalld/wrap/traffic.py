@@ -114,15 +114,12 @@ class Traffic:
         request, result = self._open.pop(_key(message.get("id")), None), _object(message, "result")
         if request is None:
             return None
-        if request.method == LIST:
-            tools = result.get("tools")
-            if may_edit and isinstance(tools, list):
-                return self._with_pitfalls(request, json_text, tools)
-        elif may_edit and result.get("isError") is True and isinstance(result.get("content"), list):
-            if isinstance(hint := self._ask(request, json_text).get("hint"), str):
-                return editing.with_text_block(json_text, hint)
-        else:
-            self._tell({}, request, json_text)
+        if may_edit and request.method == LIST and isinstance(tools := result.get("tools"), list):
+            return self._with_pitfalls(request, json_text, tools)
+        if may_edit and result.get("isError") is True and isinstance(result.get("content"), list):
+            hint = self._ask(request, json_text).get("hint")
+            return editing.with_text_block(json_text, hint) if isinstance(hint, str) else None
+        self._tell({}, request, json_text)
         return None
 
     def _with_pitfalls(self, request: _Request, line: bytes, tools: list[object]) -> bytes | None:
@@ -132,6 +129,8 @@ class Traffic:
             self._courier.catch_up()
             told = _object(self._ask(request, line), "pitfalls")
             self._pitfalls.update({name: str(told.get(name, "")) for name in new})
+        else:
+            self._tell({}, request, line)
         is_changed = any(self._pitfalls.values())
         return editing.with_descriptions(line, self._pitfalls) if is_changed else None
 

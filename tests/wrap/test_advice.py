@@ -57,10 +57,12 @@ def test_with_hints_off_nothing_is_added_and_calls_are_still_recorded(local_sens
 )
 def test_nothing_is_recorded_or_sent_without_consent(sensor, home, kb, settings):
     sensor.configure(settings)
-    teach(home, conversations=1)
+    with Client(home) as client:
+        client.descriptions()
+        client.call("search", WRONG)
     assert sensor.status()["daemon"]["running"]
     assert calls(sensor) == {"seen": 0, "failed": 0}
-    assert sensor.files_holding("is not allowed") == []
+    assert sensor.files_holding("is not allowed") == sensor.files_holding("Finds orders") == []
 
 
 @slow
@@ -142,3 +144,42 @@ def test_a_server_that_the_client_stops_has_not_failed(local_sensor, home):
         client.process.terminate()
         client.process.wait(30)
     assert calls(local_sensor) == {"seen": 1, "failed": 0}
+
+
+def lister(home, pages):
+    """A server that gives those pages of tools, one for each request."""
+    answers = [{"id": number, "result": page} for number, page in enumerate([{}, *pages], 1)]
+    script = 'for answer; do read _; printf "%s\\n" "$answer"; done; read _; exit 0'
+    return Client(home, entry(home, ["sh", "-c", script, "sh", *map(json.dumps, answers)]))
+
+
+@slow
+def test_a_tool_list_is_kept_redacted_and_can_be_searched(local_sensor, home):
+    local_sensor.configure({"ignore.tools": ["payroll"]})
+    schema = {"type": "object", "required": ["order"]}
+    refund = {"name": "refund", "description": "Refunds ann@example.com.", "inputSchema": schema}
+    pages = [
+        {"tools": [refund, {"name": "payroll"}], "nextCursor": "2"},
+        {"tools": [{"name": "ship", "description": "Ships a parcel.", "inputSchema": schema}]},
+    ]
+    file = home.state / "wrapped-tools" / "shop.json"
+    with lister(home, pages) as client:
+        client.ask("tools/list")
+        client.ask("tools/list", {"cursor": "2"})
+        wait_until(file.exists)
+    assert json.loads(file.read_text())["tools"] == [
+        refund | {"description": "Refunds <EMAIL>."},
+        *pages[1]["tools"],
+    ]
+    assert "ship" in home.run("search", "ship a parcel").stdout
+    assert "refund" in home.run("lint", file, status=None).stdout
+
+
+@slow
+def test_a_note_on_a_whole_server_stands_in_one_description(local_sensor, home):
+    home.run("kb", "note", "--server", "shop", "Amounts are in cents.")
+    with Client(home) as client:
+        assert json.dumps(client.descriptions()).count("Amounts are in cents.") == 1
+        home.run("pause", "--all")
+    with Client(home) as client:
+        assert "cents" not in json.dumps(client.descriptions())

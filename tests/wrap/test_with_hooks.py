@@ -19,6 +19,7 @@ class Session:
 
     def __init__(self, sensor, name="claude-code"):
         self.sensor, self.name, self.conversation = sensor, name, uuid4().hex
+        self.shown = {}
         self.client = Client(sensor.home, entry(sensor.home, client=name))
 
     def __enter__(self):
@@ -32,10 +33,11 @@ class Session:
         texts = self.client.call("search", arguments, **meta)
         # Events go in order, so this one's answer shows that the call has arrived.
         self.client.ask("tools/call", {"arguments": {"raw": UNNAMED}, "name": ""})
+        self.shown[call_id] = "\n".join(texts)
         return texts[1:]
 
     def through_hook(self, arguments, call_id):
-        error = None if "query" in arguments else REFUSAL
+        error = None if "query" in arguments else self.shown.get(call_id, REFUSAL)
         event = events.call("shop", "search", arguments, error=error, tool_use_id=call_id)
         if self.name == "gemini":
             event = {

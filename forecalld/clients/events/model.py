@@ -28,12 +28,19 @@ class Call(NamedTuple):
         return "Call(...)"
 
 
+class ToolPage(NamedTuple):
+    """One answer to `tools/list`. Each tool is as the server defines it, and has a name."""
+
+    tools: Sequence[Json]
+    is_first: bool
+    is_last: bool
+
+
 class Connection(NamedTuple):
     """One run of `forecall wrap`, which may outlast many conversations."""
 
     id: str
-    # The tools that the server has just listed, as it defines them.
-    tools: Sequence[object] = ()
+    listed: ToolPage | None = None
     # The calls that found no room to wait while the daemon did not answer.
     lost: int = 0
 

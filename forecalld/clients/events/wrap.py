@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from forecalld.clients.catalog import CLIENTS
 from forecalld.clients.events import payloads
-from forecalld.clients.events.model import Call, Connection, Event
+from forecalld.clients.events.model import Call, Connection, Event, ToolPage
 from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, items_of, table, text_of
 
@@ -18,6 +18,7 @@ MAX_LISTED_TOOLS = 1000
 # How the names begin that clients give themselves in MCP, where that is not as ours do.
 _CLIENT_INFO = {"claude-ai": "claude-desktop", "visual studio code": "vscode", "github": "copilot"}
 _CALL_ID_KEYS = ("claudecode/toolUseId", "callId")
+_HINT = re.compile(r"^Forecall: ", re.MULTILINE)
 
 
 def matches(payload: Json) -> bool:
@@ -25,7 +26,6 @@ def matches(payload: Json) -> bool:
 
 
 def read(payload: Json, now: float) -> Event:
-    request, response = table(payload, "request"), table(payload, "response")
     server = Call(
         text_of(payload, "server"),
         "",
@@ -36,9 +36,7 @@ def read(payload: Json, now: float) -> Event:
         duration_ms=payloads.milliseconds(payload.get("duration_ms")),
         made_at=min(_number(payload, "at") or now, now),
     )
-    is_list = request.get("method") == "tools/list"
-    tools = items_of(table(response, "result"), "tools")[:MAX_LISTED_TOOLS] if is_list else []
-    names = dict.fromkeys(filter(None, (text_of(tool, "name") for tool in tools)))
+    page = _page(payload) if table(payload, "request").get("method") == "tools/list" else None
     # The relay has passed the response on by then, and the advice would count as told.
     is_awaited = now < _number(payload, "answer_by")
     return Event(
@@ -46,12 +44,25 @@ def read(payload: Json, now: float) -> Event:
         "wrap",
         text_of(payload, "conversation"),
         text_of(payload, "folder"),
-        None if is_list else _call(server, payload),
+        None if page else _call(server, payload),
         answer=(lambda hint: {"hint": hint}) if is_awaited else None,
-        loaded=tuple(server._replace(tool=name) for name in names),
+        loaded=tuple(server._replace(tool=tool["name"]) for tool in page.tools) if page else (),
         other_folders=tuple(filter(None, map(_folder_of, items_of(payload, "roots")))),
-        connection=Connection(text_of(payload, MARK), tools, int(_number(payload, "lost"))),
+        connection=Connection(text_of(payload, MARK), page, int(_number(payload, "lost"))),
     )
+
+
+def without_hint(call: Call) -> Call:
+    """A client that tells of a wrapped server's failure repeats the hint that we added to it."""
+    found = _HINT.search(call.text) if call.failed else None
+    return call._replace(text=call.text[: found.start()].rstrip()) if found else call
+
+
+def _page(payload: Json) -> ToolPage:
+    result = table(payload, "response", "result")
+    tools = [tool for tool in items_of(result, "tools") if text_of(tool, "name")]
+    is_first = not text_of(table(payload, "request", "params"), "cursor")
+    return ToolPage(tools[:MAX_LISTED_TOOLS], is_first, not text_of(result, "nextCursor"))
 
 
 def _client(payload: Json) -> str:
