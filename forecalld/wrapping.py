@@ -8,8 +8,9 @@ from forecalld.terminal import COLOUR_CODE, COLOUR_END, Styled, cells, styled, u
 # A later word with a slash in it continues a path, as in ~/Library/Application Support/Claude.
 _PATH = r"[(\"']?(?:~?/|~\\|[A-Z]:\\)\S+(?:(?: [^\s/\\~.:`]{1,40}){1,2}[/\\]\S+)*"
 _WORD = re.compile(rf"( *)({_PATH}|(?:`[^`\s][^`]{{0,300}}`|[^ ])+)")
-# A command that stands alone, or after a label, is there to be copied.
-_BARE_COMMAND = re.compile(r"(?:^ *|  )(?:\$ \w|forecall [a-z])")
+# A command that stands alone, or after a label, is there to be copied. Before a colon it is
+# only the name of what complains.
+_BARE_COMMAND = re.compile(r"(?:^ *|  )(?:\$ \w|forecall (?![a-z ]*: )[a-z])")
 # The lines after the first start below the text that follows a label, a bullet or a number.
 _LEAD = re.compile(r".*\S {2,}(?=\S)| *(?:(?:[-*•]|\d+\.|hint:|fix:|when:|then:|rate:) )?")
 # Chinese and Japanese have no spaces, and break before any letter, but not before punctuation.

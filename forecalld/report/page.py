@@ -9,7 +9,7 @@ from forecalld.json_values import Json
 from forecalld.kb.pitfall import Pitfall
 from forecalld.report import charts, wording
 from forecalld.report.figures import DEFAULT_DAYS, health
-from forecalld.report.markup import Markup, tag
+from forecalld.report.markup import Markup, prose, tag
 from forecalld.storage.database import Sql
 from forecalld.text import one_line
 
@@ -78,7 +78,7 @@ def _body(report: Json) -> Iterator[Markup]:
             for one in report["unused"]
         )
         yield _card("Configured, but not called", tag("ul", *items, class_="unused"))
-    yield tag("footer", " ".join([NOTES, *wording.caveats(report)]))
+    yield tag("footer", prose(" ".join([NOTES, *wording.caveats(report)])))
 
 
 def _card(title: str, *parts: Markup) -> Markup:
@@ -116,15 +116,21 @@ def _told_pitfall(pitfall: Json) -> list[str]:
 
 
 def _definitions(report: Json) -> Iterator[Markup]:
-    yield tag("p", wording.definitions_summary(report))
+    yield tag("p", prose(wording.definitions_summary(report)))
     if costs := report["definitions"]:
         rows = ([_name(one["server"]), *wording.cost_cells(one)] for one in costs)
         yield _table(["Server", *wording.COST_COLUMNS], rows)
+    if idle := [one for one in costs if one["never_called"]]:
+        items = (
+            tag("li", tag("b", _name(one["server"])), f": {wording.idle(one)}") for one in idle
+        )
+        names = tag("ul", *items, class_="name")
+        yield tag("details", tag("summary", "The tools that were never called"), names)
 
 
 def _finding(finding: Json) -> Markup:
-    what = tag("p", tag("b", _name(finding["server"])), f": {finding['message']}")
-    return tag("li", what, tag("p", finding["fix"], class_="fix"), class_="name")
+    what = tag("p", tag("b", _name(finding["server"])), ": ", prose(finding["message"]))
+    return tag("li", what, tag("p", prose(finding["fix"]), class_="fix"), class_="name")
 
 
 def _totals(report: Json) -> Markup:
@@ -175,7 +181,7 @@ def _cause(pitfall: Pitfall) -> Markup:
     group = pitfall.group
     text = tag("samp", one_line(pitfall.gist, MAX_CAUSE_CHARS), title=f"Failure {group.id}")
     remedy = one_line(pitfall.remedy, MAX_CAUSE_CHARS)
-    fix = tag("p", remedy, class_="fix") if remedy else ""
+    fix = tag("p", prose(remedy), class_="fix") if remedy else ""
     when = tag("p", one_line(f"when {pitfall.trigger}", MAX_CAUSE_CHARS)) if pitfall.trigger else ""
     return tag("li", tag("b", f"{pitfall.count:,}×"), tag("div", text, when, fix))
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from forecalld import paths
 from forecalld.json_values import Json
-from forecalld.text import counted
+from forecalld.text import counted, one_line
 
 COLUMNS = ("Calls", "Failed", "Median", "p95", "Result")
 # The concern that each of those columns can show.
 CONCERNS = ("", "fails often", "", "slow", "large results")
 COST_COLUMNS = ("Tools", "Tokens", "Never called", "Their tokens")
 CHARS_PER_TOKEN = 4
+MAX_TOOL_CHARS = 80
 OCCASIONS = {
     "before_call": "before a call",
     "after_failure": "after a failure",
@@ -98,6 +99,10 @@ def definitions_summary(report: Json) -> str:
         "in a conversation that loads them all."
         + (f" Calls have been recorded since {since}." if since else "")
     )
+
+
+def idle(cost: Json) -> str:
+    return ", ".join(one_line(one["tool"], MAX_TOOL_CHARS) for one in cost["never_called"])
 
 
 def cost_cells(cost: Json) -> tuple[str, ...]:

@@ -39,6 +39,7 @@ def test_a_command_a_path_and_a_url_are_never_broken(whole, width):
     [
         ("Sensor  off, so nothing is learned", ["Sensor  off, so nothing", "        is learned"]),
         ("  - the names and types of arguments", ["  - the names and types", "    of arguments"]),
+        ("forecall kb add: error: no text", ["forecall kb add: error:", "no text"]),
         ("  forecall setup --local --sensor", ["  forecall setup --local --sensor"]),
         (
             "説明がありません。説明を追加してください。",

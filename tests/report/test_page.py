@@ -2,10 +2,12 @@ from html.parser import HTMLParser
 
 import pytest
 
-from forecalld.report import page
+from forecalld.errors import ForecallError
+from forecalld.report import page, starts
+from forecalld.sensor.directory import Callee
 from forecalld.storage import database
 from tests.report import browser
-from tests.report.sample import observation, recording
+from tests.report.sample import conversation, observation, pipeline, recording, write_dump
 
 ATTACK = "</samp></code></style>\"'><script>document.title='run'</script><img src=x onerror=x()>"
 OURS = {"html", "head", "meta", "title", "style", "body", "header", "footer", "section", "div"}
@@ -46,6 +48,20 @@ def assert_inert(html):
 def test_hostile_text_stays_text_in_a_private_file(hostile_page):
     assert_inert(hostile_page.read_text())
     assert hostile_page.stat().st_mode & 0o777 == 0o600
+
+
+def test_hostile_text_stays_text_among_the_advice_and_the_costs(home):
+    callee, error = Callee(ATTACK, "", "search"), f"`{ATTACK}`: the range needs a start"
+    with pipeline() as machine:
+        for event in (conversation(), conversation()):
+            machine.call(event, callee, error=error)
+            machine.call(event, callee, {"since": "May"})
+    write_dump(home, {"shop": [ATTACK]})
+    starts.record([(ATTACK, ATTACK, ForecallError(error, error))])
+    html = home.run("report", "--html", "-").stdout
+    assert all(part in html for part in ("Rate since", "never called", "did not start"))
+    assert Parsed(html).tags <= OURS
+    assert not Parsed(html).attributes & {"src", "onerror", "style"}
 
 
 @pytest.mark.parametrize("days", [1, 2, 366])

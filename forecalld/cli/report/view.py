@@ -30,6 +30,7 @@ def lines(report: Json, width: int | None, *, every_tool: bool) -> Iterator[str]
         yield from _advice(report["advice"], width, None if every_tool else TOP_PITFALLS)
     if "definitions" in report:
         yield from _definitions(report, width)
+        yield from _idle_tools(report["definitions"] if every_tool else ())
     yield from _findings(report.get("findings", ()))
     yield from _unused(report)
 
@@ -107,6 +108,12 @@ def _definitions(report: Json, width: int | None) -> Iterator[str]:
         rows = ([_name(one["server"]), *wording.cost_cells(one)] for one in report["definitions"])
         yield ""
         yield from table(_heads("Server", wording.COST_COLUMNS), rows, 2, width)
+
+
+def _idle_tools(costs: Sequence[Json]) -> Iterator[str]:
+    if idle := [one for one in costs if one["never_called"]]:
+        yield heading("Tools that were never called")
+        yield from (f"  - {_name(one['server'])}: {wording.idle(one)}" for one in idle)
 
 
 def _findings(findings: Sequence[Json]) -> Iterator[str]:
