@@ -107,9 +107,13 @@ def _check_any_hook(settings: Config, ours: list[ClientSurvey]) -> Iterator[Chec
     hooked = [one for one in ours if one.parts.sensor or one.parts.hint]
     if hooked and not any(map(has_trusted_hook, hooked)):
         yield Check("hooks", "none can run, so nothing is recorded and no hint given", TRUST_THEM)
-    elif settings.sensor.enabled and ours and not any(o.location.client.hook_events for o in ours):
+    elif settings.sensor.enabled and ours and all(map(_is_unobserved, ours)):
         message = "none of these clients has hooks, so nothing will be recorded"
-        yield Check("hooks", message, advice="use a client with hooks; docs/clients.md lists them")
+        yield Check("hooks", message, advice="run `forecall setup --wrap`, which needs none")
+
+
+def _is_unobserved(found: ClientSurvey) -> bool:
+    return not (found.location.client.hook_events or found.parts.wrap)
 
 
 def _check_sensor(settings: Config, ours: list[ClientSurvey], state: Ledger) -> Check:

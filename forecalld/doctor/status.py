@@ -50,10 +50,11 @@ def _without_hooks(settings: config.Config) -> list[ForecallError]:
     from forecalld.clients.catalog import CLIENTS
 
     clients = [CLIENTS[name] for name in settings.clients if name in CLIENTS]
-    if not settings.sensor.enabled or not clients or any(one.hook_events for one in clients):
+    is_observed = settings.wrap.clients or any(one.hook_events for one in clients)
+    if not settings.sensor.enabled or not clients or is_observed:
         return []
     message = "none of your clients has hooks, so nothing will be recorded"
-    return [ForecallError(message, "use a client with hooks; docs/clients.md lists them")]
+    return [ForecallError(message, "run `forecall setup --wrap`, which needs none")]
 
 
 def _stored() -> Json:
