@@ -4,6 +4,7 @@ The SDK's session is not used: it edits tools, and rejects a whole list for one 
 """
 
 import itertools
+import json
 import logging
 import queue
 import time
@@ -20,6 +21,7 @@ from mcp.shared.message import ClientMessageMetadata, SessionMessage
 
 from forecalld.connect import lenient
 from forecalld.connect.target import Target, hide, redact_but_paths
+from forecalld.connect.traffic import HttpNotes
 from forecalld.connect.transports import ErrorOutput, open_stdio, open_web
 from forecalld.errors import ForecallError
 from forecalld.text import one_line
@@ -28,15 +30,21 @@ from redaction import redact
 SHOWN_STDERR_LINES = 8
 _NEEDS_KEY = 'give its key with --header "Authorization: Bearer KEY"'
 _UNTRUSTED = "set SSL_CERT_FILE to the certificate of the CA that signed it"
-_HINTS = {401: _NEEDS_KEY, 403: _NEEDS_KEY, 429: "try again later"}
+_HINTS = {
+    401: _NEEDS_KEY,
+    403: _NEEDS_KEY,
+    **dict.fromkeys((429, 502, 503, 504), "try again later"),
+}
 
 
 class Lost(ForecallError):
     """The connection is over."""
 
-    def __init__(self, message: str, hint: str, status: int = 0) -> None:
+    def __init__(self, message: str, hint: str, status: int = 0, challenge: str = "") -> None:
         super().__init__(message, hint)
         self.status = status
+        # The WWW-Authenticate header that came with the status.
+        self.challenge = challenge
 
 
 class Silence(ForecallError):
@@ -51,12 +59,12 @@ class Answer:
     status: int = 0
 
 
-def refused(status: int) -> Lost:
+def refused(status: int, challenge: str = "") -> Lost:
     phrase = httpx2.codes.get_reason_phrase(status)
     hint = _HINTS.get(status, "check that the URL is the server's MCP endpoint")
     if 300 <= status < 400:
         hint = "that redirect is not followed; give the final URL"
-    return Lost(f"the server answered HTTP {status} {phrase}".strip(), hint, status)
+    return Lost(f"the server answered HTTP {status} {phrase}".strip(), hint, status, challenge)
 
 
 class Channel:
@@ -66,6 +74,9 @@ class Channel:
         logging.getLogger("mcp").setLevel(logging.CRITICAL + 1)
         self.target = target
         self.noise = ""
+        self.http = HttpNotes()
+        # Set when the server says that its tool list has changed.
+        self.tools_changed = False
         self._errors = ErrorOutput()
         self._ids = itertools.count(1)
         self._status = 0
@@ -96,13 +107,15 @@ class Channel:
         self._send(types.JSONRPCNotification(jsonrpc="2.0", method=method), headers)
 
     def answer(self, number: int, deadline: float) -> Answer:
+        """The deadline is put off by `http.waited_seconds`, which may grow meanwhile."""
         while str(number) not in self._answers:
+            left = deadline + self.http.waited_seconds - time.monotonic()
+            if left <= 0:
+                raise Silence("the server did not answer in time")
             try:
-                if (left := deadline - time.monotonic()) <= 0:
-                    raise queue.Empty
                 item = self._inbox.get(timeout=left)
             except queue.Empty:
-                raise Silence("the server did not answer in time") from None
+                continue
             if isinstance(item, BaseException):
                 self.close()
                 raise self._explained(item)
@@ -133,7 +146,7 @@ class Channel:
             async with (
                 open_stdio(self.target, self._errors)
                 if self.target.transport == "stdio"
-                else open_web(self.target, self._note_status) as (incoming, outgoing),
+                else open_web(self.target, self._note_status, self.http) as (incoming, outgoing),
                 anyio.create_task_group() as tasks,
             ):
                 tasks.start_soon(self._write, outgoing)
@@ -147,6 +160,7 @@ class Channel:
 
     async def _write(self, outgoing: Any) -> None:
         async for message in self._outgoing:
+            self._trace(">", message)
             try:
                 await outgoing.send(message)
             except (anyio.BrokenResourceError, anyio.ClosedResourceError):
@@ -156,9 +170,20 @@ class Channel:
         self._status = status if status >= 300 else 0
         # On the old transport the SDK drops a refused POST, and its request would wait for ever.
         if status >= 400 and self.target.transport == "sse":
-            self._inbox.put(refused(status))
+            self._inbox.put(refused(status, self.http.challenge))
+
+    def _trace(self, direction: str, item: SessionMessage | Exception) -> None:
+        if not self.target.trace:
+            return
+        if isinstance(item, Exception):
+            text = f"not JSON-RPC: {item}"
+        else:
+            sent = item.message.model_dump(by_alias=True, exclude_unset=True)
+            text = json.dumps(sent, ensure_ascii=False)
+        self.target.trace(direction, text, self.target.secrets())
 
     def _receive(self, item: SessionMessage | Exception) -> None:
+        self._trace("<", item)
         if isinstance(item, lenient.Noise):
             self.noise = self.noise or str(item).strip()
         elif isinstance(item, Exception):
@@ -169,6 +194,8 @@ class Channel:
             self._inbox.put((message.id, Answer({}, message.error, self._status)))
         elif isinstance(message, types.JSONRPCRequest):
             self._outbox.send_nowait(SessionMessage(_reply_to(message)))
+        elif message.method == "notifications/tools/list_changed":
+            self.tools_changed = True
 
     def _explained(self, error: BaseException) -> BaseException:
         while isinstance(error, BaseExceptionGroup):
@@ -176,7 +203,7 @@ class Channel:
         if isinstance(error, ForecallError):
             return error
         if isinstance(error, httpx2.HTTPStatusError):
-            return refused(error.response.status_code)
+            return refused(error.response.status_code, self.http.challenge)
         if isinstance(error, lenient.Unreadable):
             return ForecallError(f"the server's answer {error}", "correct the server")
         if isinstance(error, anyio.WouldBlock):

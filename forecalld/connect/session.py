@@ -2,32 +2,37 @@
 
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from mcp.types import METHOD_NOT_FOUND
 from mcp.types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
 from forecalld import __version__
+from forecalld.connect import versions
+from forecalld.connect.access import Access
+from forecalld.connect.answers import SESSION_ENDED, TURNED_AWAY, as_reply, ends_session
 from forecalld.connect.channel import Answer, Channel, Lost, Silence, refused
-from forecalld.connect.reply import Reply, read_reply
+from forecalld.connect.reply import Reply
 from forecalld.connect.supervisor import MAX_MESSAGE_BYTES
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
-from forecalld.json_values import is_nested_beyond, items_of, text_of
+from forecalld.json_values import is_nested_beyond, items_of, table, text_of
 from forecalld.net import mcp_headers
 
 MAX_PAGES = 1000
 MAX_NESTING = 400
 DISCOVER_SECONDS = 3.0
 EMPTY_CURSOR_SECONDS = 5.0
+MOST_SETTLE_ROUNDS = 8
 META = "io.modelcontextprotocol/"
 _CLIENT = {"name": "forecall", "version": __version__}
 _WRONG_TRANSPORT = (400, 404, 405, 406)
 _UNAUTHORIZED = (401, 403)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Greeting:
     server: dict[str, Any]
     instructions: object
     has_tools: bool
+    tools_may_change: bool = False
 
 
 @contextmanager
@@ -58,6 +64,8 @@ class Session:
         self._channel: Channel | None = None
         self._last_noise = ""
         self._schemas: dict[str, object] = {}
+        self._offer: str = LATEST_HANDSHAKE_VERSION
+        self._access = Access(target)
 
     @property
     def noise(self) -> str:
@@ -65,19 +73,8 @@ class Session:
         return self._channel.safe(self._channel.noise) if self._channel else self._last_noise
 
     def open(self) -> None:
-        self._deadline = time.monotonic() + self._seconds
-        first, *fallback = _routes(self.target)
-        try:
-            self._greet(*first)
-        except Lost as lost:
-            # An old stdio server may exit at `server/discover`, which it does not know.
-            if not fallback or (first[0].url and lost.status not in _WRONG_TRANSPORT):
-                raise
-            try:
-                self._greet(*fallback[0])
-            except Lost as again:
-                telling = again.status in _UNAUTHORIZED or not first[0].url
-                raise (again if telling else lost) from None
+        self._access.load()
+        self._with_access(self._try_routes)
 
     def close(self) -> None:
         self._last_noise = self.noise
@@ -85,8 +82,56 @@ class Session:
         if channel:
             channel.close()
 
-    def list_tools(self) -> list[Any]:
-        """Every page, with each tool as it was on the wire."""
+    def list_tools(self, *, until: str = "") -> list[Any]:
+        """Every page, with each tool as it was on the wire, once the list has stopped changing.
+
+        It does not wait for changes to a list that has the tool named by `until`.
+        """
+        tools = self._pages()
+        for _ in range(MOST_SETTLE_ROUNDS):
+            if not self._may_change() or (until and until in self._schemas):
+                return tools
+            # Not every transport brings the server's notice of a change, so the list is read again.
+            time.sleep(self.target.settle_seconds)
+            self._restart_clock()
+            try:
+                before, tools = tools, self._pages()
+            except (Lost, Silence):
+                self.close()
+                self.target.tell("the tool list may change, and could not be read a second time")
+                return tools
+            if sorted(map(json.dumps, before)) == sorted(map(json.dumps, tools)):
+                return tools
+        self.target.tell("the tool list is still changing, so this one may be incomplete")
+        return tools
+
+    def call(self, name: str, arguments: dict[str, Any], *, widen_scope: bool = False) -> Reply:
+        """A call that hangs or kills the server is a reply too; the next one connects again.
+
+        With `widen_scope`, a person may be asked to grant a scope that the tool needs.
+        """
+        was_connected = self._channel is not None
+        params = {"name": name, "arguments": arguments}
+        try:
+            if not was_connected:
+                self.open()
+                was_connected = True
+            self._restart_clock()
+            return as_reply(self._request("tools/call", params, widen_scope=widen_scope))
+        except ForecallError as error:
+            if isinstance(error, Lost) and error.status in (*TURNED_AWAY, SESSION_ENDED):
+                return Reply("refused", str(error), status=error.status, hint=error.hint)
+            if not was_connected:
+                raise
+            self.close()
+            return Reply("no_answer", str(error), hint=error.hint)
+
+    def _may_change(self) -> bool:
+        if not (self._channel and self.target.settle_seconds):
+            return False
+        return self.greeting.tools_may_change or self._channel.tools_changed
+
+    def _pages(self) -> list[Any]:
         if self._channel is None:
             self.open()
         tools: list[Any] = []
@@ -112,60 +157,91 @@ class Session:
         self._schemas = {str(tool.get("name")): tool.get("inputSchema") for tool in named}
         return tools
 
-    def call(self, name: str, arguments: dict[str, Any]) -> Reply:
-        """A call that hangs or kills the server is a reply too; the next one connects again."""
-        if self._channel is None:
-            self.open()
+    def _with_access(self, step: Callable[[], T], *, widen_scope: bool = False) -> T:
+        """Takes the step again with a refreshed token, and then with a new sign-in."""
+        renewals_left = 2
+        while True:
+            try:
+                return step()
+            except Lost as lost:
+                lacks_scope = widen_scope and "insufficient_scope" in lost.challenge
+                may_renew = renewals_left and (lost.status == 401 or lacks_scope)
+                if not (may_renew and self._access.renew(lost)):
+                    raise self._access.explained(lost) from None
+                renewals_left -= 1
+                self.close()
+
+    def _restart_clock(self) -> None:
         self._deadline = time.monotonic() + self._seconds
+        if self._channel:
+            self._channel.http.waited_seconds = 0
+
+    def _try_routes(self) -> None:
+        self._restart_clock()
+        first, *fallback = _routes(self._access.signed(self.target))
         try:
-            answer = self._request("tools/call", {"name": name, "arguments": arguments})
-        except ForecallError as error:
-            if isinstance(error, Lost) and error.status in _UNAUTHORIZED:
+            self._greet(*first)
+        except Lost as lost:
+            if not fallback or (lost.status and lost.status not in _WRONG_TRANSPORT):
                 raise
-            self.close()
-            return Reply("no_answer", str(error))
-        if answer.error:
-            data = "" if answer.error.data is None else f"\n{json.dumps(answer.error.data)}"
-            return Reply("error", answer.error.message + data)
-        return read_reply(answer.result)
+            # An old server may exit or hang up at `server/discover`, which it does not know.
+            second = fallback[0] if lost.status or not first[1] else (first[0], False)
+            try:
+                self._greet(*second)
+            except Lost as again:
+                raise (
+                    again if again.status in _UNAUTHORIZED or not lost.status else lost
+                ) from None
 
     def _greet(self, target: Target, discover_first: bool) -> None:
         self.close()
-        self._channel = channel = Channel(target)
-        discovery = channel.ask(*self._stamped("server/discover", {})) if discover_first else 0
-        found = self._discovered(discovery) if discovery else None
-        self.greeting = (_modern(found) if found else None) or self._initialize(found)
+        self._channel = Channel(target)
+        self._channel.http.patience_seconds = self._seconds
+        try:
+            found = self._discover() if discover_first else None
+            self.greeting = (_modern(found) if found else None) or self._initialize(found)
+        except ForecallError:
+            self.close()
+            raise
         self.target = target
 
-    def _discovered(self, number: int) -> Answer | None:
+    def _discover(self) -> Answer | None:
         """None after a short silence, which is how some old servers treat an unknown method."""
         assert self._channel
+        number = self._channel.ask(*self._stamped("server/discover", {}))
         wait = min(DISCOVER_SECONDS, self._seconds / 3)
         try:
-            answer = self._channel.answer(number, min(self._deadline, time.monotonic() + wait))
+            return self._channel.answer(number, min(self._deadline, time.monotonic() + wait))
         except Silence:
             return None
-        if answer.status in _UNAUTHORIZED:
-            raise refused(answer.status)
-        return answer
+
+    def _offer_versions(self) -> Answer:
+        """A server should answer with a version that it speaks, but some refuse ours."""
+        assert self._channel
+        while True:
+            offer = {"protocolVersion": self._offer, "capabilities": {}, "clientInfo": _CLIENT}
+            answer = self._wait("initialize", self._channel.ask("initialize", offer))
+            older = answer.error and versions.next_offer(self._offer, answer.error, answer.status)
+            if not older:
+                return answer
+            self._offer = older
 
     def _initialize(self, found: Answer | None) -> Greeting:
         assert self._channel
-        offer = {
-            "protocolVersion": LATEST_HANDSHAKE_VERSION,
-            "capabilities": {},
-            "clientInfo": _CLIENT,
-        }
-        answer = self._wait("initialize", self._channel.ask("initialize", offer))
+        answer = self._offer_versions()
         if answer.error is None:
             version = answer.result.get("protocolVersion")
             usable = isinstance(version, str) and version.isascii() and version.isprintable()
-            agreed = str(version).strip() if usable else LATEST_HANDSHAKE_VERSION
+            agreed = str(version).strip() if usable else self._offer
             self._channel.notify("notifications/initialized", mcp_headers.of_session(agreed))
             return _greeting(answer.result, agreed, False, answer.result.get("serverInfo"))
+        # Another transport starts again from the newest version.
+        self._offer = LATEST_HANDSHAKE_VERSION
+        if found and found.status in _UNAUTHORIZED:
+            raise refused(found.status, self._channel.http.challenge)
         # The silence may have been a modern server that was slow to start.
         if found is None:
-            found = self._discovered(self._channel.ask(*self._stamped("server/discover", {})))
+            found = self._discover()
         if found and (greeting := _modern(found)):
             return greeting
         raise self._failure("initialize", answer)
@@ -200,7 +276,36 @@ class Session:
         # A server that has started over would only repeat its pages.
         return page if new and len(new) == len(offered) else {"tools": new}
 
-    def _request(self, method: str, params: dict[str, Any]) -> Answer:
+    def _request(self, method: str, params: dict[str, Any], *, widen_scope: bool = False) -> Answer:
+        def in_a_live_session() -> Answer:
+            try:
+                return self._send(method, params)
+            except Lost as lost:
+                if lost.status != SESSION_ENDED:
+                    raise
+                # The session has expired, and the specification tells a client to start another.
+                return self._send(method, params)
+
+        return self._with_access(in_a_live_session, widen_scope=widen_scope)
+
+    def _send(self, method: str, params: dict[str, Any]) -> Answer:
+        if self._channel is None:
+            self._try_routes()
+        try:
+            answer = self._exchange(method, params)
+        except Lost:
+            # On the old transport a refusal ends the connection.
+            if self.target.transport == "sse":
+                self.close()
+            raise
+        if not self.greeting.modern and ends_session(answer):
+            self.close()
+            raise Lost("the server has ended our session", "see the server's log", SESSION_ENDED)
+        if answer.status in TURNED_AWAY:
+            raise refused(answer.status)
+        return answer
+
+    def _exchange(self, method: str, params: dict[str, Any]) -> Answer:
         assert self._channel
         if self.greeting.modern:
             return self._wait(method, self._channel.ask(*self._stamped(method, params)))
@@ -218,7 +323,7 @@ class Session:
                 "check that it is an MCP server; if it is only slow, raise --timeout",
             ) from None
         if answer.status in _UNAUTHORIZED:
-            raise refused(answer.status)
+            raise refused(answer.status, self._channel.http.challenge)
         if is_nested_beyond(answer.result, MAX_NESTING):
             raise ForecallError(
                 f"the answer to {method} is nested over {MAX_NESTING} deep", "correct the server"
@@ -240,13 +345,11 @@ class Session:
     def _failure(self, method: str, answer: Answer) -> ForecallError:
         assert self._channel
         assert answer.error
-        data = answer.error.data
-        if isinstance(data, dict) and "supported" in data:
-            versions = self._channel.safe(json.dumps(data["supported"]))
-            return ForecallError(f"the server speaks only MCP {versions}", "upgrade Forecall")
+        said = self._channel.safe(answer.error.message)
+        if method == "initialize" and (listed := versions.listed_in(answer.error)):
+            return versions.none_in_common(listed, said)
         if answer.status:
             return refused(answer.status)
-        said = self._channel.safe(answer.error.message)
         return ForecallError(
             f"{method} failed with error {answer.error.code}: {said}{self._channel.last_words()}",
             "check that it is an MCP server, and see its log",
@@ -269,8 +372,8 @@ def _routes(target: Target) -> list[tuple[Target, bool]]:
 
 
 def _modern(found: Answer) -> Greeting | None:
-    versions, meta = found.result.get("supportedVersions"), found.result.get("_meta")
-    if not isinstance(versions, list) or LATEST_MODERN_VERSION not in versions:
+    spoken, meta = found.result.get("supportedVersions"), found.result.get("_meta")
+    if not isinstance(spoken, list) or LATEST_MODERN_VERSION not in spoken:
         return None
     server = meta.get(f"{META}serverInfo") if isinstance(meta, dict) else None
     return _greeting(found.result, LATEST_MODERN_VERSION, True, server)
@@ -280,4 +383,5 @@ def _greeting(result: dict[str, Any], version: str, modern: bool, server: object
     capabilities = result.get("capabilities")
     has_tools = isinstance(capabilities, dict) and "tools" in capabilities
     named = server if isinstance(server, dict) else {}
-    return Greeting(version, modern, named, result.get("instructions"), has_tools)
+    may_change = table(capabilities, "tools").get("listChanged") is True
+    return Greeting(version, modern, named, result.get("instructions"), has_tools, may_change)

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import parse_qsl, urlsplit
@@ -21,6 +21,7 @@ from redaction.values import looks_generated
 Transport = Literal["stdio", "http", "sse"]
 HIDDEN = SECRET
 MIN_SECRET_LENGTH = 6
+SETTLE_SECONDS = 1.5
 # A short flag and what follows it, except `python -u FILE`, `npx -p @scope/name` and `-p PORT`.
 _SHORT_SECRET = re.compile(r"-[Hk] .*|-u .*:.*|-p (?!@[\w.-]+/|[\d:]{2,11}$).*", re.DOTALL)
 _ASSIGNMENT = re.compile(r"(-{0,2}[\w.-]+)=(?!=\d[\w.]*$)(.*)", re.DOTALL)
@@ -44,6 +45,14 @@ class Target:
     network: Network | None = None
     # Errors name this machine's files. Only for those that go to the user and into no report.
     shows_paths: bool = False
+    # How long a tool list that may change must stay the same.
+    settle_seconds: float = SETTLE_SECONDS
+    # Hears what the user should know meanwhile, such as a wait.
+    tell: Callable[[str], None] = field(default=lambda text: None, compare=False)
+    # Takes a person to the address of a sign-in. None where nobody can be asked.
+    show_sign_in: Callable[[str], None] | None = field(default=None, compare=False)
+    # Hears of each message: `>` or `<`, its raw text, and the secrets that it may hold.
+    trace: Callable[[str, str, list[str]], None] | None = field(default=None, compare=False)
 
     def check(self) -> None:
         """Refuses what a library would refuse later, quoting the secret in it."""
@@ -92,6 +101,12 @@ class Target:
         # Such as AUTH_MODE=required, in the shell.
         plain |= {value for value in os.environ.values() if value.isalpha() and len(value) < 12}
         return [secret for secret in self.secrets() if secret not in plain]
+
+    def keys(self) -> list[str]:
+        """The credentials that no answer has a reason to hold, as it has for `?project=shop`."""
+        query = parse_qsl(self.url.partition("?")[2])
+        plain = {value for name, value in query if not mentions_secret(name)}
+        return [key for key in self.credentials() if key not in plain and not key.isdigit()]
 
     def _given_secrets(self) -> list[str]:
         inherited = [

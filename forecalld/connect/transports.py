@@ -15,6 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 from forecalld.connect import supervisor
 from forecalld.connect.supervisor import MAX_MESSAGE_BYTES
 from forecalld.connect.target import Target
+from forecalld.connect.traffic import HttpNotes, Traffic
 from forecalld.net import http
 
 KEPT_STDERR_BYTES = 16_384
@@ -65,9 +66,12 @@ async def open_stdio(target: Target, errors: ErrorOutput) -> AsyncIterator[Any]:
 
 
 @asynccontextmanager
-async def open_web(target: Target, on_status: Callable[[int], None]) -> AsyncIterator[Any]:
+async def open_web(
+    target: Target, on_status: Callable[[int], None], notes: HttpNotes | None = None
+) -> AsyncIterator[Any]:
     """`on_status` hears the HTTP status of each POST, which the SDK keeps to itself."""
-    client = _http_client(target, on_status)
+    client = _http_client(target)
+    client.auth = Traffic(target, on_status, notes or HttpNotes())
     if target.transport == "sse":
         async with sse_client(
             target.url,
@@ -85,10 +89,9 @@ async def open_web(target: Target, on_status: Callable[[int], None]) -> AsyncIte
         yield streams
 
 
-def _http_client(target: Target, on_status: Callable[[int], None]) -> httpx2.AsyncClient:
-    async def watch(response: httpx2.Response) -> None:
+def _http_client(target: Target) -> httpx2.AsyncClient:
+    async def limit(response: httpx2.Response) -> None:
         if response.request.method == "POST":
-            on_status(response.status_code)
             assert isinstance(response.stream, httpx2.AsyncByteStream)
             response.stream = _Limited(response.stream)
 
@@ -96,7 +99,7 @@ def _http_client(target: Target, on_status: Callable[[int], None]) -> httpx2.Asy
     # A compressed body could unpack to far more than the limit.
     client.headers["Accept-Encoding"] = "identity"
     client.headers.update(target.headers)
-    client.event_hooks["response"].append(watch)
+    client.event_hooks["response"].append(limit)
     return client
 
 

@@ -1,18 +1,27 @@
-"""The options that name a server, shared by `dump`, `scan` and `fix`."""
+"""The options that name a server, shared by `dump`, `scan`, `fix` and `call`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forecalld import paths
 from forecalld.cli.options import positive_number
+from forecalld.cli.output import warn
 from forecalld.errors import ForecallError, reason
 
 if TYPE_CHECKING:
     from forecalld.connect.target import Target
 
 DEFAULT_SECONDS = 60.0
+# Ours, and rarely a server's. `--env`, `--header` or `--project` often belong to the command.
+_OFTEN_MISPLACED = (
+    *("--out", "--output", "--check", "--json", "--probe", "--eval", "--tasks", "--runs"),
+    *("--allow", "--args", "--trace", "--fail-under", "--fail-on", "--fail-on-unreached"),
+    *("--max-turns", "--field", "--settle"),
+)
 
 
 def add_server_options(parser: ArgumentParser) -> None:
@@ -21,6 +30,12 @@ def add_server_options(parser: ArgumentParser) -> None:
     add("--sse", metavar="URL", help="use the old SSE transport, without trying the new one")
     add("--header", action="append", default=[], metavar='"NAME: VALUE"', help="for a URL")
     add_command_options(add)
+    add(
+        "--settle",
+        type=_seconds_or_zero,
+        metavar="SECONDS",
+        help="how long a tool list that may change must stay the same (default: 1.5)",
+    )
 
 
 def add_command_options(add: Callable[..., object]) -> None:
@@ -38,12 +53,30 @@ def add_command_options(add: Callable[..., object]) -> None:
 def parse(parser: ArgumentParser, words: list[str]) -> Namespace:
     """What follows the first `--` is the server's command, whatever options it holds."""
     split = words.index("--") if "--" in words else len(words)
-    args, unknown = parser.parse_known_args(words[:split])
+    args, unknown = parser.parse_known_intermixed_args(words[:split])
     if unknown:
         # The rest of a command that lacks its `--` may hold a key.
         parser.error(f"unexpected {unknown[0].partition('=')[0]}; a command goes after `--`")
     args.command = words[split + 1 :]
+    if misplaced := _misplaced_options(args, words[:split]):
+        warn(
+            f"{', '.join(misplaced)} went to the server, as does everything after `--`; "
+            "Forecall's own options go before it"
+        )
     return args
+
+
+def _misplaced_options(args: Namespace, own_words: list[str]) -> list[str]:
+    given = {word.partition("=")[0] for word in own_words}
+    passed_on = {word.partition("=")[0] for word in args.command} - given
+    ours = [name for name in _OFTEN_MISPLACED if name[2:].replace("-", "_") in args]
+    if args.command[-2:-1] == ["-o"] and "output" in args and not args.output:
+        ours.append("-o")
+    return [name for name in ours if name in passed_on]
+
+
+def _seconds_or_zero(text: str) -> float:
+    return 0 if text in ("0", "0.0") else positive_number(text)
 
 
 def is_url(word: str | None) -> bool:
@@ -51,6 +84,26 @@ def is_url(word: str | None) -> bool:
 
 
 def server_target(args: Namespace, command_name: str) -> "Target":
+    """The server that the options name, for a user who can be told things and perhaps asked."""
+    target = replace(_named_target(args, command_name), tell=warn)
+    if (seconds := getattr(args, "settle", None)) is not None:
+        target = replace(target, settle_seconds=seconds)
+    return replace(target, show_sign_in=show_sign_in) if has_terminal() else target
+
+
+def has_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
+def show_sign_in(address: str, *, browser: bool = True) -> None:
+    warn(f"to sign in to the server, open this address in a browser on this machine: {address}")
+    if browser and has_terminal():
+        from forecalld.search.service.sign_in import open_browser
+
+        open_browser(address)
+
+
+def _named_target(args: Namespace, command_name: str) -> "Target":
     from forecalld.connect.target import Target
 
     usage = f"write `forecall {command_name} -- COMMAND...` or `forecall {command_name} URL`"
