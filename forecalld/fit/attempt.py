@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import Literal
 
 from forecalld.connect.reply import Reply
@@ -12,7 +13,7 @@ from forecalld.fit.grading import failed
 from forecalld.fit.listing import Listing, parameters
 from forecalld.fit.model import Model, ToolUse
 from forecalld.fit.tasks import Task
-from forecalld.json_values import Json
+from forecalld.json_values import Json, items_of, table
 from redaction.engine import hide
 
 RESULT_CHARACTERS = 8000
@@ -62,6 +63,8 @@ class Agent:
         self._model, self._caller, self._max_turns = model, caller, max_turns
         self._system = f"{_PROMPT}\n\n{listing.instructions}".strip()
         self._names: dict[str, str] = {}
+        # By tool: each argument's own name, under the one that the model is shown.
+        self._arguments: dict[str, dict[str, str]] = {}
         self._offered = [self._offer(tool) for tool in listing.tools]
 
     def attempt(self, task: Task, run: int) -> Attempt:
@@ -90,25 +93,51 @@ class Agent:
 
     def _offer(self, tool: Json) -> Json:
         """The API takes fewer names and schemas than MCP does."""
-        name = re.sub(r"[^A-Za-z0-9_-]", "_", tool["name"])[:64]
-        while name in self._names:
-            name = f"{name[:56]}_{len(self._names)}" if len(name) > 62 else f"{name}_"
+        name = _accepted_name(tool["name"], "[^A-Za-z0-9_-]", self._names)
         self._names[name] = tool["name"]
         schema = tool.get("inputSchema", {})
         plain = {k: v for k, v in schema.items() if k not in ("anyOf", "oneOf", "allOf")}
         if len(plain) < len(schema):
             plain["properties"] = {p.name: p.schema or {} for p in parameters(tool)}
+        plain, self._arguments[tool["name"]] = _with_accepted_arguments(plain)
         described = {"description": tool["description"]} if "description" in tool else {}
         return {"name": name, **described, "input_schema": plain | {"type": "object"}}
 
     def _call(self, use: ToolUse, task: Task, seen: str, in_limit: bool) -> AgentCall:
         name = self._names.get(use.name) or hide(use.name, self._caller.secrets)
-        arguments = use.input if isinstance(use.input, dict) else {}
+        own_names = self._arguments.get(name, {})
+        arguments = {own_names.get(key, key): value for key, value in table(use.input).items()}
         origins = {key: origin(value, task.description, seen) for key, value in arguments.items()}
         allowed = in_limit and name in self._caller.allowed and isinstance(use.input, dict)
         return AgentCall(
             name, arguments, origins, self._caller.call(name, arguments) if allowed else None
         )
+
+
+def _accepted_name(name: str, refused: str, taken: Container[str]) -> str:
+    """`refused` matches each character that the API does not take."""
+    base = re.sub(refused, "_", name)[:64] or "_"
+    numbered = (f"{base[:56]}_{number}" for number in count(2))
+    return next(each for each in chain([base, f"{base}_"[:64]], numbered) if each not in taken)
+
+
+def _with_accepted_arguments(schema: Json) -> tuple[Json, dict[str, str]]:
+    """The API refuses a whole request for one argument such as `StartTime<`."""
+    properties = table(schema, "properties")
+    own_names = {name: name for name in properties if re.fullmatch(r"[A-Za-z0-9_.-]{1,64}", name)}
+    if len(own_names) == len(properties):
+        return schema, {}
+    for name in [name for name in properties if name not in own_names]:
+        own_names[_accepted_name(name, "[^A-Za-z0-9_.-]", own_names)] = name
+    shown = {own: name for name, own in own_names.items()}
+    renamed = {shown[own]: _noting_name(own, shown[own], each) for own, each in properties.items()}
+    required = [shown.get(str(own), own) for own in items_of(schema, "required")]
+    return schema | {"properties": renamed, "required": required}, own_names
+
+
+def _noting_name(own: str, shown: str, schema: object) -> object:
+    """The characters that were lost may be all that tells `Time<` from `Time>`."""
+    return schema if own == shown else table(schema) | {"title": own}
 
 
 def origin(value: object, task: str, seen: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import httpx2
@@ -21,6 +21,9 @@ RETRIES = 3
 ANSWER_SECONDS = 300
 FAILURES_IN_A_ROW = 3
 JSON_STARTS_TRIED = 20
+# Thinking counts toward a request's limit, so a cut answer is asked for again with more room.
+LIMIT_GROWTH = 4
+MAX_LIMIT = 20_000
 T = TypeVar("T")
 
 
@@ -67,6 +70,11 @@ class Turn:
     def text(self) -> str:
         return "".join(str(b.get("text", "")) for b in self.blocks if b.get("type") == "text")
 
+    @property
+    def has_thought(self) -> bool:
+        """Also true of an answer with nothing to show, as a server may leave the thinking out."""
+        return not self.blocks or any("thinking" in str(block.get("type")) for block in self.blocks)
+
 
 class Model:
     def __init__(self, access: Access, name: str, budget: int) -> None:
@@ -81,6 +89,8 @@ class Model:
         self.origin = addresses.origin(access.url)
         self._key = access.key
         self._failures = 0
+        # The limit that this model's thinking has needed so far.
+        self._thinking_limit = 0
         self._client = anthropic.Anthropic(
             api_key=access.key,
             base_url=access.url,
@@ -95,6 +105,15 @@ class Model:
         self, system: str, messages: list[Json], tools: list[Json] | None = None, limit: int = 1024
     ) -> Turn:
         request = {"system": system, "messages": messages, **({"tools": tools} if tools else {})}
+        limit = max(limit, self._thinking_limit)
+        turn = self._send_once(request, limit)
+        while turn.stop_reason == "max_tokens" and turn.has_thought and limit < MAX_LIMIT:
+            self._thinking_limit = limit = min(limit * LIMIT_GROWTH, MAX_LIMIT)
+            cut, turn = turn, self._send_once(request, limit)
+            turn = replace(turn, tokens=turn.tokens and turn.tokens + (cut.tokens or 0))
+        return turn
+
+    def _send_once(self, request: Json, limit: int) -> Turn:
         expected = estimate_tokens(json.dumps(request, ensure_ascii=False))
         if self.spent + expected >= self.budget:
             raise BudgetSpent(f"the cap of {self.budget:,} tokens is reached", "raise --max-tokens")
@@ -120,6 +139,10 @@ class Model:
                 raise ModelFailed("the model refused", "try another --model")
             if (found := find_json(turn.text, form)) is not None:
                 return found
+            if turn.stop_reason == "max_tokens":
+                limit = min(limit * LIMIT_GROWTH, MAX_LIMIT)
+        if turn.stop_reason == "max_tokens":
+            raise ModelFailed("the model's answer was cut off at its limit", "try another --model")
         raise ModelFailed("the model's answer is not the JSON asked for", "try another --model")
 
     def _post(self, request: Json, limit: int) -> bytes:
@@ -146,6 +169,8 @@ class Model:
             return ModelStopped(message, f"check {KEY_VARIABLE} and its account")
         if status == 404 or status < 400:
             return ModelStopped(message, f"check --model and {URL_VARIABLE}")
+        if status == 400:
+            return ModelFailed(message, "`forecall lint --advice` shows what an API may refuse")
         return ModelFailed(message, "try again later, or with another --model")
 
 
