@@ -23,6 +23,8 @@ STATIC_AXES = (NAMESPACING, STRICTNESS)
 # Worst first.
 SEVERITIES = ("error", "warning", "info")
 Severity = Literal["error", "warning", "info"]
+# The rule of a tool that gave the probe no result, through no fault that could be seen.
+NEVER_REACHED = "no-result"
 
 
 @dataclass(frozen=True)

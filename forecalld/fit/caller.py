@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from forecalld.connect.reply import Reply
 from forecalld.errors import ForecallError
+from forecalld.fit.listing import no_such_tool
 from forecalld.json_values import Json
-from forecalld.text import one_line, storable
+from forecalld.text import storable
 from redaction.engine import hide
 
 if TYPE_CHECKING:
@@ -23,10 +24,7 @@ class Caller:
     def __init__(self, session: "Session", tools: list[Json], allow: Collection[str]) -> None:
         names = list(dict.fromkeys(tool["name"] for tool in tools))
         if unknown := [name for name in allow if name not in names]:
-            raise ForecallError(
-                f"--allow names `{one_line(unknown[0])}`, which is not one of the server's tools",
-                "`forecall dump` lists them",
-            )
+            raise no_such_tool(unknown[0], names, "--allow")
         # Of two tools with one name, either might be the one that runs.
         self.writers = {tool["name"] for tool in tools if not _read_only(tool)}
         self.skipped = [
@@ -41,6 +39,10 @@ class Caller:
         self._credentials = session.target.credentials()
         # Kept from all that is printed or saved, since any name may hold a secret.
         self.secrets = session.target.secrets()
+        self.keys = session.target.keys()
+        # Of the calls made, those that HTTP let through to a tool, and the last that it did not.
+        self.answered = 0
+        self.refusal: Reply | None = None
 
     def call(self, name: str, arguments: Json) -> Reply:
         if name not in self.allowed:
@@ -52,6 +54,15 @@ class Caller:
                 raise ServerGone(str(error), error.hint) from None
             raise
         self._unanswered = reply.kind == "no_answer"
+        if reply.kind == "refused":
+            self.refusal = reply
+        else:
+            self.answered += 1
+        # A sign-in may have been renewed meanwhile.
+        token = self._session.target.headers.get("Authorization", "").rpartition(" ")[2]
+        if token not in self.secrets and token in self._session.target.secrets():
+            for known in (self._credentials, self.secrets, self.keys):
+                known.append(token)
         return replace(reply, text=storable(hide(reply.text, self._credentials)))
 
 

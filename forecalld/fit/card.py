@@ -10,6 +10,13 @@ from forecalld.fit.listing import Listing
 from forecalld.json_values import Json
 
 _PENALTIES = {"error": 2, "warning": 1, "info": 0}
+# A server with one of these does not work, whatever else is good about it.
+_BREAKING = (
+    *("valid-call-fails", "no-answer", "server-gone", "output-breaks-schema", "client-refuses"),
+    *("error-leaks-secret", "error-leaks-stack", "result-leaks-secret", "result-leaks-stack"),
+)
+# The most that it then scores: a C, or a B where the fault is only likely.
+_CEILINGS = {"error": 6.9, "warning": 8.9}
 _NO_TOOLS = Finding(
     "no-tools",
     NAMESPACING,
@@ -61,6 +68,18 @@ def scorecard(listing: Listing, evidence: Measurements) -> Json:
     }
 
 
+def findings_of(card: Json) -> list[Json]:
+    return [found for row in card["axes"].values() for found in row["findings"]]
+
+
+def ceiling(card: Json) -> tuple[float, list[str]]:
+    """The most that the weighted score may be, and the rules whose findings set that limit."""
+    breaking = [found for found in findings_of(card) if found["ruleId"] in _BREAKING]
+    limits = [(_CEILINGS.get(found["severity"], 10), found["ruleId"]) for found in breaking]
+    lowest = min((limit for limit, _ in limits), default=10)
+    return lowest, list(dict.fromkeys(rule for limit, rule in limits if limit == lowest))
+
+
 def _counted(axis: str, findings: list[Finding]) -> Json:
     lost = sum(_PENALTIES[found.severity] for found in findings if found.axis == axis)
     return {"score": max(1, 10 - lost), "kind": "deterministic"}
@@ -98,6 +117,7 @@ def _aggregate(axes: Json, evidence: Measurements) -> Json:
         # Neither a lenient judge nor lean results may make a gain of that.
         probed = {axis: _observed(axis, Measurements(evidence.probe))["score"] for axis in axes}
         aggregate["weighted"] = min(aggregate["weighted"], _weighted(probed | static))
+    aggregate["weighted"] = min(aggregate["weighted"], ceiling({"axes": axes})[0])
     return aggregate
 
 

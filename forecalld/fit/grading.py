@@ -2,19 +2,21 @@
 
 import json
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from forecalld.connect.reply import Reply
 from forecalld.connect.target import HIDDEN, holds_secret
 from forecalld.failure.naming import is_named_in
 from forecalld.failure.suspect import error_line
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark, Severity
+from forecalld.json_values import Json, text_of
 from forecalld.lint.advice.advise import estimate_tokens
 from forecalld.privacy.excerpt import opening
 from forecalld.text import one_line
-from redaction import redact
+from redaction import explain, redact, secret_values
 from redaction.engine import hide
+from redaction.names import mentions_secret, words_of
 
 # Estimated tokens, and the points lost above them.
 _SIZE_PENALTIES = ((8000, 5), (2000, 3), (500, 1))
@@ -40,6 +42,20 @@ _RUNTIME_ERROR = re.compile(
     r"int\(\) argument must|slice indices must|indices must be integers|expected str, bytes"
     r"|requires string as left operand|not supported between instances"
 )
+# An exception that nobody handled. The first is all that the Python SDK says of one.
+_CRASH = re.compile(
+    r"^Error (?:executing|calling) tool \S+$|(?i:\binternal (?:server )?error\b|\bunhandled\b)"
+    r"|\b(?:Type|Key|Index|Attribute|Name|Reference|Import|ModuleNotFound|ZeroDivision)Error\b"
+    r"|NoneType|has no attribute|Cannot read propert|is not (?:a function|defined|iterable)"
+    r"|NullPointerException|NullReferenceException|nil pointer|panicked at|division by zero"
+)
+# A tool whose name ends so hands over other people's text, such as a file or a log.
+_RELAYED = re.compile(r"(?:file|content|document|page|diff|patch|log|trace|stacktrace)s?")
+_SHOWS_ERRORS = re.compile(
+    r"(?i)\b(?:logs?|stack ?traces?|tracebacks?|exceptions|crash(?:es)?|issues?|events?|console)\b"
+)
+# Names whose value only says where the next page starts.
+_CURSOR = re.compile(r"(?i)(?:page|next|continuation|sync|cursor)\w{0,12}\W{1,6}$")
 
 
 @dataclass(frozen=True)
@@ -63,6 +79,11 @@ def failed(reply: Reply) -> bool:
     return reply.kind != "result" or error_line(reply.text) is not None
 
 
+def is_crash(reply: Reply) -> bool:
+    text = opening(reply.text).strip()
+    return any(pattern.search(text) for pattern in (_CRASH, _STACK, _RUNTIME_ERROR))
+
+
 def grade_error(reply: Reply, tool: str, arguments: Sequence[str]) -> ErrorGrade:
     """`arguments` are those that may be at fault."""
     text = opening(reply.text)
@@ -82,9 +103,15 @@ def grade_error(reply: Reply, tool: str, arguments: Sequence[str]) -> ErrorGrade
 
 
 def mark_error(
-    reply: Reply, tool: str, arguments: Sequence[str], occasion: str, secrets: Sequence[str] = ()
+    reply: Reply,
+    tool: str,
+    arguments: Sequence[str],
+    occasion: str,
+    secrets: Sequence[str] = (),
+    *,
+    sent: Json | None = None,
 ) -> Mark:
-    """`occasion` completes "When ...", as in "the argument is missing"."""
+    """`occasion` completes "When ...", as in "the argument is missing". `sent` is the call."""
 
     def finding(rule: str, severity: Severity, fault: str) -> Finding:
         param = arguments[0] if len(arguments) == 1 else ""
@@ -94,7 +121,7 @@ def mark_error(
     if reply.kind == "no_answer":
         silence = f"When {occasion}, no answer comes: {said}"
         return Mark(ERRORS, 1, [finding("no-answer", "error", silence)])
-    grade = grade_error(reply, tool, arguments)
+    grade = grade_error(replace(reply, text=_without_echoes(reply.text, sent)), tool, arguments)
     lacks = {
         "which argument": not grade.names_argument,
         "what is expected": not grade.says_expected,
@@ -124,6 +151,8 @@ def mark_result(reply: Reply, tool: str) -> Mark:
         # Scripts without spaces have a word in every few characters.
         words = max(len(reply.text.split()), tokens // 3)
         untyped = next((points for above, points in _PROSE_PENALTIES if words > above), 0)
+        if _relays_text(tool):
+            untyped = 1
         if untyped > 1:
             faults["output-prose"] = "A result was prose; return typed fields."
         lost += untyped
@@ -131,6 +160,44 @@ def mark_result(reply: Reply, tool: str) -> Mark:
         lost += 1
     findings = [Finding(rule, LEANNESS, "warning", fault, tool) for rule, fault in faults.items()]
     return Mark(LEANNESS, max(1, 10 - lost), findings)
+
+
+def result_leaks(reply: Reply, tool: Json, sent: Json, keys: Sequence[str]) -> Iterator[Finding]:
+    """`keys` are those that the server was given."""
+    name, whole = tool["name"], json.dumps(reply.raw, ensure_ascii=False)
+    text = _without_echoes(f"{opening(reply.text)}\n{opening(json.dumps(reply.structured))}", sent)
+    is_relayed = _relays_text(name)
+    if any(json.dumps(key, ensure_ascii=False)[1:-1] in whole for key in keys):
+        message = "Its result holds a key that the server was given."
+        yield Finding("result-leaks-secret", LEANNESS, "error", message, name)
+    elif not is_relayed and _shows_secret(text):
+        message = "Its result holds what looks like a password or a key."
+        yield Finding("result-leaks-secret", LEANNESS, "warning", message, name)
+    purpose = f"{' '.join(words_of(name))} {text_of(tool, 'description')}"
+    if _STACK.search(text) and not (is_relayed or _SHOWS_ERRORS.search(purpose)):
+        message = "Its result holds a stack trace."
+        yield Finding("result-leaks-stack", LEANNESS, "error", message, name)
+
+
+def _relays_text(tool: str) -> bool:
+    return any(map(_RELAYED.fullmatch, words_of(tool)[-1:]))
+
+
+def _shows_secret(text: str) -> bool:
+    return any(
+        holds_secret(text[max(0, found.start - 40) : found.end + 1])
+        and not _CURSOR.search(text[max(0, found.start - 40) : found.start])
+        for found in explain(text)[1]
+    )
+
+
+def _without_echoes(text: str, sent: Json | None) -> str:
+    """A secret of the call's own is no leak when the answer repeats it."""
+    text = opening(text)
+    named = [v for k, v in (sent or {}).items() if isinstance(v, str) and mentions_secret(k)]
+    for value in (*secret_values(sent), *named):
+        text = text.replace(value, "")
+    return text
 
 
 def typed_value(reply: Reply) -> object:

@@ -8,10 +8,11 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from forecalld.connect.target import HIDDEN
 from forecalld.fit.attempt import AgentCall, Attempt
-from forecalld.fit.axes import SELECTION, STRICTNESS, Finding, Mark, rounded
+from forecalld.fit.axes import LEANNESS, SELECTION, STRICTNESS, Finding, Mark, rounded
 from forecalld.fit.grading import mark_error, mark_result
 from forecalld.fit.listing import parameters
 from forecalld.fit.model import Model
+from forecalld.fit.valid_calls import Call, result_faults
 from forecalld.json_values import Json
 from forecalld.privacy.excerpt import safe_text
 from forecalld.text import one_line
@@ -60,7 +61,9 @@ def marks(attempt: Attempt, tools: list[Json], secrets: list[str]) -> Iterator[M
     for index, call in enumerate(attempt.calls):
         if call.reply and call.succeeded:
             yield mark_result(call.reply, call.tool)
-        elif call.reply:
+            faults = result_faults(named[call.tool], Call(call.arguments, call.reply), ())
+            yield Mark(LEANNESS, None, list(faults))
+        elif call.reply and call.reply.kind != "refused":
             arguments = [parameter.name for parameter in parameters(named[call.tool])]
             reply = replace(call.reply, text=hide(call.reply.text, secret_values(call.arguments)))
             mark = mark_error(reply, call.tool, arguments, "the agent's call failed", secrets)

@@ -1,7 +1,8 @@
 """A tool list under study: as it came, and as tools whose fields can be trusted."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 
 from forecalld.errors import ForecallError
@@ -11,6 +12,7 @@ from forecalld.lint.lenient import read_document, usable_tools
 from forecalld.lint.reading import ToolList, from_document
 from forecalld.lint.refusals import InputError
 from forecalld.lint.shapes import Shape, Shapes, TooIntricate
+from forecalld.text import one_line
 
 MAX_TOOLS = 1000
 MAX_BYTES = 16 * 2**20
@@ -76,6 +78,14 @@ def read_listing(path: str) -> Listing:
     if found.root == ("tools",):
         return Listing(document)
     return Listing({"tools": document["result"]["tools"] if found.root else document})
+
+
+def no_such_tool(name: str, names: Collection[str], named_by: str) -> ForecallError:
+    near = get_close_matches(name, names, n=1)
+    return ForecallError(
+        f"{named_by} names `{one_line(name, 80)}`, which is not one of the server's tools",
+        f"did you mean `{one_line(near[0], 80)}`?" if near else "`forecall dump` lists them",
+    )
 
 
 def parameters(tool: Json) -> list[Parameter]:

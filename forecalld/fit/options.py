@@ -1,10 +1,11 @@
 """What the user chose for a scan or a fix. This module loads nothing that a model needs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from forecalld.errors import ForecallError
+from forecalld.json_values import Json
 
 TASKS_FILE = "tasks.json"
 
@@ -19,6 +20,8 @@ class FitOptions:
     tasks_file: Path | None
     runs: int
     max_turns: int
+    # For the probe: the arguments of calls that should succeed, by tool.
+    known_good: dict[str, list[Json]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,9 @@ from forecalld.fit.axes import (
     Severity,
 )
 from forecalld.fit.listing import Listing, parameters
-from forecalld.json_values import Json
+from forecalld.json_values import Json, table
 from forecalld.lint.lenient import FIELDS, has_name
+from redaction.names import words_of, wordset
 
 OVERLAPS_PER_TOOL = 10
 _RULES: dict[str, tuple[str, Severity]] = {
@@ -36,9 +37,18 @@ _VAGUE_NAME = re.compile(
     "(?i).{0,2}|call|delete|do|exec|execute|fetch|get|go|list|post|put|read|run|send|set|write"
 )
 _PREFIX = re.compile(r"[a-z0-9]++(?=[_A-Z-])")
+# A name that starts with one of these says what the tool does, and not where it belongs.
+_VERBS = wordset(
+    "add analyze apply browse build calculate call cancel check clear close compare compute "
+    "convert copy count create delete describe disable download edit enable execute export "
+    "extract fetch find generate get import insert inspect list load lookup make manage modify "
+    "move open parse patch post put query read remove rename render reset resolve retrieve run "
+    "save search select send set show start stop submit toggle update upload validate verify view "
+    "write"
+)
 _PROMISES_PROSE = re.compile(
     r"(?i)\b(?:(?:returns?|provides?) (?:an? )?(?:detailed|comprehensive|full|complete"
-    r"|lengthy|long)"
+    r"|lengthy|long)(?! (?:errors?|paths?|urls?|ids?|names?|lists?|json|objects?|records?)\b)"
     r"|returns? (?:an? )?(?:description|explanation|summary|overview|narrative)"
     r"|outputs? (?:an? )?(?:human.readable|prose|natural.language)"
     r"|returns? a string (?:that|containing|with|describing))\b"
@@ -55,7 +65,7 @@ def check(listing: Listing) -> list[Finding]:
         *_malformed(listing.document["tools"]),
         *(found for tool in listing.tools for found in (*_wording(tool), *_arguments(tool))),
         *_odd_prefixes(names),
-        *_overlaps(names),
+        *_overlaps(listing.tools),
     ]
 
 
@@ -82,10 +92,16 @@ def _wording(tool: Json) -> Iterator[Finding]:
         yield _finding("no-error-docs", "Say when the tool fails, and what to do then.", name)
     if _VAGUE_NAME.fullmatch(name):
         yield _finding("vague-tool-name", "Put what it acts on in the name.", name)
-    if _PROMISES_PROSE.search(description):
+    if _PROMISES_PROSE.search(description) and not _has_typed_output(tool):
         yield _finding("prose-output-hint", "It promises prose; return typed fields.", name)
     if "outputSchema" not in tool:
         yield _finding("no-output-schema", "Declare an outputSchema.", name)
+
+
+def _has_typed_output(tool: Json) -> bool:
+    """An SDK gives a tool that returns text a schema too, with one string in it."""
+    fields = table(tool, "outputSchema", "properties")
+    return len(fields) > 1 or any(table(field).get("type") != "string" for field in fields.values())
 
 
 def _arguments(tool: Json) -> Iterator[Finding]:
@@ -107,25 +123,48 @@ def _arguments(tool: Json) -> Iterator[Finding]:
 def _odd_prefixes(names: list[str]) -> Iterator[Finding]:
     prefixes = [found[0] if (found := _PREFIX.match(name)) else "" for name in names]
     for usual, count in Counter(filter(None, prefixes)).most_common(1):
-        if len(names) >= 3 and count > len(names) / 2:
+        if len(names) >= 3 and count > len(names) / 2 and usual not in _VERBS:
             message = f"Most tools start with `{usual}`, and this one does not."
             odd = (name for name, prefix in zip(names, prefixes, strict=True) if prefix != usual)
             yield from (_finding("prefix-consistency", message, name) for name in odd)
 
 
-def _overlaps(names: list[str]) -> Iterator[Finding]:
-    bare = [re.sub(r"[_\s-]", "", name).lower() for name in names]
-    for later, name in enumerate(names):
-        alike = (names[earlier] for earlier in range(later) if _alike(bare[earlier], bare[later]))
-        for other in islice(alike, OVERLAPS_PER_TOOL):
-            message = f"The name is close to `{other}`; say when to use which."
-            yield _finding("overlapping-tool-names", message, name)
+def _overlaps(tools: list[Json]) -> Iterator[Finding]:
+    words = [words_of(tool["name"]) or [tool["name"]] for tool in tools]
+    for later, tool in enumerate(tools):
+        alike = (tools[earlier] for earlier in range(later) if _alike(words[earlier], words[later]))
+        unexplained = (other for other in alike if not _are_told_apart(tool, other))
+        for other in islice(unexplained, OVERLAPS_PER_TOOL):
+            message = f"The name is close to `{other['name']}`; say when to use which."
+            yield _finding("overlapping-tool-names", message, tool["name"])
 
 
-def _alike(one: str, other: str) -> bool:
-    if one in other or other in one:
+def _are_told_apart(one: Json, other: Json) -> bool:
+    """Whether either description speaks of the other tool."""
+    return one["name"] != other["name"] and any(
+        not named["name"].isalpha()
+        and named["name"] in naming.get("description", "").replace(naming["name"], "")
+        for named, naming in ((one, other), (other, one))
+    )
+
+
+def _alike(one: list[str], other: list[str]) -> bool:
+    """`get_note` is not like `set_note`, nor `lock` like `unlock`, nor `read` like `thread`."""
+    if len(one) == len(other):
+        differing = [
+            sorted(pair, key=len) for pair in zip(one, other, strict=True) if pair[0] != pair[1]
+        ]
+        if len(differing) == 1 and _are_other_actions(*differing[0]):
+            return False
+    spaced, other_spaced = (f" {' '.join(words)} ".replace("s ", " ") for words in (one, other))
+    if spaced in other_spaced or other_spaced in spaced:
         return True
-    return min(len(one), len(other)) >= 5 and _within_edits(one, other, 2)
+    bare, other_bare = "".join(one), "".join(other)
+    return min(len(bare), len(other_bare)) >= 5 and _within_edits(bare, other_bare, 2)
+
+
+def _are_other_actions(shorter: str, longer: str) -> bool:
+    return {shorter, longer} <= _VERBS or longer in (f"un{shorter}", f"de{shorter}")
 
 
 def _within_edits(one: str, other: str, edits: int) -> bool:

@@ -1,20 +1,22 @@
 """Arguments made from a schema: ones that fit it, and ones with exactly one mistake."""
 
 import math
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from forecalld.fit.listing import Parameter, parameters
-from forecalld.json_values import Json
-from forecalld.lint.arguments import branches_of, description_of, properties_of, required_of
+from forecalld.fit.pattern_sample import matching
+from forecalld.json_values import Json, items_of
+from forecalld.lint.arguments import branches_of, properties_of, required_of
 from forecalld.lint.shapes import resolve
+from redaction.names import words_of
 
 MAX_LENGTH = 10_000
 MAX_LEVELS = 4
 MAX_MEMBERS = 10
-# The `.invalid` domain never resolves, so a tool that fetches these reaches nobody.
+# The `.invalid` domain never resolves, and the IP addresses are those kept for documentation,
+# so a tool that fetches these reaches nobody.
 _FORMATS = {
     "uri": "https://example.invalid/",
     "url": "https://example.invalid/",
@@ -23,9 +25,11 @@ _FORMATS = {
     "date": "2024-01-02",
     "date-time": "2024-01-02T03:04:05Z",
     "time": "03:04:05Z",
+    "duration": "PT1S",
+    "ipv4": "192.0.2.1",
+    "ipv6": "2001:db8::1",
     "uuid": "00000000-0000-4000-8000-000000000000",
 }
-_QUOTED_EXAMPLE = re.compile(r"""(?i)(?:e\.g\.|example|such as)[,: ]+["'`]([^"'`]{1,80})["'`]""")
 # No lenient validator turns these into another type.
 _WRONG_VALUES: dict[str, object] = {"string": "wrong", "array": [12345], "boolean": True}
 
@@ -39,31 +43,24 @@ class Mistake:
 
 
 def fitting_arguments(tool: Json, known: Mapping[str, object] | None) -> Json:
-    """The required arguments. `known` holds values from the server's own results, by name.
-
-    With None, no value is tried that might name something real, not even the schema's example.
-    """
+    """The required arguments, from `known` by name or else made up, so naming nothing real."""
     root = tool.get("inputSchema", {})
-    arguments = {}
-    for parameter in filter(lambda each: each.required, parameters(tool)):
-        made = _sample(parameter.schema, root, parameter.name, 0)
-        real = [] if known is None else _real_values(parameter, root, known)
-        fits = (v for v in real if type(v) is type(made) and "://" not in str(v))
-        arguments[parameter.name] = made if parameter.shape.values else next(fits, made)
-    return arguments
+    made = {p.name: sample(p.schema, root, p.name) for p in parameters(tool) if p.required}
+    return {name: (known or {}).get(name, value) for name, value in made.items()}
 
 
 def mistakes(tool: Json, fitting: Json) -> Iterator[Mistake]:
     """At most one of each kind: missing, mistyped and out of range."""
     root = tool.get("inputSchema", {})
     ordered = sorted(parameters(tool), key=lambda parameter: not parameter.required)
-    if ordered and ordered[0].required:
+    # A server is right to fill in a default, even of an argument that it calls required.
+    if ordered and ordered[0].required and "default" not in flattened(ordered[0].schema, root):
         name = ordered[0].name
         rest = {key: value for key, value in fitting.items() if key != name}
         yield Mistake(name, "the argument is missing", rest)
     wrong = {
         "has the wrong type": ((p.name, _mistyped(p)) for p in ordered),
-        "is out of range": ((p.name, _out_of_range(_flat(p.schema, root))) for p in ordered),
+        "is out of range": ((p.name, _out_of_range(flattened(p.schema, root))) for p in ordered),
     }
     for fault, candidates in wrong.items():
         for name, value in candidates:
@@ -72,17 +69,7 @@ def mistakes(tool: Json, fitting: Json) -> Iterator[Mistake]:
                 break
 
 
-def _real_values(parameter: Parameter, root: Json, known: Mapping[str, object]) -> list[object]:
-    """Values that may exist on the server, likeliest first."""
-    name, flat = parameter.name, _flat(parameter.schema, root)
-    examples = flat["examples"] if isinstance(flat.get("examples"), list) else []
-    quoted = _QUOTED_EXAMPLE.findall(description_of(flat)[:2000])
-    an_id = known.get("id") if name.endswith(("_id", "Id", "ID")) else None
-    here = "." if name.lower().endswith(("path", "dir", "directory")) else None
-    return [known.get(name), an_id, *examples, flat.get("default"), *quoted, here]
-
-
-def _flat(schema: object, root: Json) -> Json:
+def flattened(schema: object, root: Json) -> Json:
     """The schema with its reference, or its first branch that is not null, merged in."""
     flat = dict(schema) if isinstance(schema, dict) else {}
     for _ in range(MAX_LEVELS):
@@ -97,7 +84,7 @@ def _flat(schema: object, root: Json) -> Json:
     return flat
 
 
-def _type(flat: Json) -> str:
+def type_of(flat: Json) -> str:
     declared = flat.get("type", "object" if "properties" in flat else "string")
     names = declared if isinstance(declared, list) else [declared]
     return next((name for name in names if isinstance(name, str) and name != "null"), "string")
@@ -110,26 +97,35 @@ def _bound(flat: Json, key: str) -> float | None:
     return value if is_number and abs(value) < 2**53 else None
 
 
-def _sample(schema: object, root: Json, name: str, level: int) -> object:
-    flat = _flat(schema, root)
+def sample(schema: object, root: Json, name: str, level: int = 0) -> object:
+    flat = flattened(schema, root)
     lists = [[flat.get("const")], flat.get("enum")]
     given = [v for values in lists if isinstance(values, list) for v in values if v is not None]
-    kind = _type(flat)
+    kind = type_of(flat)
     if given:
         return given[0]
     if kind in ("integer", "number"):
         return _number(flat)
     if kind == "array":
-        count = min(max(1, int(_bound(flat, "minItems") or 0)), MAX_MEMBERS)
-        return (
-            [_sample(flat.get("items"), root, name, level + 1)] * count
-            if level < MAX_LEVELS
-            else []
-        )
+        return _members(flat, root, name, level + 1) if level < MAX_LEVELS else []
     if kind == "object":
         wanted = sorted(required_of(flat))[:MAX_MEMBERS] if level < MAX_LEVELS else []
-        return {key: _sample(properties_of(flat).get(key), root, key, level + 1) for key in wanted}
+        return {key: sample(properties_of(flat).get(key), root, key, level + 1) for key in wanted}
     return False if kind == "boolean" else _text(flat, name)
+
+
+def _members(flat: Json, root: Json, name: str, level: int) -> list[object]:
+    if fixed := items_of(flat, "prefixItems") or items_of(flat, "items"):
+        return [sample(schema, root, name, level) for schema in fixed[:MAX_MEMBERS]]
+    count = min(max(1, int(_bound(flat, "minItems") or 0)), MAX_MEMBERS)
+    first = sample(flat.get("items"), root, name, level)
+    if not flat.get("uniqueItems"):
+        return [first] * count
+    if choices := items_of(flattened(flat.get("items"), root), "enum"):
+        return choices[:count]
+    if isinstance(first, str):
+        return [first + "x" * extra for extra in range(count)]
+    return [first + extra for extra in range(count)] if isinstance(first, int) else [first]
 
 
 def _number(flat: Json) -> float:
@@ -138,13 +134,30 @@ def _number(flat: Json) -> float:
     lows = [low, None if above is None else math.floor(above) + 1]
     highs = [high, None if below is None else math.ceil(below) - 1]
     number = max([1, *(each for each in lows if each is not None)])
-    return min([number, *(each for each in highs if each is not None)])
+    number = min([number, *(each for each in highs if each is not None)])
+    if (step := _bound(flat, "multipleOf") or 0) >= 1:
+        return math.ceil(number / step) * step
+    floor = low if above is None else above
+    ceiling = high if below is None else below
+    # No whole number lies between such bounds as 0 and 1.
+    is_outside = floor is not None and (number < floor or number == above)
+    return (
+        (floor + ceiling) / 2
+        if is_outside and floor is not None and ceiling is not None
+        else number
+    )
 
 
 def _text(flat: Json, name: str) -> str:
-    by_name = next((text for kind, text in _FORMATS.items() if name.lower().endswith(kind)), "test")
+    last_word = (words_of(name) or [""])[-1]
+    by_name = _FORMATS.get(last_word, "test")
     text = _FORMATS.get(str(flat.get("format")), by_name)
     shortest = min(int(_bound(flat, "minLength") or 0), MAX_LENGTH)
+    # A pattern may spell out a real address, which must not be fetched.
+    if isinstance(pattern := flat.get("pattern"), str) and "format" not in flat:
+        patterned = matching(pattern, shortest)
+        if patterned and "://" not in patterned + text:
+            return patterned
     return text.ljust(shortest, "x")[: int(_bound(flat, "maxLength") or MAX_LENGTH)]
 
 

@@ -39,7 +39,8 @@ class ServerScan:
         if self.caller and with_probe:
             from forecalld.fit.probe import probe
 
-            marks = probe(self.caller, self.listing.tools, self._listener.progress)
+            tools, known_good = self.listing.tools, self._options.known_good
+            marks = probe(self.caller, tools, self._listener.progress, known_good)
             self.evidence.probe.extend(marks)
         if self.caller and self.model:
             from forecalld.fit.model import BudgetSpent

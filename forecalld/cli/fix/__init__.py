@@ -1,6 +1,7 @@
 """`forecall fix`: rewrites descriptions, and measures the rewrite."""
 
 import os
+from argparse import ArgumentParser
 
 from forecalld.cli.fix import view
 from forecalld.cli.options import dump as dump_options
@@ -10,10 +11,14 @@ from forecalld.errors import ForecallError
 from forecalld.fit.fix import FIXED_FILE, ListFix
 
 
-def run_words(words: list[str]) -> int:
+def make_parser() -> ArgumentParser:
     parser = scan_options.make_parser("fix", "rewrite descriptions, and measure the rewrite")
     parser.add_argument("--field", metavar="SERVER", help="this server's name in the local KB")
-    args = dump_options.parse(parser, words)
+    return parser
+
+
+def run_words(words: list[str]) -> int:
+    args = dump_options.parse(make_parser(), words)
     fixed = args.out / FIXED_FILE
     if args.target and fixed.exists() and os.path.realpath(args.target) == os.path.realpath(fixed):
         raise ForecallError(f"{FIXED_FILE} would be written over its own input", "give --out DIR")

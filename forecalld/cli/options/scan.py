@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from forecalld.cli.options import dump as dump_options
 from forecalld.cli.options import whole_number
 from forecalld.cli.output import print_error, say, warn
+from forecalld.cli.parsing import Parser
 from forecalld.connect.dump import capture
 from forecalld.errors import ForecallError
 from forecalld.fit.listing import Listing, read_listing
@@ -25,7 +26,7 @@ DEFAULT_MODEL = "claude-haiku-4-5"
 
 def make_parser(name: str, description: str) -> ArgumentParser:
     usage = f"forecall {name} [OPTION]... (-- COMMAND... | URL | --sse URL | FILE)"
-    parser = ArgumentParser(f"forecall {name}", usage, description, allow_abbrev=False)
+    parser = Parser(f"forecall {name}", usage, description)
     add = parser.add_argument
     add("target", nargs="?", metavar="URL|FILE", help="a server, or a saved tool list")
     add("--out", type=Path, default=Path(), metavar="DIR", help="for the files (default: .)")

@@ -4,10 +4,11 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from forecalld.cli.options.dump import is_url
-from forecalld.cli.output import say
-from forecalld.fit.axes import SELECTION, SEVERITIES, STATIC_AXES, grade
+from forecalld.cli.output import say, warn
+from forecalld.fit.axes import NEVER_REACHED, SELECTION, SEVERITIES, STATIC_AXES, grade
+from forecalld.fit.card import ceiling, findings_of
 from forecalld.json_values import Json
-from forecalld.lint.formats.terminal import wants_colour
+from forecalld.terminal import Style, paint
 from forecalld.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
     from forecalld.fit.model import Model
 
 FINDINGS_PER_AXIS = 8
-_COLOURS = {"A": 32, "B": 32, "C": 33, "D": 31, "F": 31}
+PLACES_SHOWN = 6
+_COLOURS: dict[str, Style] = {"A": "green", "B": "green", "C": "yellow", "D": "red", "F": "red"}
+_SEVERITY_COLOURS: dict[str, Style] = {"error": "red", "warning": "yellow", "info": "dim"}
 
 
 def show_card(card: Json, lint_average: float, args: Namespace, *, all_failed: bool) -> None:
@@ -34,15 +37,44 @@ def show_card(card: Json, lint_average: float, args: Namespace, *, all_failed: b
     say()
     _show_score("Lint score", aggregate["lintScore"], "namespacing and param-strictness")
     basis = "lint score and judge" if "evalScore" in aggregate else f"{measured} of 5 axes"
-    cap = "; no attempt passed, so at most the score without --eval" if all_failed else ""
-    _show_score("Weighted", aggregate["weighted"], basis + cap)
+    if unreached := _unreached(card):
+        basis += f"; {counted(len(unreached), 'tool')} never reached"
+    _show_score("Weighted", aggregate["weighted"], basis)
     say(f"  {'Descriptions':<26}{lint_average:>4.1f} / 100    by `forecall lint`")
     if judged := aggregate.get("evalScore"):
         spread = f"standard deviation {judged['stdev']:g} over " if judged["n"] > 1 else ""
         _show_score("Judge", judged["mean"], f"{spread}{counted(judged['n'], 'run')}")
+    if all_failed:
+        say("\nSince no attempt passed, the weighted score is at most that without --eval.")
+    limit, rules = ceiling(card)
+    if rules and aggregate["weighted"] == limit:
+        held_by = _places([found for found in findings_of(card) if found["ruleId"] in rules])
+        say(f"\nThe weighted score is held to {limit} by {held_by} ({', '.join(rules)}).")
     for axis, row in card["axes"].items():
-        _show_findings(axis, row["findings"])
+        _show_findings(axis, [each for each in row["findings"] if each["ruleId"] != NEVER_REACHED])
     say()
+
+
+def show_reach(card: Json, probed: list[str]) -> None:
+    """Says which of the probed tools the scores tell nothing about."""
+    unreached = _unreached(card)
+    if not probed:
+        say("The probe called no tool, so nothing shows whether they work.")
+    elif not unreached:
+        share = f"{len(probed)} of {len(card['tools'])}"
+        say(f"Every tool that may be probed got a valid call: {share}.")
+    else:
+        title = f"Never reached: {len(unreached)} of {counted(len(probed), 'probed tool')}."
+        say(paint("bold", title), " Nothing shows whether these work.")
+        for why in dict.fromkeys(found["message"] for found in unreached):
+            names = [found["tool"] for found in unreached if found["message"] == why]
+            say(f"  {one_line(', '.join(names))}\n    {one_line(why, 300)}")
+        say("--args FILE gives the probe arguments that work.\n")
+
+
+def warn_of_unreached(card: Json) -> None:
+    if names := [found["tool"] for found in _unreached(card)]:
+        warn(f"never reached by the probe: {one_line(', '.join(names))}")
 
 
 def show_eval(attempts: list["Attempt"], planned: int, model: "Model") -> None:
@@ -79,22 +111,32 @@ def _show_axis(axis: str, row: Json, args: Namespace) -> None:
 
 def _show_score(label: str, score: float, note: str) -> None:
     letter = grade(score)
-    if wants_colour():
-        letter = f"\x1b[1;{_COLOURS[letter]}m{letter}\x1b[0m"
     number = f"{score:>4}" if isinstance(score, int) else f"{score:>4.1f}"
-    print(f"  {label:<26}{number} / 10  {letter}  {note}")
+    say(f"  {label:<26}{number} / 10  ", paint(_COLOURS[letter], letter), f"  {note}")
 
 
 def _show_findings(axis: str, findings: list[Json]) -> None:
     """One line for each thing said, with all the places that it is said of."""
-    places: dict[tuple[str, str], list[str]] = {}
+    alike: dict[tuple[str, str], list[Json]] = {}
     for found in sorted(findings, key=lambda found: SEVERITIES.index(found["severity"])):
-        place = ".".join(found[key] for key in ("tool", "param") if key in found)
-        places.setdefault((found["severity"], found["message"]), []).append(place)
-    if places:
-        say(f"\n{axis}")
-    for (severity, message), where in list(places.items())[:FINDINGS_PER_AXIS]:
-        named = one_line(", ".join(filter(None, where)) or "the server", 100)
-        say(f"  {severity:<8} {named}\n{'':11}{one_line(message, 300)}")
-    if len(places) > FINDINGS_PER_AXIS:
-        say(f"  and {len(places) - FINDINGS_PER_AXIS} more in compat.json")
+        alike.setdefault((found["severity"], found["message"]), []).append(found)
+    if alike:
+        say("\n", paint("bold", axis))
+    for (severity, message), group in list(alike.items())[:FINDINGS_PER_AXIS]:
+        say("  ", paint(_SEVERITY_COLOURS[severity], f"{severity:<8}"), f" {_places(group)}")
+        say(f"{'':11}{one_line(message, 300)}")
+    if len(alike) > FINDINGS_PER_AXIS:
+        say(f"  and {len(alike) - FINDINGS_PER_AXIS} more in compat.json")
+
+
+def _places(findings: list[Json]) -> str:
+    places = (
+        ".".join(found[key] for key in ("tool", "param") if key in found) for found in findings
+    )
+    names = [one_line(place, 80) or "the server" for place in dict.fromkeys(places)]
+    more = f" and {len(names) - PLACES_SHOWN} more" if len(names) > PLACES_SHOWN else ""
+    return ", ".join(names[:PLACES_SHOWN]) + more
+
+
+def _unreached(card: Json) -> list[Json]:
+    return [found for found in findings_of(card) if found["ruleId"] == NEVER_REACHED]

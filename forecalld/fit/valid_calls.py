@@ -1,0 +1,81 @@
+"""Marks the answers to calls that fit the schema: does the tool work, and is its result sound?"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from forecalld.connect.reply import Reply, read_reply
+from forecalld.fit.axes import ERRORS, LEANNESS, NEVER_REACHED, Finding, Mark, Severity
+from forecalld.fit.conformance import output_misfit
+from forecalld.fit.grading import failed, is_crash, mark_error, quote, result_leaks
+from forecalld.fit.guesses import blames
+from forecalld.json_values import Json
+from forecalld.privacy.excerpt import opening
+from redaction import redact
+
+ASKS_A_PERSON = read_reply({"resultType": "input_required"})
+_OCCASION = "a call fits the schema"
+_ABOUT_A_VALUE = re.compile(
+    r"(?i)not (?:be )?found|no such|(?:not|n't) (?:exist|find|resolve)"
+    r"|\bno (?:\w+ ){1,3}(?:with|named|found|for|match)"
+    r"|unknown (?!error)|invalid|not (?:a )?valid|unsupported|unrecogni[sz]ed"
+    r"|must be|expected|malformed|out of range|outside|\b(?:not|is) a (?:file|directory)"
+    r"|\bE(?:NOENT|ISDIR|NOTDIR)\b|\b(?:400|404|422)\b|ENOTFOUND \S*\.invalid"
+)
+# No argument mends these, though their words may be those above: "invalid API key".
+_ABOUT_THE_SERVER = re.compile(
+    r"(?i)api[ _-]?key|credential|unauthori[sz]ed|authenticat|\bconnect(?:ion)?\b|ECONN|timed? out"
+    r"|unavailable|not (?:configured|implemented|installed|set)\b|no such (?:table|column)"
+    r"|no module named|command not found|\b(?:401|50[0-4])\b"
+)
+
+
+@dataclass(frozen=True)
+class Call:
+    arguments: Json
+    reply: Reply
+
+    @property
+    def seems_our_fault(self) -> bool:
+        """Whether the error is one that a wrong guess at a value would get."""
+        text = opening(self.reply.text)
+        if _ABOUT_THE_SERVER.search(text) and "example.invalid" not in text:
+            return False
+        named = any(blames(text, name, value) for name, value in self.arguments.items())
+        is_about_values = named or bool(self.arguments and _ABOUT_A_VALUE.search(text))
+        return is_about_values and not is_crash(self.reply)
+
+
+def result_faults(tool: Json, call: Call, keys: Sequence[str]) -> Iterator[Finding]:
+    """What is wrong with a result besides its size."""
+    name = tool["name"]
+    if fault := output_misfit(tool, call.reply):
+        message = f"Its result breaks its outputSchema, so clients reject it: {redact(fault)}"
+        yield Finding("output-breaks-schema", LEANNESS, "error", message, name)
+    yield from result_leaks(call.reply, tool, call.arguments, keys)
+
+
+def mark_failure(tool: str, call: Call, secrets: Sequence[str]) -> Mark:
+    """Grades the error, which an agent will meet too."""
+    return mark_error(
+        call.reply, tool, list(call.arguments), _OCCASION, secrets, sent=call.arguments
+    )
+
+
+def broken(tool: str, call: Call, secrets: Sequence[str], *, is_sure: bool) -> Finding:
+    """`is_sure` is false where a guessed value might be the cause, though the error hides it."""
+    severity: Severity = "error" if is_sure else "warning"
+    said = quote(call.reply, secrets)
+    message = f"A valid call fails: {said}"
+    if not is_sure:
+        message = f"No call that fits the schema worked, and the error blames no argument: {said}"
+    return Finding("valid-call-fails", ERRORS, severity, message, tool)
+
+
+def never_reached(tool: str, why: str) -> Mark:
+    return Mark(LEANNESS, None, [Finding(NEVER_REACHED, LEANNESS, "info", why, tool)])
+
+
+def is_final(reply: Reply) -> bool:
+    """Whether other arguments could not do better."""
+    return not failed(reply) or reply.kind in ("no_answer", "refused")
