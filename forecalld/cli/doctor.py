@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from forecalld import paths
 from forecalld.cli.options import positive_number
-from forecalld.cli.output import print_json, progress_line, say
+from forecalld.cli.output import print_json, progress_line, say, say_lines
 from forecalld.doctor.check import Check
 from forecalld.doctor.checkup import check_all
 from forecalld.errors import FAILED, ForecallError
@@ -55,7 +55,9 @@ def _print(checks: Sequence[Check], *, as_json: bool) -> int:
         print_json([{"ok": not check.fix, **vars(check)} for check in checks])
         return FAILED if failed else 0
     for check in checks:
-        say(_verdict(check), paint("bold", f"{check.subject}:"), f" {check.message}")
+        first, *more = check.message.split("\n")
+        say(_verdict(check), paint("bold", f"{check.subject}:"), f" {first}")
+        say_lines(f"      {line}" for line in more)
         if check.fix or check.advice:
             say("      ", paint("green", "fix:"), f" {check.fix or check.advice}")
     if failed:

@@ -4,16 +4,17 @@ import math
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from itertools import groupby
 
 from forecalld import config
 from forecalld.cli.layout import fields, heading
 from forecalld.cli.options import kb_location, moment, project, whole_number
 from forecalld.cli.output import print_json, say, say_lines, warn
 from forecalld.errors import ForecallError
-from forecalld.failure.steps import quoted
 from forecalld.json_values import Json
 from forecalld.kb import queries
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
+from forecalld.report.wording import condition_of
 from forecalld.terminal import cells, columns, paint, styled
 from forecalld.text import counted, one_line
 
@@ -109,7 +110,7 @@ def _listed(pitfall: Pitfall) -> Iterator[str]:
     fits = cells(f"{title}  {frequency}") <= (columns() or math.inf)
     yield styled(title, "  " if fits else "\n    ", frequency)
     yield f"    {one_line(pitfall.gist, LINE_CHARS) or '(no text)'}"
-    if condition := _condition(pitfall):
+    if condition := condition_of(pitfall):
         yield f"    when: {one_line(condition, LINE_CHARS)}"
     for workaround in [one for one in pitfall.workarounds if one.told_as][:SHOWN_WORKAROUNDS]:
         fix = f" {one_line(workaround.told_as, LINE_CHARS)} "
@@ -117,14 +118,6 @@ def _listed(pitfall: Pitfall) -> Iterator[str]:
             "    ", paint("green", "fix:"), fix, paint("dim", f"({_evidence(workaround)})")
         )
     yield ""
-
-
-def _condition(pitfall: Pitfall) -> str:
-    argument, operation = pitfall.group.operation_argument, ""
-    if argument:
-        value = quoted(pitfall.operation, 60) if pitfall.operation else "one particular operation"
-        operation = f"`{argument}` is {value}"
-    return ", and ".join(dict.fromkeys(filter(None, (operation, pitfall.trigger))))
 
 
 def _subject(pitfall: Pitfall) -> str:
@@ -178,12 +171,12 @@ def _detailed(details: Json) -> Iterator[str]:
         "Identity": one_line(group.identity),
         "Seen": _frequency(pitfall) + first,
         "Gist": one_line(pitfall.gist),
-        "When": one_line(_condition(pitfall)),
+        "When": one_line(condition_of(pitfall)),
         "Arguments": one_line(passed, 600),
     }
     yield from fields((label, value) for label, value in about.items() if value)
     yield heading("Error")
-    yield from (f"  {line}" for line in group.text.split("\n"))
+    yield from (f"  {line}" for line in group.text.rstrip().split("\n"))
     yield heading("Workarounds")
     for workaround in details["workarounds"]:
         yield from _detailed_workaround(workaround)
@@ -211,7 +204,10 @@ def _events(title: str, entries: list[Json]) -> Iterator[str]:
     if len(entries) == queries.HISTORY_ENTRIES:
         title += f" (the last {len(entries)})"
     yield heading(title)
-    yield from map(_event, entries)
+    for words, alike in groupby(entries, _event):
+        first, *rest = (entry["at"] for entry in alike)
+        more = f", and {len(rest)} more by {_when(rest[-1])}" if rest else ""
+        yield styled("  ", paint("dim", _when(first, ":%S")), f"  {words}{more}")
     if not entries:
         yield "  nothing recorded"
 
@@ -219,7 +215,7 @@ def _events(title: str, entries: list[Json]) -> Iterator[str]:
 def _event(entry: Json) -> str:
     client = f" ({one_line(entry['client'], 40)})" if entry["client"] else ""
     words = EVENT_WORDS[entry["event"]].format(entry["record_id"] or "the gist")
-    return f"  {_when(entry['at'], ':%S')}  {words}{client}"
+    return words + client
 
 
 def _when(at: float, finer: str = "") -> str:

@@ -28,7 +28,7 @@ SECTIONS = {
     "Learn from failures": {
         "failures": "list what failed and what fixed it",
         "report": "show what advice did, and what each server costs",
-        "kb": "edit, export and import records, or serve a team's KB",
+        "kb": "decide what agents are told, or serve a team's KB",
         "search": "find the right tool for a task",
     },
     "Control what is kept and sent": {
@@ -40,6 +40,7 @@ SECTIONS = {
     },
     "Write better tools": {
         "dump": "save a server's tool list",
+        "call": "call one tool, and show its answer",
         "lint": "score tool descriptions",
         "explain": "give the reason for a lint rule",
         "diff": "compare two tool lists",
@@ -51,11 +52,11 @@ SECTIONS = {
         "daemon": "start, stop or run the daemon",
         "service": "start the daemon when you log in",
         "hook": "hand a client's event on standard input to the daemon",
-        "wrap": "run a stdio server so that any client gets the sensor and the advice",
+        "wrap": "run a stdio server with the sensor and advice, for any client",
         "mcp": "serve Forecall's tools over stdio",
         "completion": "print the code that completes commands in your shell",
-        "login": "sign in to a Tool Search service",
-        "logout": "forget that sign-in",
+        "login": "sign in to an MCP server, or a Tool Search service",
+        "logout": "forget a sign-in",
     },
 }
 COMMANDS = {name: summary for section in SECTIONS.values() for name, summary in section.items()}

@@ -44,6 +44,8 @@ def check_servers(project: str, seconds: float, progress: Callable[[str], None])
 def _working(cost: Json) -> Check:
     subject = one_line(cost["server"])
     message = f"it starts, with {counted(cost['tools'], 'tool')} of about {cost['tokens']:,} tokens"
-    if idle := findings.idle_tools(cost):
-        return Check(subject, f"{message}; {idle['message']}", advice=idle["fix"])
-    return Check(subject, message)
+    idle = findings.idle_tools(cost)
+    if idle is None:
+        return Check(subject, message)
+    detail = ", but was never called" if idle["kind"] == "idle_server" else f"; {idle['message']}"
+    return Check(subject, message + detail, advice=idle["fix"])

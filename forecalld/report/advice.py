@@ -1,13 +1,17 @@
 """What agents were told and what followed, in the shape that `--json` prints."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 
 from forecalld.json_values import Json
+from forecalld.kb.pitfall import Pitfall
+from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.store import effects, groups, history, usage
 from forecalld.kb.store.effects import Followed, Rates
 from forecalld.kb.store.groups import Group
 from forecalld.report.figures import date_of, span_of
+from forecalld.report.wording import condition_of
 from forecalld.storage.database import Sql
 
 
@@ -21,12 +25,12 @@ def advice_given(db: Sql | None, report: Json, project: str | None, *, one_serve
     by_group = defaultdict(list)
     for row in followed:
         by_group[row.group_id].append(row)
-    told = _read_groups(db, list(by_group)) if db else []
+    told = _read_pitfalls(db, list(by_group)) if db else []
     if one_server:
-        told = [group for group in told if _is_among(group, report["servers"])]
-    rows = [row for group in told for row in by_group[group.id]]
+        told = [one for one in told if _is_among(one.group, report["servers"])]
+    rows = [row for one in told for row in by_group[one.group.id]]
     rates = effects.read_rates(db) if db else {}
-    pitfalls = [_pitfall(group, by_group[group.id], rates.get(group.id)) for group in told]
+    pitfalls = [_pitfall(one, by_group[one.group.id], rates.get(one.group.id)) for one in told]
     messages, chars = effects.read_cost(db, first_day, project) if db else (0, 0)
     return {
         "messages": None if one_server else messages,
@@ -40,10 +44,10 @@ def advice_given(db: Sql | None, report: Json, project: str | None, *, one_serve
     }
 
 
-def _read_groups(db: Sql, ids: list[str]) -> list[Group]:
-    step = history.GROUPS_A_QUERY
+def _read_pitfalls(db: Sql, ids: list[str]) -> list[Pitfall]:
+    reader, step = PitfallReader(db, time.time()), history.GROUPS_A_QUERY
     parts = (ids[start : start + step] for start in range(0, len(ids), step))
-    return [group for part in parts for group in groups.read_many(db, part)]
+    return [one for part in parts for one in reader.read(groups.read_many(db, part))]
 
 
 def _is_among(group: Group, servers: Sequence[Json]) -> bool:
@@ -62,12 +66,13 @@ def _outcomes(rows: Sequence[Followed]) -> Json:
     return {"told": sum(counts.values()), **counts}
 
 
-def _pitfall(group: Group, rows: Sequence[Followed], rates: Rates | None) -> Json:
+def _pitfall(pitfall: Pitfall, rows: Sequence[Followed], rates: Rates | None) -> Json:
     return {
-        "id": group.id,
-        "server": group.server,
-        "tool": group.tool,
-        "gist": group.wording or group.gist or group.text,
+        "id": pitfall.group.id,
+        "server": pitfall.group.server,
+        "tool": pitfall.group.tool,
+        "gist": pitfall.gist,
+        "when": condition_of(pitfall),
         **_outcomes(rows),
         "first_told": date_of(usage.day_of(rates.first_told_at)) if rates else None,
         "before": _rate(rates.calls_before, rates.failures_before) if rates else None,

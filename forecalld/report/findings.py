@@ -1,18 +1,17 @@
 """What is wrong with a server, each with what to do about it."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 
 from forecalld.json_values import Json
 from forecalld.report import wording
 from forecalld.report.definitions import tokens_of
-from forecalld.text import counted, one_line
+from forecalld.text import one_line
 
 NAMED_TOOLS = 3
 MAX_NAME_CHARS = 60
 MAX_CAUSE_CHARS = 400
 _REMEDIES = {
-    "fails often": "`forecall failures --server {server}` lists the causes and their fixes",
+    "fails often": "`forecall failures --server NAME` lists the causes and their fixes",
     "slow": "see the server's log for the cause, or have agents ask for less at a time",
     "large results": "tell agents how to ask for less, in a note: `forecall kb note --help`",
 }
@@ -57,11 +56,12 @@ def idle_tools(cost: Json) -> Json | None:
             f"{len(idle):,} of its {cost['tools']:,} tools, never called, take {tokens}: {names}",
             "switch off those that you do not need, in the server's options or in your client",
         )
+    clients = " and ".join(cost["clients"]) or "your client"
     return _finding(
         "idle_server",
         cost["server"],
-        f"never called, yet its definitions take {tokens} ({counted(len(idle), 'tool')})",
-        f"take it out of the config of {' and '.join(cost['clients']) or 'your client'}, "
+        f"never called, yet its definitions take {tokens}",
+        f"if you can do without it, take it out of the config of {clients}, "
         "or add it only to the projects that need it",
     )
 
@@ -75,8 +75,7 @@ def _concerns(server: Json) -> Iterator[Json]:
         if places:
             named = [f"{_name(one['tool'])} ({wording.cells(one)[column]})" for one in places]
             message = f"{concern} in {_some(named)}"
-            fix = remedy.format(server=shlex.quote(one_line(server["server"])))
-            yield _finding(concern.replace(" ", "_"), server["server"], message, fix)
+            yield _finding(concern.replace(" ", "_"), server["server"], message, remedy)
 
 
 def _some(names: Sequence[str]) -> str:

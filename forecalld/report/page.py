@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import starmap
 from pathlib import Path
 
 from forecalld import paths
@@ -69,15 +70,16 @@ def _body(report: Json) -> Iterator[Markup]:
     if "definitions" in report:
         yield _card("What each server costs", *_definitions(report))
     if report.get("findings"):
-        yield _card("What to do", tag("ul", *map(_finding, report["findings"]), class_="findings"))
+        items = starmap(_findings, wording.by_fix(report["findings"]).items())
+        yield _card("What to do", tag("ul", *items, class_="findings"))
     if report["unused"]:
-        items = (
+        idle = (
             tag(
                 "li", tag("b", _name(one["server"])), " ", tag("small", wording.disuse(one, report))
             )
             for one in report["unused"]
         )
-        yield _card("Configured, but not called", tag("ul", *items, class_="unused"))
+        yield _card("Configured, but not called", tag("ul", *idle, class_="unused"))
     yield tag("footer", prose(" ".join([NOTES, *wording.caveats(report)])))
 
 
@@ -107,7 +109,8 @@ def _advice(advice: Json) -> Iterator[Markup]:
 
 def _told_pitfall(pitfall: Json) -> list[str]:
     subject = tag("code", _name(f"{pitfall['server']} / {pitfall['tool']}"))
-    gist = tag("small", one_line(pitfall["gist"], MAX_CAUSE_CHARS), class_="identity")
+    when = f" (when {pitfall['when']})" if pitfall["when"] else ""
+    gist = tag("small", prose(one_line(pitfall["gist"] + when, MAX_CAUSE_CHARS)), class_="identity")
     return [
         tag("div", subject, gist, class_="name", title=f"Failure {pitfall['id']}"),
         *(f"{pitfall[key]:,}" for key in ("told", *wording.OUTCOMES)),
@@ -128,9 +131,9 @@ def _definitions(report: Json) -> Iterator[Markup]:
         yield tag("details", tag("summary", "The tools that were never called"), names)
 
 
-def _finding(finding: Json) -> Markup:
-    what = tag("p", tag("b", _name(finding["server"])), ": ", prose(finding["message"]))
-    return tag("li", what, tag("p", prose(finding["fix"]), class_="fix"), class_="name")
+def _findings(fix: str, alike: list[Json]) -> Markup:
+    what = (tag("p", tag("b", _name(one["server"])), ": ", prose(one["message"])) for one in alike)
+    return tag("li", *what, tag("p", prose(fix), class_="fix"), class_="name")
 
 
 def _totals(report: Json) -> Markup:
@@ -182,7 +185,8 @@ def _cause(pitfall: Pitfall) -> Markup:
     text = tag("samp", one_line(pitfall.gist, MAX_CAUSE_CHARS), title=f"Failure {group.id}")
     remedy = one_line(pitfall.remedy, MAX_CAUSE_CHARS)
     fix = tag("p", prose(remedy), class_="fix") if remedy else ""
-    when = tag("p", one_line(f"when {pitfall.trigger}", MAX_CAUSE_CHARS)) if pitfall.trigger else ""
+    condition = one_line(wording.condition_of(pitfall), MAX_CAUSE_CHARS)
+    when = tag("p", prose(f"when {condition}")) if condition else ""
     return tag("li", tag("b", f"{pitfall.count:,}×"), tag("div", text, when, fix))
 
 

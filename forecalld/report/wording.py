@@ -1,9 +1,11 @@
 """How the terminal and the page both write a figure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from forecalld import paths
+from forecalld.failure.steps import quoted
 from forecalld.json_values import Json
+from forecalld.kb.pitfall import Pitfall
 from forecalld.text import counted, one_line
 
 COLUMNS = ("Calls", "Failed", "Median", "p95", "Result")
@@ -58,6 +60,15 @@ def _is_new(report: Json) -> bool:
     return report.get("recorded_since", "") is None
 
 
+def condition_of(pitfall: Pitfall) -> str:
+    """Which calls fail, where that is known."""
+    argument, operation = pitfall.group.operation_argument, ""
+    if argument:
+        value = quoted(pitfall.operation, 60) if pitfall.operation else "one particular operation"
+        operation = f"`{argument}` is {value}"
+    return ", and ".join(dict.fromkeys(filter(None, (operation, pitfall.trigger))))
+
+
 def advice_cost(advice: Json) -> str:
     if not advice["messages"]:
         return "" if advice["told"] else "No advice was given in this period."
@@ -86,12 +97,18 @@ def rate(side: Json | None) -> str:
     return f"{percent(side['failures'], side['calls'])} of {counted(side['calls'], 'call')}"
 
 
+def by_fix(findings: Iterable[Json]) -> dict[str, list[Json]]:
+    """So that a fix is said once, after all the findings that it is for."""
+    grouped: dict[str, list[Json]] = {}
+    for finding in findings:
+        grouped.setdefault(finding["fix"], []).append(finding)
+    return grouped
+
+
 def definitions_summary(report: Json) -> str:
     costs = report["definitions"]
     if not costs:
-        return (
-            "Not yet measured. `forecall dump --all DIR` starts each server, and saves its tools."
-        )
+        return "Not measured. `forecall dump --all DIR` starts each server, and saves its tools."
     total = compact(sum(one["tokens"] for one in costs))
     since = report["recorded_since"]
     return (

@@ -68,8 +68,8 @@ def _causes(servers: Sequence[Json]) -> Iterator[str]:
         group = pitfall.group
         yield _title(group.id, server, group.tool, paint("red", counted(pitfall.count, "time")))
         yield f"    {_text(pitfall.gist)}"
-        if pitfall.trigger:
-            yield f"    when: {_text(pitfall.trigger)}"
+        if condition := wording.condition_of(pitfall):
+            yield f"    when: {_text(condition)}"
         if remedy := pitfall.remedy:
             yield styled("    ", paint("green", "fix:"), f" {_text(remedy)}")
 
@@ -81,11 +81,10 @@ def _title(group_id: str, server: str, tool: str, times: str) -> str:
 def _advice(advice: Json, width: int | None, most: int | None) -> Iterator[str]:
     yield heading("Advice, and what followed")
     if cost := wording.advice_cost(advice):
-        yield f"  {cost}"
+        yield f"  {cost}\n" if advice["told"] else f"  {cost}"
     if not advice["told"]:
         return
     heads = _heads("Pitfalls told", ["Times", *wording.OUTCOMES.values()])
-    yield ""
     yield from table(heads, wording.occasion_rows(advice), 2, width)
     yield paint("dim", f"  {wording.AVOIDED_MEANS}")
     yield ""
@@ -93,10 +92,13 @@ def _advice(advice: Json, width: int | None, most: int | None) -> Iterator[str]:
         told = f"told {counted(pitfall['told'], 'time')}"
         yield _title(pitfall["id"], pitfall["server"], pitfall["tool"], told)
         yield f"    {_text(pitfall['gist'])}"
+        if pitfall["when"]:
+            yield f"    when: {_text(pitfall['when'])}"
         yield f"    then: {wording.outcomes(pitfall)}"
         if pitfall["first_told"]:
             before, after = wording.rate(pitfall["before"]), wording.rate(pitfall["after"])
-            yield f"    rate: {before} before {pitfall['first_told']}, and {after} since"
+            first = f"it was first told, on {pitfall['first_told']}"
+            yield f"    rate: {before} before {first}, and {after} since"
     if hidden := len(advice["pitfalls"][most:] if most else ()):
         yield paint("dim", f"  and {hidden:,} more (--all)")
 
@@ -119,18 +121,21 @@ def _idle_tools(costs: Sequence[Json]) -> Iterator[str]:
 def _findings(findings: Sequence[Json]) -> Iterator[str]:
     if findings:
         yield heading("What to do")
-    for finding in findings:
-        style: Style = "red" if finding["kind"] == "not_starting" else "yellow"
-        yield styled("  - ", paint(style, _name(finding["server"])), f": {finding['message']}")
-        yield styled("    ", paint("green", "fix:"), f" {finding['fix']}")
+    for fix, alike in wording.by_fix(findings).items():
+        for finding in alike:
+            style: Style = "red" if finding["kind"] == "not_starting" else "yellow"
+            yield styled("  - ", paint(style, _name(finding["server"])), f": {finding['message']}")
+        yield styled("    ", paint("green", "fix:"), f" {fix}")
 
 
 def _unused(report: Json) -> Iterator[str]:
-    if report["unused"]:
+    named = {finding["server"] for finding in report.get("findings", ())}
+    unused = [server for server in report["unused"] if server["server"] not in named]
+    if unused:
         yield heading("Configured, but not called")
-    for server in report["unused"]:
+    for server in unused:
         yield f"  {_name(server['server'])}: {wording.disuse(server, report)}"
-    if report["calls"] >= MIN_CALLS_TO_JUDGE and any(one["observed"] for one in report["unused"]):
+    if report["calls"] >= MIN_CALLS_TO_JUDGE and any(one["observed"] for one in unused):
         yield styled("  ", paint("green", "fix:"), f" {wording.UNUSED_FIX}")
 
 
