@@ -8,6 +8,7 @@ URL = "a full URL"
 ABSOLUTE_PATH = "an absolute path"
 RELATIVE_PATH = "a relative path"
 DATE = "a date (YYYY-MM-DD)"
+BARE_DATE = "a date without dashes (YYYYMMDD)"
 LOCAL_TIME = "an ISO 8601 time without a zone"
 ZONED_TIME = "an ISO 8601 time with a zone"
 CLOCK_TIME = "a 24-hour time (HH:MM)"
@@ -17,7 +18,7 @@ LOWER_CASE = "lower case"
 SMALLER = "a smaller number"
 LAST_PART = "only its last part, not a URL or path"
 
-TIMES = (DATE, LOCAL_TIME, ZONED_TIME, CLOCK_TIME)
+TIMES = (DATE, BARE_DATE, LOCAL_TIME, ZONED_TIME, CLOCK_TIME)
 # What a fix may ask for.
 WANTED = (URL, ABSOLUTE_PATH, RELATIVE_PATH, *TIMES, UPPER_CASE, LOWER_CASE, SMALLER, LAST_PART)
 # A model that runs out of output in the middle of a call loses an argument of about this size.
@@ -29,6 +30,7 @@ _PATTERNS = {
     URL: r"[a-zA-Z][a-zA-Z0-9+.-]{1,20}://.*",
     ABSOLUTE_PATH: r"(?:/|[A-Za-z]:[\\/])[^\n]*",
     DATE: _DAY,
+    BARE_DATE: r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])",
     LOCAL_TIME: _DAY + _TIME,
     ZONED_TIME: rf"{_DAY}{_TIME}(?:Z|[+-]\d\d:?\d\d)",
     CLOCK_TIME: r"[012]\d:[0-5]\d",

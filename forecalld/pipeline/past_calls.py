@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 from typing import Literal
 
+from forecalld.clients.events.wrap import without_hint
 from forecalld.clients.transcripts.model import Past
 from forecalld.config_schema import Config
 from forecalld.pipeline.earlier_calls import EarlierCalls
@@ -53,7 +54,7 @@ class PastCalls:
         # A clock that was set wrong must not make a call the latest for ever.
         at = min(past.at, time.time())
         call_id = self.digests.lasting(past.event.conversation, past.call.call_id, "past")
-        raw = RawCall(call_id, at, callee, past.call, past.began_at, result_chars)
+        raw = RawCall(call_id, at, callee, without_hint(past.call), past.began_at, result_chars)
         try:
             if self._was_hooked_without_id(past):
                 return "known"
@@ -68,5 +69,8 @@ class PastCalls:
     def _was_hooked_without_id(self, past: Past) -> bool:
         if past.event.client not in call_keys.HOOKS_WITHOUT_IDS:
             return False
-        key = call_keys.by_content(past.event, past.call, self.digests)
-        return known_calls.claim(self._db, key)
+        as_hooked, as_wrapped = past.event, past.event._replace(conversation="")
+        keys = (
+            call_keys.by_content(one, past.call, self.digests) for one in (as_hooked, as_wrapped)
+        )
+        return any(known_calls.claim(self._db, key) for key in keys)

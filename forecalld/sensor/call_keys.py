@@ -16,7 +16,9 @@ def by_id(event: Event, call: Call, digests: Digests) -> int:
 
 def by_content(event: Event, call: Call, digests: Digests) -> int:
     arguments = json.dumps(call.arguments, sort_keys=True)
-    return _key(digests.lasting("content", event.conversation, call.server, call.tool, arguments))
+    # `wrap` does not know the conversation's name.
+    conversation = "" if event.connection else event.conversation
+    return _key(digests.lasting("content", conversation, call.server, call.tool, arguments))
 
 
 def _key(digest: str) -> int:
