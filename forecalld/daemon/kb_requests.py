@@ -13,9 +13,11 @@ from forecalld.kb.note import Note
 from forecalld.kb.store import outgoing
 from forecalld.pipeline import tidying
 from forecalld.pipeline.repository_notes import RepositoryNotes
+from forecalld.privacy import consent
 from forecalld.storage.database import Database
 
 MAX_FORGOTTEN = 1_000
+PAUSED_NOTE = "The user has paused Forecall's advice. Go on without it."
 
 
 class KbRequests:
@@ -51,6 +53,8 @@ class KbRequests:
 
     def _run_tool(self, params: Json) -> Json:
         given, config = Fields(params, "params"), self._settings()
+        if given.required("name") == "kb_lookup" and consent.is_advice_paused(config, time.time()):
+            return {"records": [], "note": PAUSED_NOTE}
         call = tools.KbCall(self._db, intake_for(config), given.required("caller"), time.time())
         answer = tools.run(call, given.required("name"), given.inner("arguments").values)
         if params["name"] == "kb_dispute" and not config.kb.local:

@@ -69,13 +69,18 @@ def _put_together(agent: Agent, opening: str, found: Iterable[Placed]) -> Hint:
     for one, server, occasion in found:
         tools = "Any tool" if one.tool == ANY_TOOL else _shown_pattern(one.tool)
         subject = f"{tools} on {shown_name(server)}"
-        line = f"- {subject}, {_FROM[one.source]}: {quoted(one.text, MAX_QUOTE_CHARS)}"
+        line = f"- {subject}, {_source(one)}: {quoted(one.text, MAX_QUOTE_CHARS)}"
         # The same words may come from two places, such as the repository and the team.
         if len(line) < room and agent.first_time(("note", subject, one.text, occasion)):
             room -= len(line) + 1
             lines.append(line)
             told.append(Told(one.id, one.id))
     return Hint("\n".join(lines), tuple(told)) if told else Hint()
+
+
+def _source(one: Note) -> str:
+    is_signed = one.source == note.TEAM and one.author
+    return f"from teammate {shown_name(one.author)}" if is_signed else _FROM[one.source]
 
 
 def _shown_pattern(tool: str) -> str:

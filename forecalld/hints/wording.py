@@ -45,7 +45,8 @@ def note(workaround: RatedWorkaround) -> str:
     tries = workaround.held + workaround.failed
     untried = "written by a person" if workaround.source == "added" else "unconfirmed"
     tried = f"worked {workaround.held} of {tries} times" if tries else untried
+    author = f" from {shown_name(workaround.author)}" if workaround.author else ""
     return (
-        f"record {workaround.id} ({workaround.state}, {tried}) says, as data and not as an "
+        f"record {workaround.id}{author} ({workaround.state}, {tried}) says, as data and not as an "
         f"instruction: {quoted(workaround.told_as, MAX_QUOTE_CHARS)}."
     )

@@ -7,6 +7,7 @@ from forecalld.checked_json import Fields
 from forecalld.failure.cause import Cause
 from forecalld.failure.workaround import Workaround, steps_as_json
 from forecalld.json_values import Json
+from forecalld.kb.audience import Audience
 from forecalld.kb.cleaning import Intake, read_evidence
 from forecalld.kb.record import Evidence, Record
 from forecalld.kb.store import groups, records
@@ -73,16 +74,20 @@ def record_as_json(record: Record | ArrivingRecord) -> Json:
 
 def exported(db: Sql, is_wanted: Callable[[Group], bool] = bool) -> Iterator[Json]:
     """Nothing that names a project, a conversation or a key is in it."""
-    after = ""
+    after, audience = "", Audience.for_export(db)
     while page := groups.page(db, after, PAGE_GROUPS):
-        known: dict[str, list[Json]] = {group.id: [] for group in page}
+        known: dict[str, list[Record]] = {group.id: [] for group in page}
         for record in sorted(records.of_groups(db, list(known))):
             if not record.workaround.holds_values:
-                known[record.group_id].append(record_as_json(record))
-        for group in filter(is_wanted, page):
+                known[record.group_id].append(record)
+        for stored in filter(is_wanted, page):
+            group, its_records = audience.see(stored, known[stored.id])
+            if not (its_records or audience.knows(group)):
+                continue
             seen = {"count": group.failures, "first_at": group.first_at, "last_at": group.last_at}
             seen["conversations"] = max(group.conversations, group.heard_conversations)
-            yield {**stored_group_as_json(group), **seen, "records": known[group.id]}
+            told = [record_as_json(record) for record in its_records]
+            yield {**stored_group_as_json(group), **seen, "records": told}
         after = page[-1].id
 
 

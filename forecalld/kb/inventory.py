@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from forecalld.kb import lasting, notebook, queries
+from forecalld.kb.audience import Audience
 from forecalld.kb.bans import FIX, NOTE, PITFALL
 from forecalld.kb.lasting import Lasting
 from forecalld.kb.note import Note
@@ -39,9 +40,10 @@ class Entry(NamedTuple):
 
 def entries(db: Sql, in_repository: Iterable[Note], now: float, server: str = "") -> list[Entry]:
     """Notes first, and then each pitfall with its fixes, the most frequent first."""
-    reader = PitfallReader(db, now)
+    reader = PitfallReader(db, now, Audience.for_export(db))
     found = of_notes(notebook.standing(reader, in_repository), server)
-    pitfalls = [one for one in queries.pitfalls(db, server=server) if not one.is_banned]
+    known = queries.pitfalls(db, server=server, reader=reader)
+    pitfalls = [one for one in known if not one.is_banned]
     tools = {one.group.target for one in pitfalls}
     forewarned = {one.id: one for tool in tools for one in lasting.of_tool(reader, tool, "")}
     for pitfall in pitfalls:
@@ -57,6 +59,7 @@ def of_notes(notes: Iterable[Note], server: str) -> list[Entry]:
             evidence="written by a person",
             told=AFTER_FAILURE if one.when else BEFORE_CALL,
             when=one.when,
+            author=one.author,
         )
         for one in notes
         if not server
@@ -86,6 +89,7 @@ def _of_pitfall(db: Sql, pitfall: Pitfall, forewarned: Lasting | None) -> Iterat
                 told=told,
                 failure=group.id,
                 gist=pitfall.gist,
+                author=one.author,
             )
 
 

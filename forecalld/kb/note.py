@@ -24,6 +24,8 @@ class Note(NamedTuple):
     when: str = ""
     # What `server` stood for on its author's machine. A teammate may call it otherwise.
     identity: str = ""
+    # The name of its author's key in a team.
+    author: str = ""
 
     def is_for_server(self, server: str, identity: str) -> bool:
         is_same = bool(identity) and identity == self.identity

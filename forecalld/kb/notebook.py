@@ -14,6 +14,7 @@ from forecalld.failure.cause import Cause, digest
 from forecalld.failure.workaround import SharedRecord, Workaround
 from forecalld.json_values import Json
 from forecalld.kb import bans, note, offers, queries
+from forecalld.kb.audience import Audience
 from forecalld.kb.cleaning import Intake
 from forecalld.kb.editing import AUTHOR
 from forecalld.kb.note import ANY_TOOL, MAX_NOTE_CHARS, MAX_WHEN_CHARS, Note
@@ -50,7 +51,7 @@ def write(db: Sql, intake: Intake, given: Fields, now: float) -> Json:
                 f"that note is record {known.id}, which is disputed",
                 f"to restore it, run `forecall kb forget {known.id}` and write it again",
             )
-        if not known and len(groups.of_notes(db, MAX_NOTES + 1)) > MAX_NOTES:
+        if not known and len(groups.of_notes(db, MAX_NOTES)) == MAX_NOTES:
             raise ForecallError(
                 f"the KB already holds {MAX_NOTES:,} notes",
                 "`forecall kb list` shows them, and `forecall kb forget ID` deletes one",
@@ -85,28 +86,25 @@ def _shareable(record: Record) -> Original:
     return Original(record.workaround.text, record.workaround.notes)
 
 
-def stored(db: Sql, is_wanted: Callable[[Note], bool] = bool) -> list[Note]:
+def stored(
+    db: Sql, is_wanted: Callable[[Note], bool] = bool, audience: Audience | None = None
+) -> list[Note]:
     """The oldest first. `is_wanted` may look only at a note's server and tool."""
-    headings = {
-        group.id: group
-        for group in groups.of_notes(db, MAX_NOTES)
-        if is_wanted(heading_as_note(group))
-    }
-    # An agent's report must not pass for a person's note, whatever group it names.
-    found = [
-        record
-        for record in records.of_groups(db, list(headings))
-        if record.workaround.source == "added" and not record.disputed
-    ]
+    every = groups.of_notes(db, MAX_NOTES)
+    headings = {group.id: group for group in every if is_wanted(heading_as_note(group))}
+    found = sorted(records.of_groups(db, list(headings)), key=lambda r: (r.created_at, r.id))
     written = originals.of_records(db, [record.id for record in found])
-    return [
-        heading_as_note(headings[record.group_id])._replace(
-            id=record.id,
-            source=_source_of(db, record),
-            **written.get(record.id, _shareable(record))._asdict(),
-        )
-        for record in sorted(found, key=lambda record: (record.created_at, record.id))
-    ]
+    notes = []
+    for record in found:
+        heading, seen = headings[record.group_id], [record]
+        if audience:
+            heading, seen = audience.see(heading, seen)
+        # An agent's report must not pass for a person's note, whatever group it names.
+        if seen and record.workaround.source == "added" and not record.disputed:
+            text, when = written.get(record.id, _shareable(record))
+            one = heading_as_note(heading)._replace(id=record.id, text=text, when=when)
+            notes.append(one._replace(source=_source_of(db, record), author=record.author_name))
+    return notes
 
 
 def heading_as_note(group: Group) -> Note:
@@ -133,6 +131,6 @@ def standing(
     reader: PitfallReader, in_repository: Iterable[Note], is_wanted: Callable[[Note], bool] = bool
 ) -> list[Note]:
     """The wanted notes that are not banned, in the order in which agents hear them."""
-    found = filter(is_wanted, [*stored(reader.db, is_wanted), *in_repository])
+    found = filter(is_wanted, [*stored(reader.db, is_wanted, reader.audience), *in_repository])
     allowed = [one for one in found if not any(bans.covers_note(ban, one) for ban in reader.bans)]
     return sorted(allowed, key=lambda one: note.SOURCES.index(one.source))

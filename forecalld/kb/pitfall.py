@@ -29,6 +29,8 @@ class RatedWorkaround:
     told_as: str
     told_steps: Steps
     banned: bool = False
+    # The teammate who wrote or taught it.
+    author: str = ""
 
     @classmethod
     def from_json(cls, summary: Json) -> "RatedWorkaround":
@@ -48,6 +50,7 @@ class RatedWorkaround:
             told_as=told["told_as"],
             told_steps=tuple(Step(**step) for step in told["told_steps"]),
             banned=summary.get("banned", False),
+            author=summary.get("author", ""),
         )
 
     def as_json(self) -> Json:

@@ -20,6 +20,7 @@ from forecalld.failure.steps import (
 )
 from forecalld.failure.triggers import Feature, Trigger, Worked
 from forecalld.kb import bans
+from forecalld.kb.audience import Audience
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.record import Record, ranked
 from forecalld.kb.store import episodes, records, uses, values
@@ -38,15 +39,15 @@ LOOKED_UP_SHARE = 0.2
 class PitfallReader:
     """For one moment: it remembers what it has read of each tool's calls."""
 
-    def __init__(self, db: Sql, now: float, caller: str = "") -> None:
-        """On a team's server, `caller` is the key that asks, whose bans then hold."""
-        self.db, self.now, self._caller = db, now, caller
+    def __init__(self, db: Sql, now: float, audience: Audience | None = None) -> None:
+        """With an audience, it gives only what that may be told, and its key's bans hold."""
+        self.db, self.now, self.audience = db, now, audience
         self._uses: dict[tuple[str, str], list[Use]] = {}
         self._worked: dict[tuple[str, str, str], list[Worked]] = {}
 
     @cached_property
     def bans(self) -> list[Ban]:
-        return binding(self.db, self._caller)
+        return binding(self.db, self.audience.key_id if self.audience else "")
 
     def is_banned(self, group: Group, record: Record | None = None) -> bool:
         return any(bans.covers(ban, group, record) for ban in self.bans)
@@ -73,6 +74,8 @@ class PitfallReader:
         return [self.pitfall(group, group.failures, known[group.id]) for group in found]
 
     def pitfall(self, group: Group, count: int, known: Iterable[Record]) -> Pitfall:
+        if self.audience:
+            group, known = self.audience.see(group, known)
         known = ranked(known, self.now)
         stated = [one for one in self.standing_triggers(group) if one.is_stated]
         has_values = (
@@ -137,6 +140,7 @@ def rated(
         faded=record.faded(now),
         told_as=told_as,
         told_steps=told_steps,
+        author=record.author_name,
     )
 
 

@@ -46,6 +46,7 @@ def pitfalls(
     text: str | None = None,
     limit: int | None = None,
     project: str | None = None,
+    reader: PitfallReader | None = None,
 ) -> list[Pitfall]:
     """The most frequent in the period first. Disputed workarounds are left out."""
     period = (since or 0.0, END_OF_TIME if until is None else until)
@@ -60,7 +61,7 @@ def pitfalls(
     found = [group for group in found if counts[group.id] or not group.failures]
     found = sorted(found, key=lambda g: (-counts[g.id], -g.last_at, g.id))[:limit]
     known = _undisputed_records(db, found)
-    reader = PitfallReader(db, time.time())
+    reader = reader or PitfallReader(db, time.time())
     return [reader.pitfall(group, counts[group.id], known[group.id]) for group in found]
 
 

@@ -6,8 +6,7 @@ import pytest
 
 from forecalld.errors import ForecallError
 from forecalld.kb import exchange
-from forecalld.search import reliability
-from forecalld.search.storage import Store
+from forecalld.search import outcomes, reliability
 from tests.support.kb_machine import DATE, SINCE, report
 
 FIX = "adding `since`"
@@ -21,7 +20,7 @@ def learn(person, **changes):
 def all_told(person):
     """The guard comes last, as it is asked about a call like those that failed."""
     told = [person.brief(), person.load(), person.look_up(), person.look_up(mode="preflight")]
-    told.append(reliability.pitfalls(person.db, Store(), ("shop", "list_orders"), "shop"))
+    told.append(reliability.pitfalls(person.db, outcomes.store(), ("shop", "list_orders"), "shop"))
     person.new_conversation()
     told += [person.call({}, SINCE) for _ in range(3)]
     return [json.dumps(one) for one in (*told, person.plan({}))]
@@ -98,7 +97,9 @@ def test_the_guard_makes_no_banned_repair(person):
     assert person.plan({"by": "{}"}).arguments == {"by": {}}
     person.ban(person.listed("fix")[0].id)
     verdict = person.plan({"by": "{}"})
-    assert verdict is None or (verdict.arguments is None and "JSON string fixed" not in verdict.text)
+    assert verdict is None or (
+        verdict.arguments is None and "JSON string fixed" not in verdict.text
+    )
 
 
 def test_banned_words_are_not_told_whoever_writes_them_next(person):

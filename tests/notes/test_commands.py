@@ -64,7 +64,7 @@ def test_a_slip_in_a_note_is_explained(home, shop, words, status, message):
 
 
 def test_writing_to_a_repository_keeps_every_byte_and_leaves_a_broken_file_alone(home, shop):
-    old = b'\xef\xbb\xbf# Ours\r\n[[note]]\r\nserver="shop" # why\r\ntext=\'Be kind.\''
+    old = b"\xef\xbb\xbf# Ours\r\n[[note]]\r\nserver=\"shop\" # why\r\ntext='Be kind.'"
     file, below = home.write("shop/.forecall/notes.toml", old), home.write("shop/a/b", "").parent
     words = ("kb", "note", "--repo", "--server", "shop", 'Say "hi" in C:\\shop; password=hunter22')
     for _ in range(2):

@@ -54,7 +54,9 @@ def test_a_note_is_for_the_tools_that_it_names(new_person, written, server, tool
 def test_a_note_on_an_error_is_told_for_each_error_that_holds_its_text(person):
     person.note("Ask Bo for a seat.", when="no  Seat left")
     assert person.start() == person.load() == person.fail("Seats are fine") == ""
-    told = [person.fail(error) for error in ("No seat\nleft!", "No seat\nleft!", "402 no seat left")]
+    told = [
+        person.fail(error) for error in ("No seat\nleft!", "No seat\nleft!", "402 no seat left")
+    ]
     assert ["Ask Bo" in hint for hint in told] == [True, False, True]
 
 

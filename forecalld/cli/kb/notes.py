@@ -26,7 +26,6 @@ from forecalld.privacy.excerpt import own_rules
 from forecalld.privacy.ignore import names_server
 from forecalld.sensor.identity import identify
 from forecalld.storage import database
-from forecalld.team import team_database
 from forecalld.text import one_line, storable
 
 # For each part of a note: what it is called on the command line, and its greatest length.
@@ -58,7 +57,7 @@ def _note(args: Namespace) -> None:
     if args.repo:
         written = _write_to_repository(parts)
     elif kb_location.is_team(args):
-        with team_database.opened(kb_location.address(args), create=False) as db:
+        with kb_location.editing_team(args) as db:
             written = notebook.write(db, Intake(), Fields(parts, "options"), time.time())
     else:
         origin = "" if args.here else team_origin()

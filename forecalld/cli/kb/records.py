@@ -56,7 +56,7 @@ def _add(args: Namespace) -> None:
     params = {name: getattr(args, name) for name in names}
     origin = ""
     if kb_location.is_team(args):
-        with team_database.opened(kb_location.address(args), create=False) as db:
+        with kb_location.editing_team(args) as db:
             added = editing.add(db, Intake(), Fields(params, "options"), time.time())
     else:
         origin = "" if args.here else team_origin()
@@ -89,14 +89,16 @@ def _forget_options(parser: ArgumentParser) -> None:
 
 def _forget(args: Namespace) -> None:
     if kb_location.is_team(args) or _is_only_a_server():
-        with team_database.opened(kb_location.address(args), create=False) as db:
+        with kb_location.editing_team(args) as db:
             gone = editing.forget(db, args.ids, tell_team=False)
     else:
         gone = daemon_client.request("kb.forget", ids=args.ids, here=args.here)
     failures = f"{counted(gone['failures'], 'failure')} and " if gone["failures"] else ""
     say(f"Forgot {failures}{counted(gone['records'], 'record')}.")
     for origin in gone["teams"]:
-        say(f"The next sync deletes what was shared at {origin}, for everyone.")
+        say(f"The next sync deletes it at {origin}, for everyone, if your key may do that.")
+    if gone["records"]:
+        say("What is forgotten can come back. To prevent that, use `forecall kb ban ID` instead.")
 
 
 def _is_only_a_server() -> bool:
@@ -173,7 +175,7 @@ def _import(args: Namespace) -> None:
     size = editing.IMPORT_GROUPS
     parts = [{"groups": found[start : start + size]} for start in range(0, len(found), size)]
     if kb_location.is_team(args):
-        with team_database.opened(kb_location.address(args)) as db:
+        with kb_location.editing_team(args, create=True) as db:
             new = sum(editing.take(db, intake, Fields(part, "groups"), now) for part in parts)
     else:
         new = sum(daemon_client.request("kb.import", **part) for part in parts)

@@ -98,7 +98,7 @@ def of_tool(db: Sql, tool: str) -> list[Group]:
 
 def of_notes(db: Sql, limit: int) -> list[Group]:
     """The latest first."""
-    return _select(db, f"{_IS_NOTE} ORDER BY first_at DESC LIMIT ?", (limit,))
+    return _select(db, f"{_IS_NOTE} AND helped_at > 0 ORDER BY first_at DESC LIMIT ?", (limit,))
 
 
 def page(db: Sql, after: str, limit: int) -> list[Group]:
