@@ -7,6 +7,7 @@ import redaction
 from forecalld.config_schema import Redact, SendLevel
 from forecalld.text import cut_utf16, storable
 from redaction.engine import redact_secrets
+from redaction.opening import redact_opening
 
 READ_CHARACTERS = 20_000
 KEPT_UTF16_UNITS = 2_000
@@ -20,7 +21,7 @@ def opening(raw: str) -> str:
 
 def safe_text(raw: str, rules: Rules = (), secrets: Iterable[str] = ()) -> str:
     """Redacted, and only then cut: a cut could leave a secret too short to be recognised."""
-    redacted = redaction.redact(opening(raw), secrets=secrets, rules=rules)
+    redacted = redact_opening(opening(raw), KEPT_UTF16_UNITS, secrets=secrets, rules=rules)
     return cut_utf16(storable(redacted), KEPT_UTF16_UNITS)
 
 
