@@ -20,6 +20,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="the earlier list, or - for standard input")
     parser.add_argument("new", metavar="NEW", help="the later list, or -")
     options.add_output(parser)
+    options.add_accept(parser)
     options.add_limits(parser)
     gate = parser.add_argument_group("gates (exit 1 when one fails)").add_argument
     gate("--fail-on-breaking", action="store_true", help="a change breaks callers")
@@ -31,22 +32,29 @@ def run(args: Namespace) -> int:
         raise ForecallError("standard input can be read only once", "save one list to a file")
     say = Wording(args.lang)
     old, new = read_other(args.old, args), read_other(args.new, args)
+    new.accepted = options.accepted(args)
     compared = new.compare_with(old)
     heading = f"Forecall diff · {text.title(args.old, say)} → {text.title(args.new, say)}"
     if args.format == "json":
-        print_json(compared)
+        accepted = [entry.as_json() for entry in new.accepted_entries()]
+        print_json(compared | ({"accepted": accepted} if new.accepted else {}))
     elif args.format == "sarif":
         from forecalld.lint.formats.annotations import sarif
 
         print_json(sarif([new], [], say))
     elif args.format == "markdown":
-        print(markdown.render_changes(heading, compared, say))
+        print(
+            markdown.render_changes(heading, compared, say),
+            *markdown.accepted_section(new, say),
+            sep="\n",
+        )
     elif args.format == "github":
         print(render(new, "github", say))
     else:
         out = Terminal(say)
         summary = [out.paint("bold", heading), "", *table(changes.summary_rows(compared, say))]
-        print("\n".join(summary + changes.sections(text.placed_changes(new), out)))
+        sections = changes.sections(text.placed_changes(new), out)
+        print("\n".join(summary + sections + text.accepted_lines(new, out)))
     sys.stdout.flush()
     failed = failures(new, Gates(fail_on=args.fail_on, fail_on_breaking=args.fail_on_breaking), say)
     for line in failed:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from forecalld import paths
 from forecalld.cli.options import dump as dump_options
 from forecalld.cli.output import print_error, say, warn
+from forecalld.cli.parsing import Parser
 from forecalld.connect.dump import encode
 from forecalld.connect.dump_file import differences, read_dump, save_if_changed
 from forecalld.connect.dump_one import fetch
@@ -26,7 +27,7 @@ USAGE = """forecall dump [-o FILE | --check FILE] [--env NAME=VALUE]... [--cwd D
 
 
 def run_words(words: list[str]) -> int:
-    args = dump_options.parse(_parser(), words)
+    args = dump_options.parse(make_parser(), words)
     if args.all:
         return dump_all(args)
     target = dump_options.server_target(args, "dump")
@@ -126,10 +127,8 @@ def _confirm(jobs: list["Job"]) -> None:
         raise ForecallError("no server was started", "answer y, or add --yes")
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser(
-        "forecall dump", USAGE, description="save a server's tool list", allow_abbrev=False
-    )
+def make_parser() -> ArgumentParser:
+    parser = Parser("forecall dump", USAGE, description="save a server's tool list")
     add = parser.add_argument
     add("target", nargs="?", metavar="URL", help="a Streamable HTTP or SSE server")
     file = parser.add_mutually_exclusive_group().add_argument

@@ -2,19 +2,23 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from forecalld import __version__
 from forecalld.cli.options import lint as options
 from forecalld.cli.output import print_error, print_json, warn
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
-from forecalld.lint import LINT_VERSION
+from forecalld.lint import LINT_VERSION, TARGETS
 from forecalld.lint.gates import Gates, failures
 from forecalld.lint.reading import STANDARD_INPUT, read_file
 from forecalld.lint.refusals import InputError
 from forecalld.lint.report import SEVERITIES
 from forecalld.lint.result import Review
 from forecalld.lint.wording import Wording, inline
+
+if TYPE_CHECKING:
+    from forecalld.lint.accepted import Accepted
 
 Outcomes = dict[str, Review | InputError]
 
@@ -27,6 +31,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--advice", action="store_true", help="also check what the score cannot see")
     add("--field", metavar="SERVER", help="show this server's failures from the local KB")
     add("--baseline", metavar="OLD", help="compare with this list, and gate only on what is new")
+    options.add_accept(parser)
     options.add_limits(parser)
     version = f"forecall {__version__} (lint rules version {LINT_VERSION})"
     add("-v", "--version", action="version", version=version)
@@ -36,20 +41,31 @@ def configure(parser: ArgumentParser) -> None:
     gate("--fail-on", choices=SEVERITIES, help="some issue is this bad or worse")
     gate("--fail-on-advice", choices=SEVERITIES, help="some advice is this bad or worse")
     gate("--fail-on-breaking", action="store_true", help="a change since --baseline breaks callers")
+    gate(
+        "--target",
+        dest="targets",
+        type=options.targets,
+        action="extend",
+        default=[],
+        metavar="NAME",
+        help=f"that client refuses a name or a schema: {', '.join(TARGETS)} or all",
+    )
 
 
 def run(args: Namespace) -> int:
     _check(args)
     say = Wording(args.lang)
+    accepted = options.accepted(args)
     outcomes: Outcomes = {}
     for path in dict.fromkeys(args.files):
         try:
-            outcomes[path] = _review(path, args)
+            outcomes[path] = _review(path, args, accepted)
         except InputError as error:
             outcomes[path] = error
     _print(outcomes, args, say)
     # The report comes first, also where both streams go to one log.
     sys.stdout.flush()
+    _warn_of_needless(outcomes, args, say)
     return max(_conclude(path, outcome, args, say) for path, outcome in outcomes.items())
 
 
@@ -68,9 +84,10 @@ def _check(args: Namespace) -> None:
         raise ForecallError("--fail-on-breaking has nothing to compare with", "add --baseline OLD")
 
 
-def _review(path: str, args: Namespace) -> Review:
-    with_advice = args.advice or bool(args.fail_on_advice)
+def _review(path: str, args: Namespace, accepted: "Accepted | None") -> Review:
+    with_advice = bool(args.advice or args.fail_on_advice or args.targets)
     review = Review(path, read_file(path, *options.limits(args)), with_advice=with_advice)
+    review.accepted = accepted
     if args.baseline is not None:
         review.compare_with(read_other(args.baseline, args))
     if args.field is not None:
@@ -129,10 +146,23 @@ def render(review: Review, form: str | None, say: Wording) -> str:
     return text.render(review, terminal.Terminal(say))
 
 
+def _warn_of_needless(outcomes: Outcomes, args: Namespace, say: Wording) -> None:
+    reviews = [each for each in outcomes.values() if isinstance(each, Review)]
+    if len(reviews) < len(outcomes) or not (accepted := reviews[0].accepted):
+        return
+    used = [entry for review in reviews for entry in review.accepted_entries()]
+    compared = args.baseline is not None
+    for entry in accepted.needless(used, with_advice=reviews[0].with_advice, compared=compared):
+        warn(say("accepted_unused", file=accepted.path, entry=entry.subject()))
+
+
 def _conclude(path: str, outcome: Review | InputError, args: Namespace, say: Wording) -> int:
     name = input_name(path, say)
     if isinstance(outcome, InputError):
         print_error(outcome.about(name, args.lang))
+        return 2
+    if args.targets and outcome.tool_list.are_entries:
+        warn(say("not_tools", name=name))
         return 2
     if not outcome.tool_list.is_dump:
         warn(say("unchecked", name=name))

@@ -1,70 +1,136 @@
-"""Changes to an input schema after which a call that used to be valid no longer is."""
+"""What changed in one tool for those who call it: what breaks them, and what only differs."""
 
 import json
-from collections import deque
 from collections.abc import Iterator
-from typing import Any
 
-from forecalld.json_values import Json
-from forecalld.lint.shapes import Shape, Shapes, TooIntricate, type_names
+from forecalld.json_values import Json, table
+from forecalld.lint.comparison.walk import HARMLESS, Change, Walk
+from forecalld.lint.shapes import TooIntricate
+
+# The codes of the changes that break nobody.
+NOTES = frozenset(
+    (
+        "text_changed",
+        "hint_changed",
+        "default_noted",
+        "argument_added",
+        "output_added",
+        "schema_changed",
+    )
+)
+# What a hint means when it is absent. For each, that is also the value that promises less.
+_HINT_DEFAULTS = {
+    "readOnlyHint": False,
+    "destructiveHint": True,
+    "idempotentHint": False,
+    "openWorldHint": True,
+}
+_ARGUMENT_CODES = {
+    "member_removed": "argument_removed",
+    "member_added": "argument_added",
+    "required": "newly_required",
+    "type": "type_changed",
+    "value_removed": "values_removed",
+    "limit": "limit_tightened",
+    "closed": "schema_closed",
+    "condition": "condition_changed",
+    "default": "default_changed",
+}
+_OUTPUT_CODES = {
+    "member_removed": "output_removed",
+    "member_added": "output_added",
+    "required": "output_optional",
+    "type": "output_changed",
+    "limit": "output_changed",
+    "value_removed": "output_values_added",
+    "values_limited": "output_unlimited",
+    "condition": "condition_changed",
+}
+_ABOUT_VALUES = ("value_removed", "values_limited")
 
 
 def breaking_changes(old_schema: Json, new_schema: Json) -> list[Json]:
     """A change in a definition that several arguments share is named at the first of them."""
+    changes = schema_changes("inputSchema", old_schema, new_schema)
+    return [change for change in changes if change["code"] not in NOTES]
+
+
+def tool_changes(old: Json, new: Json) -> Iterator[Json]:
+    """Between two definitions of one tool. Those with a code in NOTES break nobody."""
+    yield from _hint_changes(table(old, "annotations"), table(new, "annotations"))
+    for key in ("title", "description"):
+        yield from text_changes(key, old.get(key, ""), new.get(key, ""))
+    yield from schema_changes("inputSchema", table(old, "inputSchema"), table(new, "inputSchema"))
+    if "outputSchema" in old and "outputSchema" in new:
+        yield from schema_changes("outputSchema", old["outputSchema"], new["outputSchema"])
+    elif "outputSchema" in old or "outputSchema" in new:
+        code = "output_added" if "outputSchema" in new else "output_removed"
+        yield {"code": code, "param": "outputSchema"}
+
+
+def text_changes(subject: str, old: str, new: str) -> Iterator[Json]:
+    if old != new:
+        yield {"code": "text_changed", "subject": subject, "from": old, "to": new}
+
+
+def schema_changes(key: str, old: Json, new: Json) -> list[Json]:
+    """`key` is `inputSchema` or `outputSchema`."""
     # As text, since Python holds 1 and true to be equal.
-    if json.dumps(old_schema) == json.dumps(new_schema):
+    if json.dumps(old, sort_keys=True) == json.dumps(new, sort_keys=True):
         return []
-    changes: list[Json] = []
+    is_result = key == "outputSchema"
+    walk = Walk(new, old, is_result=True) if is_result else Walk(old, new, is_result=False)
+    found: dict[Change, None] = {}
+    unfinished = []
     try:
-        for change in _walk(Shapes(old_schema), Shapes(new_schema)):
-            changes.append(change)
-    except TooIntricate:
-        changes.append({"code": "not_comparable"})
-    return changes
+        for change in walk.changes():
+            found[change] = None
+    except (TooIntricate, RecursionError):
+        unfinished.append({"code": "not_comparable"})
+    return [*_worded(list(found), key), *unfinished] or [{"code": "schema_changed", "subject": key}]
 
 
-def _walk(olds: Shapes, news: Shapes) -> Iterator[Json]:
-    waiting: deque[tuple[str, Any, Any]] = deque([("", olds.root, news.root)])
-    opened: set[tuple[int, ...]] = set()
-    while waiting:
-        path, old_node, new_node = waiting.popleft()
-        old, new = olds.of(old_node), news.of(new_node)
-        if path:
-            yield from _narrowed(path, old, new)
-        insides = (id(old.properties), id(new.properties), id(old.items), id(new.items))
-        key = (*insides, hash(old.required), hash(new.required))
-        if key in opened or _nothing_in_common(old, new):
+def _worded(changes: list[Change], key: str) -> list[Json]:
+    """The values that one argument lost make one change."""
+    is_result = key == "outputSchema"
+    codes = _OUTPUT_CODES if is_result else _ARGUMENT_CODES
+    retyped = {change.path for change in changes if change.kind == "type"}
+    broken = {change.path for change in changes if change.kind not in HARMLESS}
+    worded: dict[object, Json] = {}
+    for change in changes:
+        kind, path = change.kind, change.path
+        if (kind in _ABOUT_VALUES and path in retyped) or (
+            kind == "member_added" and path in broken
+        ):
             continue
-        opened.add(key)
-        olds.spend(1 + len(old.properties) + len(path) // 8)
-        prefix = f"{path}." if path else ""
-        yield from _members_changed(prefix, old, new)
-        kept = (name for name in old.properties if name in new.properties)
-        waiting += ((prefix + name, old.properties[name], new.properties[name]) for name in kept)
-        if new.items is not None and (old.types is None or "array" in old.types):
-            waiting.append((f"{path}[]", old.items, new.items))
+        param = f"{key}.{path}" if is_result and path else path or key
+        head = {"code": codes.get(kind, kind), "param": param}
+        old, new = (change.wide, change.narrow) if is_result else (change.narrow, change.wide)
+        if kind in _ABOUT_VALUES:
+            worded.setdefault((kind, path), {**head, "values": []})["values"].append(old or new)
+        elif kind == "text_changed":
+            worded[change] = next(text_changes(param, old, new), {})
+        else:
+            details = {"keyword": change.keyword} if change.keyword else {}
+            sides = {"from": old or None, "to": new or None} if old or new else {}
+            is_plain = kind == "type" and not is_result
+            worded[change] = head | ({} if is_plain else details) | sides
+    for one in worded.values():
+        one.get("values", []).sort()
+    return list(filter(None, worded.values()))
 
 
-def _nothing_in_common(old: Shape, new: Shape) -> bool:
-    """After a change of type, what lay inside the old one is not worth listing."""
-    if old.types is None or new.types is None:
-        return False
-    return not old.types & new.types & {"object", "array"}
+def _hint_changes(old: Json, new: Json) -> Iterator[Json]:
+    for hint, default in _HINT_DEFAULTS.items():
+        if old.get(hint) != new.get(hint):
+            promised, promises = (_promises(side, hint, default) for side in (old, new))
+            code = "effects_changed" if promised and not promises else "hint_changed"
+            sides = (None if hint not in side else json.dumps(side[hint]) for side in (old, new))
+            yield {"code": code, "keyword": hint, **dict(zip(("from", "to"), sides, strict=True))}
+    yield from text_changes("annotations.title", old.get("title", ""), new.get("title", ""))
 
 
-def _narrowed(path: str, old: Shape, new: Shape) -> Iterator[Json]:
-    if new.types is not None and (old.types is None or not old.types <= new.types):
-        names = {"from": type_names(old.types), "to": type_names(new.types)}
-        yield {"code": "type_changed", "param": path, **names}
-    elif new.values is not None and old.values is None:
-        yield {"code": "values_limited", "param": path, "values": sorted(new.values)}
-    elif new.values is not None and old.values is not None and old.values - new.values:
-        yield {"code": "values_removed", "param": path, "values": sorted(old.values - new.values)}
-
-
-def _members_changed(prefix: str, old: Shape, new: Shape) -> Iterator[Json]:
-    for name in old.properties:
-        if name not in new.properties:
-            yield {"code": "argument_removed", "param": prefix + name}
-    for name in sorted(new.required - old.required):
-        yield {"code": "newly_required", "param": prefix + name}
+def _promises(hints: Json, hint: str, default: bool) -> bool:
+    """A tool that only reads destroys nothing and can be repeated, whatever those hints say."""
+    follows = hints.get("readOnlyHint") and hint in ("destructiveHint", "idempotentHint")
+    return bool(follows or hints.get(hint, default) != default)

@@ -3,10 +3,11 @@
 from collections.abc import Hashable
 
 from forecalld.json_values import Json
-from forecalld.lint.breaking import breaking_changes
+from forecalld.lint.breaking import NOTES, text_changes, tool_changes
 from forecalld.lint.pairs import PAIRS_LISTED, confusable_pairs
 from forecalld.lint.reading import ToolList
 from forecalld.lint.report import SEVERITIES, Assessment, assess, pair_issue, plain
+from forecalld.lint.scoring import Card
 
 # Every pair of 200 tools. The report lists only a few, and fixing one must not make the next new.
 PAIRS_COMPARED = 20_000
@@ -19,12 +20,13 @@ def diff(old: ToolList, new: ToolList) -> Json:
 
 def snapshot(assessment: Assessment) -> Json:
     """All that a later comparison needs, as JSON."""
-    report = assessment.report
+    tool_list, report = assessment.tool_list, assessment.report
     tools = zip(assessment.cards, report["tools"], strict=True)
     return {
         "scoreAvg": report["scoreAvg"],
         "toolCount": report["toolCount"],
-        "tools": {card.name: {"score": row["score"], "schema": card.schema} for card, row in tools},
+        "tools": {card.name: _entry(card, row["score"]) for card, row in tools},
+        "instructions": tool_list.instructions if tool_list.is_dump else None,
         "issues": [
             *({"tool": row["name"], **issue} for row in report["tools"] for issue in row["issues"]),
             *({"tool": None, **issue} for issue in _server_issues(assessment)),
@@ -38,6 +40,12 @@ def compare(old: Json, new: Json) -> Json:
         {"name": name, "old": _score(before, name), "new": _score(after, name)}
         for name in {**after, **before}
     ]
+    changes = [change for name in before for change in _changes(name, before, after)]
+    instructions = old.get("instructions"), new.get("instructions")
+    if None not in instructions:
+        changes += (
+            {"tool": None, **one} for one in text_changes("instructions", *map(str, instructions))
+        )
     return {
         "old": {"scoreAvg": old["scoreAvg"], "toolCount": old["toolCount"]},
         "new": {"scoreAvg": new["scoreAvg"], "toolCount": new["toolCount"]},
@@ -45,8 +53,14 @@ def compare(old: Json, new: Json) -> Json:
         "tools": [row for row in scores if row["old"] != row["new"]],
         "newIssues": only_in(new["issues"], old["issues"]),
         "resolvedIssues": only_in(old["issues"], new["issues"]),
-        "breaking": [change for name in before for change in _breaking(name, before, after)],
+        "breaking": [change for change in changes if change["code"] not in NOTES],
+        "changed": [change for change in changes if change["code"] in NOTES],
     }
+
+
+def _entry(card: Card, score: int) -> Json:
+    rest = {key: value for key, value in card.tool.items() if key != "inputSchema"}
+    return {"score": score, "schema": card.schema, "rest": rest}
 
 
 def _server_issues(assessment: Assessment) -> list[Json]:
@@ -62,10 +76,15 @@ def _score(tools: Json, name: str) -> int | None:
     return tools[name]["score"] if name in tools else None
 
 
-def _breaking(name: str, before: Json, after: Json) -> list[Json]:
+def _changes(name: str, before: Json, after: Json) -> list[Json]:
     if name not in after:
         return [{"tool": name, "code": "tool_removed"}]
-    changes = breaking_changes(before[name]["schema"], after[name]["schema"])
+    old, new = before[name], after[name]
+    # A snapshot that an earlier version stored has only the input schema.
+    old_rest, new_rest = (old["rest"], new["rest"]) if "rest" in old else ({}, {})
+    changes = tool_changes(
+        {**old_rest, "inputSchema": old["schema"]}, {**new_rest, "inputSchema": new["schema"]}
+    )
     return [{"tool": name, **change} for change in changes]
 
 
@@ -93,4 +112,6 @@ def _subjects(issue: Json) -> list[Hashable]:
         return list(issue["tools"])
     if issue["code"] == "model_instructions":
         return [issue["excerpt"]]
+    if "cause" in issue:
+        return [(issue["cause"], issue.get("at"))]
     return list(issue.get("params") or [issue.get("param", issue.get("at"))])

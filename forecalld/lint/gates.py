@@ -1,8 +1,10 @@
 """The conditions that fail a run. With a baseline, each counts only what got worse."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from forecalld.json_values import Json
+from forecalld.lint import TARGETS
 from forecalld.lint.report import SEVERITIES, plain
 from forecalld.lint.result import Review
 from forecalld.lint.wording import Wording
@@ -16,6 +18,7 @@ class Gates(NamedTuple):
     fail_on: str | None = None
     fail_on_advice: str | None = None
     fail_on_breaking: bool = False
+    targets: Sequence[str] = ()
 
 
 def failures(review: Review, gates: Gates, say: Wording) -> list[str]:
@@ -29,14 +32,23 @@ def failures(review: Review, gates: Gates, say: Wording) -> list[str]:
         lines.append(say("gate.tools", limit=plain(gates.min_tool_score), listed=_listed(low)))
     if gates.fail_on:
         issues = changes["newIssues"] if changes else [issue for _, issue in review.issues()]
-        lines += _too_bad(
-            "gate.new_issues" if changes else "gate.issues", issues, gates.fail_on, say
-        )
+        key = "gate.new_issues" if changes else "gate.issues"
+        lines += _too_bad(key, review.still_open(issues), gates.fail_on, say)
     if gates.fail_on_advice:
         advice = [finding.issue for finding in review.new_advice()]
         lines += _too_bad("gate.advice", advice, gates.fail_on_advice, say)
     if gates.fail_on_breaking and changes and changes["breaking"]:
         lines.append(say("gate.breaking", listed=_listed(list(map(_named, changes["breaking"])))))
+    return lines + _refused(review, gates.targets, say)
+
+
+def _refused(review: Review, targets: Sequence[str], say: Wording) -> list[str]:
+    advice = [finding.issue for finding in review.new_advice()] if targets else []
+    lines = []
+    for target in dict.fromkeys(targets):
+        refused = (issue for issue in advice if target in issue.get("refusedBy", ()))
+        if names := list(dict.fromkeys(f"{issue['tool']}: {issue['cause']}" for issue in refused)):
+            lines.append(say("gate.target", clients=TARGETS[target], listed=_listed(names)))
     return lines
 
 

@@ -40,6 +40,12 @@ class Positions:
         line = bisect_right(self._line_starts, shown)
         return line, shown - self._line_starts[line - 1] + 1
 
+    def end_column(self, line: int, column: int) -> int:
+        """Just past the key or the string that starts there, or else past one character."""
+        start = self._line_starts[line - 1] + column - 1
+        is_string = self._text.startswith('"', start)
+        return column + (_read_value(self._text, start)[1] - start if is_string else 1)
+
     def _in_entry(self, index: int, pointer: Pointer) -> Pointer:
         entries_read = self._list.document
         for step in self._list.root:

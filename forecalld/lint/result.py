@@ -10,11 +10,14 @@ from forecalld.lint.reading import Pointer, ToolList
 from forecalld.lint.report import assess
 
 if TYPE_CHECKING:
+    from forecalld.lint.accepted import Accepted, Entry
     from forecalld.lint.advice.advise import Advice, Tip
 
 _FIELD_OF_CODE = {
     "no_required": "inputSchema",
     "destructive_unmarked": "annotations",
+    "effects_changed": "annotations",
+    "not_comparable": "inputSchema",
     "generic_name": "name",
     "long_name": "name",
     "bad_name_chars": "name",
@@ -40,6 +43,9 @@ class Review:
         self.baseline: Review | None = None
         self.changes: Json | None = None
         self.field: Json | None = None
+        # What it covers is left out of `changes`, and of all that is placed.
+        self.accepted: Accepted | None = None
+        self._all_breaking: list[Json] = []
 
     @cached_property
     def positions(self) -> Positions:
@@ -49,14 +55,35 @@ class Review:
     def advice(self) -> "Advice":
         from forecalld.lint.advice.advise import advise
 
-        return advise(self.assessment)
+        return advise(self.assessment, thorough=self.with_advice)
 
     def compare_with(self, baseline: "Review") -> Json:
         from forecalld.lint.diff import compare, snapshot
 
         self.baseline = baseline
-        self.changes = compare(snapshot(baseline.assessment), snapshot(self.assessment))
+        baseline.with_advice = self.with_advice
+        found = compare(snapshot(baseline.assessment), snapshot(self.assessment))
+        self._all_breaking = found["breaking"]
+        self.changes = found | {
+            key: self.still_open(found[key]) for key in ("breaking", "newIssues")
+        }
         return self.changes
+
+    def still_open(self, findings: list[Json]) -> list[Json]:
+        """Without what the project has accepted."""
+        return (
+            list(filter(None, map(self.accepted.still_open, findings)))
+            if self.accepted
+            else findings
+        )
+
+    def accepted_entries(self) -> list["Entry"]:
+        """Those that cover a finding of this run."""
+        if not self.accepted:
+            return []
+        tips = self.advice.tips if self.with_advice else []
+        issues = [issue for _, issue in self.issues()]
+        return self.accepted.covering([*issues, *map(self.named_tip, tips), *self._all_breaking])
 
     def as_json(self) -> Json:
         """The plain report, with a key more for each extra that was asked for."""
@@ -67,6 +94,8 @@ class Review:
             extras["tokens"] = [{"name": card.name, "tokens": cost} for card, cost in costs]
         extras |= {"field": self.field} if self.field else {}
         extras |= {"baseline": self.changes} if self.changes else {}
+        if extras and self.accepted:
+            extras["accepted"] = [entry.as_json() for entry in self.accepted_entries()]
         return {**self.report, **extras}
 
     def issues(self) -> list[tuple[int | None, Json]]:
@@ -82,14 +111,19 @@ class Review:
         """With a baseline, only the new ones."""
         if self.changes:
             return [self.place(issue) for issue in self.changes["newIssues"]]
-        return [self.place(issue, index) for index, issue in self.issues()]
+        return [
+            self.place(left, index)
+            for index, issue in self.issues()
+            for left in self.still_open([issue])
+        ]
 
     def placed_advice(self) -> list[LocatedIssue]:
         if not self.with_advice:
             return []
         return [
-            LocatedIssue(self.named_tip(tip), *self.positions.in_tool(tip.tool, tip.pointer))
+            LocatedIssue(left, *self.positions.in_tool(tip.tool, tip.pointer))
             for tip in self.advice.tips
+            for left in self.still_open([self.named_tip(tip)])
         ]
 
     def new_advice(self) -> list[LocatedIssue]:
@@ -137,6 +171,8 @@ class Review:
         path = issue["params"][0] if "params" in issue else issue.get("param")
         if path is None:
             return (_FIELD_OF_CODE.get(issue["code"], "description"),)
+        if path.startswith("outputSchema"):
+            return ("outputSchema",)
         return ("inputSchema", *self._argument_pointers[index].get(path, ()))
 
 

@@ -1,6 +1,6 @@
 """What a schema really accepts, seen through `$ref`, `allOf`, `anyOf` and `oneOf`.
 
-The score never looks there. The advice and the search for breaking changes do.
+The score never looks there. The advice does.
 """
 
 import json
@@ -129,7 +129,7 @@ def resolve(root: Json, reference: str) -> Any:
 
 
 def type_names(types: frozenset[str] | None) -> str:
-    if types is None:
+    if types is None or types == JSON_TYPES:
         return "any"
     return " | ".join(sorted(types - {"integer"} if "number" in types else types)) or "nothing"
 
@@ -146,7 +146,7 @@ def _own_shape(node: Json) -> Shape:
         listed = [None]
     return Shape(
         types=types | {"integer"} if types and "number" in types else types,
-        values=None if listed is None else frozenset(map(_as_text, listed)),
+        values=None if listed is None else frozenset(map(as_text, listed)),
         properties=properties_of(node),
         required=frozenset(required_of(node)),
         items=node.get("items") if isinstance(node.get("items"), dict) else None,
@@ -154,7 +154,12 @@ def _own_shape(node: Json) -> Shape:
     )
 
 
-def _as_text(value: object) -> str:
+def type_of(value: object) -> str:
+    """As JSON Schema has it, for which 1.0 is an integer."""
+    return "integer" if isinstance(value, float) and value.is_integer() else _TYPE_OF[type(value)]
+
+
+def as_text(value: object) -> str:
     whole = isinstance(value, float) and value.is_integer()
     return f"{value:.0f}" if whole else json.dumps(value, ensure_ascii=False, sort_keys=True)
 

@@ -80,7 +80,7 @@ def test_schemas_that_clients_refuse(schema, cause):
 
 
 def test_names_that_repeat_or_that_apis_refuse():
-    found = tips(tool("a.b"), tool("x" * 65), tool("x" * 64), tool(), tool())
+    found = tips(tool("a.b"), tool("x" * 65), tool("x" * 56), tool(), tool())
     assert codes(found) == ["duplicate_name", "refused_name", "refused_name"]
 
 

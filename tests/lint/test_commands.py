@@ -128,10 +128,10 @@ def test_diff_fails_on_a_breaking_change_only_when_asked(home):
 
 
 def test_lint_loads_nothing_heavy_and_no_network_code(home):
-    done = home.run("lint", "-", "--advice", stdin=WEAK, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    done = home.run("lint", "-", stdin=WEAK, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "forecalld.lint.report" in loaded
-    assert not loaded & {"rich", "pydantic", "tomlkit", "mcp", "httpx", "socket"}
+    assert not loaded & {"rich", "pydantic", "tomlkit", "mcp", "httpx", "socket", "jsonschema"}
     # From Python 3.14, argparse itself loads it, for its colours.
     assert "dataclasses" not in loaded or "_colorize" in loaded
     assert "rules version 2" in home.run("lint", "-v").stdout

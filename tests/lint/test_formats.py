@@ -81,12 +81,28 @@ def test_sarif_describes_each_rule_that_it_reports():
     content = saved(tool(description=""))
     (run,) = annotations.sarif([review_of(content, "my tools.json")], [], SAY)["runs"]
     (result,) = run["results"]
+    line = line_of(content, '"description"')
     assert (result["ruleId"], result["level"]) == ("no_description", "error")
     assert [rule["id"] for rule in run["tool"]["driver"]["rules"]] == ["no_description"]
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "my%20tools.json"},
-        "region": {"startLine": line_of(content, '"description"'), "startColumn": 7},
+        "region": {"startLine": line, "startColumn": 7, "endLine": line, "endColumn": 20},
     }
+
+
+def test_sarif_doubles_braces_and_gives_each_result_its_own_fingerprint():
+    content = saved(*[tool("{0}", "")] * 3)
+    (run,) = annotations.sarif([review_of(content)], ["no {file}"], SAY)["runs"]
+    assert run["results"][0]["message"]["text"].startswith("{{0}}: ")
+    texts = [one["message"]["text"] for one in run["results"]]
+    texts += [rule["help"]["text"] for rule in run["tool"]["driver"]["rules"]]
+    texts += [run["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]]
+    assert not set("{}") & set("".join(texts).replace("{{", "").replace("}}", ""))
+    (moved,) = annotations.sarif([review_of("\n\n" + content)], [], SAY)["runs"]
+    for key in ("primaryLocationLineHash", "finding/v1"):
+        prints = [one["partialFingerprints"][key] for one in run["results"]]
+        assert len(set(prints)) == len(prints) > 3
+        assert prints == [one["partialFingerprints"][key] for one in moved["results"]]
 
 
 _KEYS = "type properties items anyOf allOf required enum const $ref $defs description a name 7"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from forecalld.json_values import Json
-from forecalld.lint.advice import prose, schemas, tampering
+from forecalld.lint.advice import prose, refused, schemas, tampering
 from forecalld.lint.reading import Pointer
 from forecalld.lint.report import SEVERITIES, Assessment
 from forecalld.lint.scoring import Card
@@ -21,6 +21,7 @@ SEVERITY_OF = {
     "refused_name": "major",
     "refused_schema": "major",
     "keyword_stuffing": "major",
+    "shapeless_object": "minor",
     "hidden_arguments": "minor",
     "described_elsewhere": "minor",
     "unused_definitions": "minor",
@@ -44,8 +45,10 @@ class Advice(NamedTuple):
     tokens: list[int]
 
 
-def advise(assessment: Assessment) -> Advice:
+def advise(assessment: Assessment, *, thorough: bool = False) -> Advice:
+    """`thorough` adds the slow checks, which a plain `lint` that only counts the advice spares."""
     tool_list, cards = assessment.tool_list, assessment.cards
+    alias = refused.likely_alias(tool_list.document)
     tips = [
         _tip(None, ("instructions",), values)
         for _, values in tampering.check(tool_list.instructions, _compact(tool_list.instructions))
@@ -58,7 +61,8 @@ def advise(assessment: Assessment) -> Advice:
         found = [*tampering.check(card.tool, sent + rest), *prose.check(card)]
         found += schemas.check_references(card, sent)
         if not tool_list.are_entries:
-            found += schemas.check_accepted(card.tool)
+            found += schemas.check_objects(card.schema)
+            found += schemas.check_accepted(card.tool, alias, thorough=thorough)
         if tokens[-1] > COSTLY_TOKENS:
             found.append(((), {"code": "costly_tool", "tokens": tokens[-1]}))
         tips += [_tip(index, pointer, values) for pointer, values in found]

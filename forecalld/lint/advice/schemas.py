@@ -1,6 +1,5 @@
-"""What lies behind references, and the names and schemas that clients or model APIs refuse."""
+"""The parts of a schema where the score does not look."""
 
-import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,19 +7,17 @@ from itertools import islice
 from typing import Any
 
 from forecalld.json_values import Json
-from forecalld.lint.arguments import BRANCH_KEYS, LAST_LEVEL, branches_of, properties_of
-from forecalld.lint.reading import Pointer
+from forecalld.lint.advice.refused import MAX_REFUSALS_A_TOOL, Found
+from forecalld.lint.advice.refused import check_accepted as check_accepted
+from forecalld.lint.arguments import BRANCH_KEYS
 from forecalld.lint.scoring import Card, undescribed
-from forecalld.lint.shapes import JSON_TYPES, Shapes, TooIntricate, resolve
+from forecalld.lint.shapes import Shapes, TooIntricate
+from forecalld.lint.subschemas import all_schemas
 
-MAX_REFUSALS_A_TOOL = 10
-_PORTABLE_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
-_PORTABLE_ARGUMENT = re.compile(r"[A-Za-z0-9_.-]{1,64}")
 _DEFINITION_KEYS = ("$defs", "definitions")
-_NESTING = frozenset(
-    ("properties", "items", "additionalProperties", *_DEFINITION_KEYS, *BRANCH_KEYS)
+_SHAPING = frozenset(
+    ("properties", "additionalProperties", "patternProperties", "$ref", *BRANCH_KEYS)
 )
-Found = Iterator[tuple[Pointer, Json]]
 
 
 def check_references(card: Card, as_json: str) -> Found:
@@ -33,11 +30,14 @@ def check_references(card: Card, as_json: str) -> Found:
             yield ("inputSchema", key), {"code": "unused_definitions", "names": names}
 
 
-def check_accepted(tool: Json) -> Found:
-    if not _PORTABLE_NAME.fullmatch(tool["name"]):
-        yield ("name",), {"code": "refused_name"}
-    for pointer, cause in islice(_refusals(tool), MAX_REFUSALS_A_TOOL):
-        yield pointer, {"code": "refused_schema", "cause": cause, "at": ".".join(map(str, pointer))}
+def check_objects(root: Json) -> Found:
+    shapeless = (
+        ("inputSchema", *pointer)
+        for pointer, schema in all_schemas(root)
+        if pointer and schema.get("type") == "object" and _SHAPING.isdisjoint(schema)
+    )
+    for pointer in islice(shapeless, MAX_REFUSALS_A_TOOL):
+        yield pointer, {"code": "shapeless_object", "at": ".".join(map(str, pointer))}
 
 
 def _unseen_arguments(card: Card) -> Found:
@@ -91,57 +91,3 @@ def _unused(schema: Json, key: str) -> list[str]:
 
 def _escaped(name: str) -> str:
     return name.replace("~", "~0").replace("/", "~1")
-
-
-def _refusals(tool: Json) -> Iterator[tuple[Pointer, str]]:
-    if "inputSchema" not in tool:
-        yield ("inputSchema",), "missing"
-        return
-    for key in ("inputSchema", "outputSchema"):
-        if key in tool and tool[key].get("type") != "object":
-            yield (key,), "root_type"
-    schema = tool["inputSchema"]
-    yield from ((("inputSchema", key), "root_union") for key in BRANCH_KEYS if key in schema)
-    for name in properties_of(schema):
-        if not _PORTABLE_ARGUMENT.fullmatch(name):
-            yield ("inputSchema", "properties", name), "argument_name"
-    waiting: deque[tuple[Pointer, Any]] = deque([(("inputSchema",), schema)])
-    while waiting:
-        pointer, node = waiting.popleft()
-        if cause := _fault(node, schema):
-            yield pointer, cause
-        if isinstance(node, dict) and len(pointer) < LAST_LEVEL and not _NESTING.isdisjoint(node):
-            waiting += ((pointer + step, child) for step, child in _subschemas(node))
-
-
-def _subschemas(node: Json) -> Iterator[tuple[Pointer, Any]]:
-    for key in ("properties", *_DEFINITION_KEYS):
-        if isinstance(node.get(key), dict):
-            yield from (((key, name), child) for name, child in node[key].items())
-    for key in ("items", "additionalProperties"):
-        if isinstance(node.get(key), dict):
-            yield (key,), node[key]
-    yield from (((key, index), branch) for key, index, branch in branches_of(node))
-
-
-def _fault(node: object, root: Json) -> str | None:
-    if not isinstance(node, dict):
-        return "not_a_schema"
-    declared = node.get("type", [])
-    types = declared if isinstance(declared, list) else [declared]
-    if not all(isinstance(name, str) and name in JSON_TYPES for name in types):
-        return "unknown_type"
-    if "array" in types and "items" not in node and "prefixItems" not in node:
-        return "no_items"
-    if not isinstance(node.get("required", []), list):
-        return "required_type"
-    if not isinstance(node.get("properties", {}), dict):
-        return "properties_type"
-    return _reference_fault(node["$ref"], root) if "$ref" in node else None
-
-
-def _reference_fault(reference: object, root: Json) -> str | None:
-    if not isinstance(reference, str) or not reference.startswith("#"):
-        return "remote_ref"
-    is_pointer = reference.startswith("#/")
-    return "dangling_ref" if is_pointer and resolve(root, reference) is None else None

@@ -27,17 +27,17 @@ ADVICE_RULES = {
     ),
     "refused_name": Explanation(
         "major",
-        "The name is not 1 to 64 ASCII letters, digits, _ and -.",
-        "MCP allows more, but model APIs do not, so a client must rewrite the name or fail.",
+        "The name has characters that model APIs refuse, or is too long after its server's alias.",
+        "MCP allows more, but model APIs do not, so a client must rewrite the name or fail. "
+        "Clients put the server's alias in front, and the whole must fit into 60 or 64 characters.",
         '{"name": "books.search"}',
         '{"name": "books_search"}',
     ),
     "refused_schema": Explanation(
         "major",
-        "A schema is missing, is not an object, or uses a form that some clients refuse.",
-        "One such tool can make a client drop the whole list. The forms are a union at the top, "
-        "an array with no items, a boolean as a schema, an unknown type, a malformed `required` "
-        "or `properties`, an odd argument name, and a remote or dangling $ref.",
+        "A schema is missing, is not valid JSON Schema, or uses a form that some clients refuse.",
+        "One such tool can make a client drop the whole list, or its API refuse every request. "
+        "Each finding has a cause, and `forecall explain CAUSE` gives its sources.",
         '{"inputSchema": {"type": "object", "properties": {"tags": {"type": "array"}}}}',
         '{"inputSchema": {"type": "object", "properties": {"tags": {"type": "array", "items": '
         '{"type": "string"}}}}}',
@@ -48,6 +48,13 @@ ADVICE_RULES = {
         "It raises the score and helps no model.",
         '{"description": "Get. Always must never prefer returns limit example a b c d e f g h."}',
         '{"description": "Get a book by ISBN. Returns its title and shelf."}',
+    ),
+    "shapeless_object": Explanation(
+        "minor",
+        "An object inside the input schema has neither properties nor additionalProperties.",
+        "The model must guess its members, and some APIs are said to refuse it (unconfirmed).",
+        '{"inputSchema": {"properties": {"tags": {"type": "object"}}}}',
+        '{"inputSchema": {"properties": {"tags": {"type": "object", "additionalProperties": {}}}}}',
     ),
     "hidden_arguments": Explanation(
         "minor",
@@ -138,6 +145,76 @@ BREAKING_RULES = {
         "Calls that send another value now fail, unless the server refused those already.",
         "`sort` gains an enum that leaves out a value in use.",
         "The enum lists every value that the server accepts.",
+    ),
+    "limit_tightened": Explanation(
+        "breaking",
+        "An argument has a new or tighter bound, length, pattern or format.",
+        "Calls outside the new limit now fail. Any other pattern counts as a tighter one.",
+        "`note` gains a maxLength of 30.",
+        "The limit is one that the server already had, and the finding is accepted.",
+    ),
+    "schema_closed": Explanation(
+        "breaking",
+        "An object now has `additionalProperties: false`.",
+        "Calls that send a member which it does not declare now fail.",
+        "A schema is closed in a minor release.",
+        "It is closed in a release that is announced as breaking.",
+    ),
+    "condition_changed": Explanation(
+        "breaking",
+        "A keyword such as `not`, `if`, `contains` or an overlapping `oneOf` is new or changed.",
+        "It counts as breaking, since under these even a wider schema can refuse more.",
+        "A branch is added to a oneOf, and some value fits two.",
+        "The union is an anyOf, or a required tag tells its branches apart.",
+    ),
+    "default_changed": Explanation(
+        "breaking",
+        "An argument has another default.",
+        "Calls that leave it out now do something else.",
+        "The default of `dry_run` goes from true to false.",
+        "The default stays, and callers ask for the other value.",
+    ),
+    "effects_changed": Explanation(
+        "breaking",
+        "An annotation no longer promises that a tool is read-only, harmless, idempotent or local.",
+        "Clients and users approve a tool by these promises, and go on calling it unasked.",
+        "view_cart stops being read-only.",
+        "view_cart stays as it is, and a new tool makes the change.",
+    ),
+    "output_removed": Explanation(
+        "breaking",
+        "A field of the output schema is gone or has another name, or the whole schema is gone.",
+        "Code that reads it from structuredContent fails.",
+        "`price` is renamed to `amount`.",
+        "Both are returned for a release.",
+    ),
+    "output_optional": Explanation(
+        "breaking",
+        "A field of the output schema is no longer required.",
+        "Code that takes it for granted fails when it is missing.",
+        "`price` leaves the required list.",
+        "`price` is always returned.",
+    ),
+    "output_changed": Explanation(
+        "breaking",
+        "A field of the output schema has another type, or a looser limit.",
+        "Code that was written for the old values may get others.",
+        "`price` may now be null.",
+        "`price` stays a number, and a new field says whether it is known.",
+    ),
+    "output_values_added": Explanation(
+        "breaking",
+        "A value has joined the enum of an output field.",
+        "Code that handles each value meets one that it does not know.",
+        '`state` may now be "held".',
+        "A new field says that it is held.",
+    ),
+    "output_unlimited": Explanation(
+        "breaking",
+        "An output field has lost its enum.",
+        "Code that handles each value may now meet any.",
+        "`state` becomes any string.",
+        "`state` keeps its enum, and a new field has the free text.",
     ),
     "not_comparable": Explanation(
         "breaking",

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
@@ -19,15 +21,15 @@ _GITHUB_LEVELS = {**_SARIF_LEVELS, "minor": "notice"}
 
 
 def sarif(reviews: list[Review], errors: list[str], say: Wording) -> Json:
-    found = [(review, finding) for review in reviews for finding in _findings(review)]
-    codes = sorted({finding.issue["code"] for _, finding in found})
+    results = [result for review in reviews for result in _results(review, say)]
+    codes = sorted({result["ruleId"] for result in results})
     driver = {"name": "forecall", "version": __version__, "rules": list(map(_rule, codes))}
-    notes = [{"level": "error", "message": {"text": error}} for error in errors]
+    notes = [{"level": "error", "message": _message(error)} for error in errors]
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": not errors, "toolExecutionNotifications": notes}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(review, finding, say) for review, finding in found],
+        "results": results,
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return {"$schema": schema, "version": "2.1.0", "runs": [run]}
@@ -53,28 +55,44 @@ def _rule(code: str) -> Json:
     rule = RULES[code]
     return {
         "id": code,
-        "shortDescription": {"text": rule.finds},
-        "fullDescription": {"text": rule.reason},
-        "help": {"text": f"{rule.reason}\n\nBefore: {rule.before}\nAfter: {rule.after}"},
+        "shortDescription": _message(rule.finds),
+        "fullDescription": _message(rule.reason),
+        "help": _message(f"{rule.reason}\n\nBefore: {rule.before}\nAfter: {rule.after}"),
     }
 
 
-def _result(review: Review, finding: LocatedIssue, say: Wording) -> Json:
-    issue = finding.issue
-    region = {"startLine": finding.line, "startColumn": finding.column}
-    # It names the finding without its line, so that it is still known after the file is edited.
-    subject = ascii([issue.get(key) for key in ("tool", "code", "param", "tools", "at")])
-    # In a SARIF message, square brackets make a link.
-    message = sentence(issue, say).replace("](", "] (")
-    return {
-        "ruleId": issue["code"],
-        "level": _SARIF_LEVELS[issue["severity"]],
-        "message": {"text": message},
-        "locations": [
-            {"physicalLocation": {"artifactLocation": {"uri": _uri(review.path)}, "region": region}}
-        ],
-        "partialFingerprints": {"finding/v1": hashlib.sha256(subject.encode()).hexdigest()[:32]},
-    }
+def _results(review: Review, say: Wording) -> Iterator[Json]:
+    seen: Counter[str] = Counter()
+    artifact = {"uri": _uri(review.path)}
+    for issue, line, column in _findings(review):
+        end = review.positions.end_column(line, column)
+        region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end}
+        digest = _digest(issue)
+        seen[digest] += 1
+        numbered = f"{digest}:{seen[digest]}"
+        yield {
+            "ruleId": issue["code"],
+            "level": _SARIF_LEVELS[issue["severity"]],
+            "message": _message(sentence(issue, say)),
+            "locations": [{"physicalLocation": {"artifactLocation": artifact, "region": region}}],
+            "partialFingerprints": {
+                "finding/v1": digest if seen[digest] == 1 else numbered,
+                # GitHub reads no other.
+                "primaryLocationLineHash": numbered,
+            },
+        }
+
+
+def _digest(issue: Json) -> str:
+    """Names the finding without its line, so that it is still known after the file is edited."""
+    subject = [issue.get(key) for key in ("tool", "code", "param", "tools", "at")]
+    subject += [issue[key] for key in ("cause", "keyword") if key in issue]
+    return hashlib.sha256(ascii(subject).encode()).hexdigest()[:32]
+
+
+def _message(text: str) -> Json:
+    """In SARIF, braces make a placeholder and square brackets a link."""
+    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
 
 
 def _relative(path: str) -> str:

@@ -4,6 +4,9 @@ from forecalld.json_values import Json
 from forecalld.lint.formats.terminal import Terminal, table
 from forecalld.lint.wording import Wording, inline
 
+CONTEXT_CHARACTERS = 24
+MAX_CHANGE_CHARACTERS = 160
+
 
 def summary_rows(changes: Json, say: Wording) -> list[tuple[str, str]]:
     old, new = changes["old"], changes["new"]
@@ -24,12 +27,41 @@ def sections(changes: Json, out: Terminal) -> list[str]:
     scores = [(inline(row["name"]), score_change(row, out.say)) for row in changes["tools"]]
     bodies = {
         "breaking": breaking,
+        "changed": [f"  {out.about(change)}" for change in other_changes(changes)],
         "new_issues": out.issue_lines(changes["newIssues"], 2),
         "resolved_issues": resolved,
         "scores": table(scores, 2),
     }
     lines = [line for key, body in bodies.items() if body for line in (*out.heading(key), *body)]
     return lines or ["", out.say("no_changes")]
+
+
+def other_changes(changes: Json) -> list[Json]:
+    """Those that break nobody, with each text cut down to the part that differs."""
+    found = changes.get("changed", [])
+    return [
+        one | _excerpts(one["from"], one["to"]) if one["code"] == "text_changed" else one
+        for one in found
+    ]
+
+
+def _excerpts(old: str, new: str) -> Json:
+    same_start = _common_length(old, new)
+    same_end = _common_length(old[same_start:][::-1], new[same_start:][::-1])
+    start = max(0, same_start - CONTEXT_CHARACTERS)
+
+    def excerpt(text: str) -> str:
+        end = min(len(text) - same_end + CONTEXT_CHARACTERS, start + MAX_CHANGE_CHARACTERS)
+        return ("…" if start else "") + text[start:end] + ("…" if end < len(text) else "")
+
+    return {"from": excerpt(old), "to": excerpt(new)}
+
+
+def _common_length(first: str, second: str) -> int:
+    differing = (
+        at for at, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]
+    )
+    return next(differing, min(len(first), len(second)))
 
 
 def score_change(row: Json, say: Wording) -> str:

@@ -37,6 +37,7 @@ def render(review: Review, say: Wording) -> str:
         lines += _section(heading, seen or [say("field_none")])
     lines += _section(say("gains"), _gains(review, say))
     lines += _section(say("advice"), [_item(each.issue, say) for each in review.placed_advice()])
+    lines += accepted_section(review, say)
     lines += _section(say("server"), [_item(issue, say) for issue in worst_first])
     header = [say("score"), say("name"), say("issues")]
     tools = [_tool_row(review.report["tools"][index], say) for index in review.worst_first()]
@@ -45,6 +46,13 @@ def render(review: Review, say: Wording) -> str:
 
 def render_changes(heading: str, compared: Json, say: Wording) -> str:
     return "\n".join([f"## {escaped(heading)}", *_comparison(compared, say)])
+
+
+def accepted_section(review: Review, say: Wording) -> list[str]:
+    if not review.accepted:
+        return []
+    items = [escaped(" · ".join(row)) for row in text.accepted_rows(review)]
+    return _section(escaped(say("accepted", file=review.accepted.path)), items)
 
 
 def escaped(plain: str) -> str:
@@ -62,6 +70,7 @@ def _comparison(compared: Json, say: Wording) -> list[str]:
     ]
     sections = [
         *_section(say("breaking"), [_item(each, say) for each in compared["breaking"]]),
+        *_section(say("changed"), [_item(each, say) for each in changes.other_changes(compared)]),
         *_section(say("new_issues"), [_item(each, say) for each in compared["newIssues"]]),
         *_section(
             say("resolved_issues"), [_item(each, say) for each in compared["resolvedIssues"]]

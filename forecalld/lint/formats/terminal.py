@@ -1,11 +1,9 @@
 """Colour and columns, without rich, whose import would double the time of a run."""
 
-import os
-import sys
-import unicodedata
-
 from forecalld.json_values import Json
 from forecalld.lint.wording import Wording, inline
+from forecalld.terminal import cells as width
+from forecalld.terminal import wants_colour as wants_colour
 
 _CODES = {"bold": 1, "dim": 2, "critical": 31, "good": 32, "major": 33, "minor": 36}
 
@@ -42,17 +40,6 @@ class Terminal:
 
 def sentence(issue: Json, say: Wording) -> str:
     return (f"{inline(issue['tool'])}: " if issue.get("tool") else "") + say.issue(issue)
-
-
-def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
-
-
-def width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    spacing = (letter for letter in text if not unicodedata.combining(letter))
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in spacing)
 
 
 def pad(text: str, columns: int) -> str:

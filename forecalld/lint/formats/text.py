@@ -29,6 +29,7 @@ def render(review: Review, out: Terminal) -> str:
         *_field(review, out),
         *gain_lines(review, out),
         *_advice(review, out),
+        *accepted_lines(review, out),
         *out.heading("server"),
         *(out.issue_lines(review.report["serverIssues"], 2) or [f"  {say('no_issues')}"]),
         *out.heading(noun(review)),
@@ -58,9 +59,9 @@ def summary_rows(review: Review, say: Wording) -> list[tuple[str, str]]:
     ]
     if review.with_advice:
         rows.append((say("token_total"), say("tokens", tokens=sum(advice.tokens))))
-        rows.append((say("advice"), say("advice_found", count=len(advice.tips))))
-    elif advice.tips:
-        rows.append((say("advice"), say("advice_hidden", count=len(advice.tips))))
+        rows.append((say("advice"), say("advice_found", count=len(review.placed_advice()))))
+    elif hidden := review.still_open(list(map(review.named_tip, advice.tips))):
+        rows.append((say("advice"), say("advice_hidden", count=len(hidden))))
     return rows
 
 
@@ -114,6 +115,18 @@ def placed_changes(review: Review) -> Json:
 def _advice(review: Review, out: Terminal) -> list[str]:
     tips = [{**each.issue, "place": place(review, each.line)} for each in review.placed_advice()]
     return [*out.heading("advice"), *out.issue_lines(tips, 2)] if tips else []
+
+
+def accepted_rows(review: Review) -> list[tuple[str, str]]:
+    return [
+        (inline(entry.subject()), one_line(entry.reason)) for entry in review.accepted_entries()
+    ]
+
+
+def accepted_lines(review: Review, out: Terminal) -> list[str]:
+    if not (review.accepted and (rows := accepted_rows(review))):
+        return []
+    return [*out.heading("accepted", file=review.accepted.path), *table(rows, 2)]
 
 
 def field_rows(review: Review, say: Wording) -> list[tuple[str, str]]:

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import Any
 
+from forecalld.lint import TARGETS, UNCONFIRMED
 from forecalld.text import printable
 
 LANGUAGES = ("en", "ja")
@@ -18,8 +19,16 @@ class Wording:
 
     def issue(self, issue: dict[str, Any]) -> str:
         """The sentence for an issue, a piece of advice or a breaking change."""
-        cause = {"cause": self(f"cause.{issue['cause']}")} if "cause" in issue else {}
-        return self(issue["code"], **{**issue, **cause})
+        values = {key: self("unset") if each is None else each for key, each in issue.items()}
+        if "cause" in issue:
+            values["cause"] = self(f"cause.{issue['cause']}", **values)
+        if "sources" in issue:
+            values["clients"] = [self._client(*each) for each in issue["sources"].items()]
+        return self(issue["code"], **values)
+
+    def _client(self, target: str, source: str) -> str:
+        title = TARGETS[target]
+        return self("unconfirmed", client=title) if source == UNCONFIRMED else title
 
 
 def inline(text: str) -> str:
