@@ -39,6 +39,8 @@ _ASIDE = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\.\.\.) +|(?<=[。！])")
 _CLAUSE_END = re.compile(r"[;,:] | [-—–] ")
+# A hyphen that touches its word belongs to it, as in "must start with ORD-".
+_LOOSE_END = re.compile(r"(?<![;,:—– ])(?:[;,:—– ]| -+)+$")
 _NAME = re.compile(r"\w{12,}")
 _AT = " (at "
 _MASKS = re.compile(r"\0(?:[^\w\0]{0,4}\0)+")
@@ -138,7 +140,7 @@ def _without_orders(message: str) -> str:
             if gives_orders(clause):
                 break
             harmless.append(clause)
-        kept.append("".join(harmless).rstrip(";,:-—– "))
+        kept.append(_LOOSE_END.sub("", "".join(harmless)))
     text = " ".join(filter(None, kept))
     return _NAME.sub(lambda name: MASK if reads_as_sentence(name[0]) else name[0], text)
 
