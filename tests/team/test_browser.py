@@ -31,7 +31,7 @@ def chromium(tmp_path_factory):
     options.binary_location = program("chromium")
     for option in (*QUIET, f"--user-data-dir={folder}"):
         options.add_argument(option)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
     env = {"HOME": str(folder), "PATH": "/usr/bin:/bin"}
     service = webdriver.ChromeService(program("chromedriver"), env=env)
     with webdriver.Chrome(options, service) as driver:
