@@ -25,6 +25,7 @@ from forecalld.team.auth import SIGN_IN_PATH
 from forecalld.team.rendering import render
 
 PAGE_ROWS = 50
+SIGN_INS_A_MINUTE = 30
 MAX_PAGES = 10**6
 MAX_SEARCH_CHARS = 200
 MAX_FORM_BYTES = 32 * 1024
@@ -33,7 +34,7 @@ Row = TypeVar("Row")
 
 class Pages:
     def __init__(self, db: Sql) -> None:
-        self._db = db
+        self._db, self._sign_ins = db, limits.RateLimiter()
 
     def routes(self) -> list[Route]:
         shown = {
@@ -85,6 +86,10 @@ class Pages:
         if key is None:
             return _sign_in_page(request, "That key is unknown, expired or revoked.")
         request.scope[auth.KEY] = key
+        # Each sign-in writes a session and an entry of the audit log.
+        if wait := self._sign_ins.seconds_to_wait(key.id, SIGN_INS_A_MINUTE, time.monotonic()):
+            message = f"a key may sign in {SIGN_INS_A_MINUTE} times a minute"
+            raise limits.Refusal(429, "rate_limited", message, {"Retry-After": str(wait)})
         keys.note_use(self._db, key, time.time(), is_sync=False)
         cookie = sessions.begin(self._db, key, time.time())
         return _with_cookie(RedirectResponse("/", 303), request, cookie)

@@ -33,14 +33,15 @@ LABELS = {
     "Trigger": "trigger",
     "When": "when",
     "Advice": "text",
+    "In full": "whole_names",
     "Notes": "notes",
     "Worked": "worked",
     "Disputed": "reason",
 }
-# Joiners, fillers and variation selectors. They are ordinary in text, but can carry a message.
+# Joiners, fillers and variation selectors can carry a message, and piled accents can cover one.
 _UNSEEN = re.compile(
     "[\u00ad\u034f\u115f\u1160\u180b-\u180f\u200c\u200d\u206a-\u206f\u3164\ufe00-\ufe0f\uffa0"
-    "\U000e0100-\U000e01ef]"
+    "\U000e0100-\U000e01ef]|[\u0300-\u036f]{4,}"
 )
 
 
@@ -78,6 +79,12 @@ class Item(NamedTuple):
         record, words = self.record, self.words
         notes = record.workaround.notes if record else ""
         trigger = triggers.describe(triggers.Feature(*words.trigger), {}) if words.trigger else ""
+        text = str(record.workaround) if record else ""
+        steps = record.workaround.steps if record else ()
+        names = [
+            *words.trigger[1:2],
+            *(name for step in steps for name in (step.name, *step.paths, step.tool)),
+        ]
         return {
             "id": self.id or self.subject,
             "record_id": record.id if record else None,
@@ -89,7 +96,9 @@ class Item(NamedTuple):
             "tool": words.tool,
             "error": words.text,
             "trigger": trigger,
-            "text": str(record.workaround) if record else "",
+            "text": text,
+            # A sentence cuts a long name short, but members are sent all of it.
+            "whole_names": "\n".join(dict.fromkeys(n for n in names if n not in text + trigger)),
             "when": notes if self.group.is_note else "",
             "notes": "" if self.group.is_note else notes,
             "changed": bool(self.approved),
@@ -126,7 +135,7 @@ def decide(db: Sql, ids: Sequence[str], actor: str, now: float, *, approve: bool
     with db.transaction():
         if not read_policy(db).review:
             raise ForecallError(*REVIEW_IS_OFF)
-        queue = waiting(db)
+        queue = {item.subject: item for item in waiting(db)}
         chosen = {item.id: item for item in (_find(db, queue, name) for name in ids)}
         for item in chosen.values():
             verdict = (item.words.encoded(), "") if approve else (item.approved, item.version)
@@ -227,22 +236,27 @@ def _id_of(db: Sql, item: Item) -> str:
     return new_id
 
 
-def _find(db: Sql, queue: list[Item], name: str) -> Item:
+def _find(db: Sql, queue: dict[str, Item], name: str) -> Item:
     start, shown = storable(name).strip().lower(), one_line(name, 40)
-    sql = "SELECT id, subject FROM team_shown WHERE substr(id, 1, ?) = ?"
-    # A record that the queue has not shown yet may be named by its own id.
-    subjects = {item.subject: item.subject for item in queue if item.subject.startswith(start)}
-    subjects.update(db.query(sql, (len(start), start)))
-    by_subject = {item.subject: item for item in queue if item.subject in subjects.values()}
-    ids = [one for one, subject in subjects.items() if subject in by_subject]
+    ids = {one: subject for one, subject in _subjects(db, queue, start).items() if subject in queue}
     if len(start) < MIN_ID_CHARS or not ids:
         raise ForecallError(f"nothing that waits for review has the id {shown!r}", LIST_HINT)
     if len(ids) > 1:
         raise ForecallError(f"more than one id starts with {shown}", "give more of the id")
-    (item,) = named(db, [by_subject[subjects[ids[0]]]])
-    if item.id != ids[0]:
+    ((wanted, subject),) = ids.items()
+    item = queue[subject]
+    if _id_of(db, item) != wanted:
         raise ForecallError(
-            f"the text of {ids[0]} has changed since it was shown, so nothing was decided",
+            f"the text of {wanted} has changed since it was shown, so nothing was decided",
             LIST_HINT,
         )
-    return item
+    return item._replace(id=wanted)
+
+
+def _subjects(db: Sql, queue: dict[str, Item], start: str) -> dict[str, str]:
+    """By id. A record that the queue has not shown yet may be named by its own id."""
+    if whole := db.query("SELECT id, subject FROM team_shown WHERE id = ?", (start,)):
+        return dict(whole)
+    unshown = {subject: subject for subject in queue if subject.startswith(start)}
+    sql = "SELECT id, subject FROM team_shown WHERE substr(id, 1, ?) = ?"
+    return unshown | dict(db.query(sql, (len(start), start)))

@@ -94,8 +94,8 @@ class Server:
 
 
 @contextmanager
-def serving(home, database):
-    command = [home.bin / "forecall", "kb", "serve", "--port", "0", "--db", database]
+def serving(home, database, *options):
+    command = [home.bin / "forecall", "kb", "serve", "--port", "0", "--db", database, *options]
     with subprocess.Popen(command, env=home.env, stdout=subprocess.PIPE, text=True) as process:
         try:
             announced = re.search(r"(http://\S+)/mcp", process.stdout.readline())

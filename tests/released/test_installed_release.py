@@ -107,3 +107,37 @@ def test_members_of_both_versions_share_through_either_server(released, make_hom
         for member in (old, new, old):
             member.run("flush")
         assert front_door.steps_by_tool(old) == front_door.steps_by_tool(new) == {}
+
+
+def test_members_of_the_release_work_under_review_with_its_keys(released, make_home):
+    host = use_installation(make_home("host"), released)
+    where = ("--db", host.path / "team.db")
+    keys = {name: host.run("kb", "keys", "create", name, *where).stdout.strip() for name in "ab"}
+    use_installation(host, TODAY)
+    keys["reader"] = host.run(
+        "kb", "keys", "create", "r", "--role", "reader", *where
+    ).stdout.strip()
+    with serving(host, where[1], "--review") as server:
+        ann, bob, reader = members = [
+            join(use_installation(make_home(name), released), server.url, key)
+            for name, key in keys.items()
+        ]
+
+        def fixes_after_syncing():
+            for member in (bob, *members):
+                member.run("flush")
+            return [front_door.steps_by_tool(member) for member in members]
+
+        fix = {"list_orders": [("added", "since")]}
+        recover(ann, "list_orders", SINCE, after={"since": "2026-01-01"})
+        events.run_hook(reader, events.call())
+        assert fixes_after_syncing() == [fix, {}, {}]
+        [row] = host.json("kb", "pending", *where)
+        host.run("kb", "approve", row["id"], *where)
+        assert (row["author"], fixes_after_syncing()) == ("a", [fix, fix, fix])
+        assert "since" in front_door.hint_for(bob, "list_orders", SINCE)
+
+        bob.run("kb", "forget", row["id"])
+        assert fixes_after_syncing() == [fix, {}, fix]
+        ann.run("kb", "forget", row["id"])
+        assert fixes_after_syncing() == [{}, {}, {}]

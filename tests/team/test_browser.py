@@ -92,12 +92,14 @@ def test_hostile_text_stays_text_on_every_page(team, join, chromium, role):
     eve.alias = role + HOSTILE
     eve.meet(LONG, tool=HOSTILE, identity=role + HOSTILE, trigger=["missing", HOSTILE, ""])
     told, disputed = (
-        eve.report(f"{number} {LONG}", tool=HOSTILE, error_text=LONG, notes=LONG)["record_id"]
+        eve.report(f"{number} {LONG}", tool=HOSTILE, error_text=HOSTILE, notes=LONG)["record_id"]
         for number in range(2)
     )
     decide(team, {"id": told}, {"id": disputed})
     eve.tool("kb_dispute", record_id=disputed, reason=HOSTILE)
-    eve.report(LONG, tool=HOSTILE, error_text=LONG)
+    eve.report(LONG, tool=HOSTILE, error_text=HOSTILE)
+    eve.request("kb.note", server=HOSTILE, text=HOSTILE, when=HOSTILE, share_with=team.origin)
+    eve.sync()
 
     sign_in(chromium, team, team.new_key(role + HOSTILE, role=role))
     links = {one.text: one.get_attribute("href") for one in every(chromium, ".bar nav a")}

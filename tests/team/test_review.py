@@ -71,6 +71,15 @@ def test_a_members_word_leaves_by_no_way_until_it_is_approved(team, ann, bob, al
     assert pending(team, alias) == []
 
 
+def test_an_admin_sees_the_end_of_a_name_that_a_sentence_cuts_short(team, ann, alias, word):
+    name = "since the " * 30 + word
+    ann.offer(
+        source="learned", steps=[{"kind": "renamed", "name": "a", "other": name, "type": "string"}]
+    )
+    (row,) = pending(team, alias)
+    assert (word in row["text"], row["whole_names"]) == (False, name)
+
+
 def test_an_author_sees_their_pending_work_and_nobody_else_can_touch_it(team, ann, bob, join):
     answer = ann.report("give a date")
     assert (answer["state"], "admin" in answer["note"]) == ("pending", True)
