@@ -6,6 +6,7 @@ from forecalld.clients.events.codex_transcript import Names, end_of
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.events.wrap import without_hint
 from forecalld.clients.project import project_of
+from forecalld.clients.transcripts.model import UNIQUE_ID_CHARS
 from forecalld.config_schema import Config
 from forecalld.pipeline.ignoring import is_ignored
 from forecalld.pipeline.recorder import RawCall
@@ -14,7 +15,7 @@ from forecalld.privacy import consent
 from forecalld.recent import Recent
 from forecalld.sensor.digests import Digests
 from forecalld.sensor.directory import UNKNOWN_SERVER, Directory
-from forecalld.sensor.shared_calls import SharedCalls
+from forecalld.sensor.shared_calls import SharedCall, SharedCalls
 from forecalld.sensor.twins import Twins
 from forecalld.storage import counters
 from forecalld.storage.database import Sql
@@ -54,8 +55,16 @@ class HookCalls:
         call_id = self._digest(event.conversation, call.call_id or nonce, event.name.lower())
         if event.connection:
             # Its conversation may be renamed between two tries of one event.
-            call_id = self._digest(event.connection.id, nonce)
+            call_id = self._id_in_wrap(call) or self._digest(event.connection.id, nonce)
         return self._wanted(event, call, call_id, config, now)
+
+    def stored_id(self, raw: RawCall, shared: SharedCall) -> str:
+        """Also finds a call that `wrap` brought to an earlier daemon, whose memory is gone."""
+        in_wrap = "" if shared.came_twice else self._id_in_wrap(raw.call)
+        return in_wrap if in_wrap and counters.has_id(self._db, in_wrap) else shared.id
+
+    def _id_in_wrap(self, call: Call) -> str:
+        return self._digest("wrap", call.call_id) if len(call.call_id) >= UNIQUE_ID_CHARS else ""
 
     def in_transcript(
         self,

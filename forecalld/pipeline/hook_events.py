@@ -161,7 +161,7 @@ class HookEvents:
             return NO_WORDS
         event = event._replace(conversation=self._calls.shared.conversation_of(event))
         moment = self._moment(event, config, now, [one.recorded for one in taken], recording)
-        errors = {one.shared.id: one.raw_text for one in taken}
+        errors = {one.recorded.call.id: one.raw_text for one in taken}
         return _Advisable(event, moment._replace(errors=errors), [one.shared for one in taken])
 
     def _keep_tool_list(self, event: Event, config: Config) -> None:
@@ -176,7 +176,8 @@ class HookEvents:
         for raw in calls:
             shared = self._calls.shared.meet(source.event, raw.call, raw.callee, raw.id, raw.at)
             filed = source._replace(event=shared.filed(source.event))
-            for seen in self.recorder.record([raw._replace(id=shared.id)], filed):
+            once = raw._replace(id=self._calls.stored_id(raw, shared))
+            for seen in self.recorder.record([once], filed):
                 shared.group_ids = seen.group_ids or shared.group_ids
                 groups = shared.group_ids if shared.came_twice else seen.group_ids
                 taken.append(_Taken(Recorded(seen.call, groups), shared, raw.call.text))

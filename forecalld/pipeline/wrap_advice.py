@@ -34,6 +34,9 @@ def without_advised(advisor: Advisor, moment: Moment, shared: Sequence[SharedCal
     for call, one in zip(moment.calls, shared, strict=True):
         is_seen = one.came_twice and moment.agent in one.seen_by
         one.seen_by.add(moment.agent)
+        if one.came_twice and moment.config.wrap.hints:
+            # What a hook would say at a server's first answer is in the descriptions already.
+            advisor.agents.named(moment.agent).first_time(("answered", call.call.server))
         if not is_seen:
             (advised if one.came_twice and one.is_advised else left).append(call)
     if advised:

@@ -8,11 +8,12 @@ from collections import deque
 import hook
 from hook import frame
 
-# How long a message waits for its advice. A daemon that has been silent that long gets no more.
+# How long a failure waits for its advice. A daemon that has been silent that long gets no more.
 PATIENCE_SECONDS = 0.4
 MAX_WAITING_BYTES = 4 * 2**20
 FIRST_RETRY_SECONDS = 0.25
 MAX_RETRY_SECONDS = 60
+POLL_SECONDS = 0.02
 
 
 class Parcel:
@@ -57,14 +58,15 @@ class Courier:
             self._changed.wait_for(lambda: parcel.answer is not None, seconds)
         return parcel.answer or b""
 
-    def catch_up(self) -> None:
-        """Waits until all is delivered, for as long as the daemon answers or is still starting."""
+    def catch_up(self) -> bool:
+        """True once all is delivered. It waits while the daemon answers or is still starting."""
         deadline = time.monotonic() + hook.DEADLINE_SECONDS
         with self._changed:
             while self._waiting and time.monotonic() < deadline:
                 if not (self.patience() or self._is_starting()):
-                    return
-                self._changed.wait(0.02)
+                    break
+                self._changed.wait(POLL_SECONDS)
+            return not self._waiting
 
     def _is_starting(self) -> bool:
         """Whoever starts a daemon writes to its lock file."""

@@ -69,5 +69,8 @@ class Lines:
     def _finish(self, last_piece: bytes) -> None:
         line, too_long = b"".join(self._pieces), self._too_long
         self._pieces, self._size, self._too_long = [], 0, None
-        edited = self._read(too_long or line, self._is_held)
+        try:
+            edited = self._read(too_long or line, self._is_held)
+        except Exception:  # noqa: BLE001 (a border: no bug of ours may cost the server a message)
+            edited = None
         self._send((edited or line) if self._is_held else last_piece)

@@ -21,15 +21,22 @@ def serve(command: list[str], name: str, client: str, state: str = "", switch: s
         from forecalld.wrap.courier import Courier
         from forecalld.wrap.traffic import Traffic
 
-        if not state:
-            from forecalld import paths
-
-            state, switch = str(paths.state_folder()), str(paths.config_file())
+        courier = Courier(state, switch) if state else Courier(*_own_places())
         about = {"server": name, "client": client, "command": command, "folder": _folder()}
-        relay.run(server, Traffic(Courier(state, switch), about))
+        relay.run(server, Traffic(courier, about))
     finally:
         server.end_children()
     server.exit_alike()
+
+
+def _own_places() -> tuple[str, str]:
+    from forecalld import paths
+
+    try:
+        return str(paths.state_folder()), str(paths.config_file())
+    except RuntimeError:
+        # A user with no home folder, as in some containers, has no settings either.
+        return "", ""
 
 
 def _folder() -> str:

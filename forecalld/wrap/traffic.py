@@ -19,6 +19,8 @@ CALL, LIST = "tools/call", "tools/list"
 CLIENT_INFO = "io.modelcontextprotocol/clientInfo"
 MAX_OPEN_REQUESTS = 1024
 MAX_ROOTS = 50
+# A client starts all its servers at once, and each may list hundreds of tools.
+LIST_PATIENCE_SECONDS = 1.0
 # The daemon leaves when it is idle. After this long, a request wakes it for the response.
 WAKE_AFTER_SECONDS = 60
 # MCP does not say where a conversation ends, so a pause of this length is taken for that.
@@ -117,7 +119,7 @@ class Traffic:
         if may_edit and request.method == LIST and isinstance(tools := result.get("tools"), list):
             return self._with_pitfalls(request, json_text, tools)
         if may_edit and result.get("isError") is True and isinstance(result.get("content"), list):
-            hint = self._ask(request, json_text).get("hint")
+            hint = self._ask(request, json_text, self._courier.patience()).get("hint")
             return editing.with_text_block(json_text, hint) if isinstance(hint, str) else None
         self._tell({}, request, json_text)
         return None
@@ -126,16 +128,15 @@ class Traffic:
         names = [tool.get("name") for tool in tools if isinstance(tool, dict)]
         if new := [name for name in names if isinstance(name, str) and name not in self._pitfalls]:
             # What is not said now is never said, so a daemon that is starting is waited for.
-            self._courier.catch_up()
-            told = _object(self._ask(request, line), "pitfalls")
+            seconds = LIST_PATIENCE_SECONDS if self._courier.catch_up() else 0
+            told = _object(self._ask(request, line, seconds), "pitfalls")
             self._pitfalls.update({name: str(told.get(name, "")) for name in new})
         else:
             self._tell({}, request, line)
         is_changed = any(self._pitfalls.values())
         return editing.with_descriptions(line, self._pitfalls) if is_changed else None
 
-    def _ask(self, request: _Request, response: bytes) -> Message:
-        seconds = self._courier.patience()
+    def _ask(self, request: _Request, response: bytes, seconds: float) -> Message:
         parcel = self._tell({"answer_by": time.time() + seconds}, request, response)
         answer = _parsed(self._courier.answer_to(parcel, seconds))
         return answer if isinstance(answer, dict) else {}
@@ -159,17 +160,13 @@ class Traffic:
 
 
 def _each_message(line: bytes, take: Callable[[Message, bytes], bytes | None]) -> bytes | None:
-    """A border: whatever goes wrong with a line, it is passed on as it came."""
-    try:
-        parsed = _parsed(line)
-        if isinstance(parsed, dict):
-            return take(parsed, line)
-        # Revision 2025-03-26 allowed a batch of messages in one line.
-        for message in parsed if isinstance(parsed, list) else ():
-            if isinstance(message, dict):
-                take(message, json.dumps(message).encode())
-    except (RecursionError, MemoryError):
-        pass
+    parsed = _parsed(line)
+    if isinstance(parsed, dict):
+        return take(parsed, line)
+    # Revision 2025-03-26 allowed a batch of messages in one line.
+    for message in parsed if isinstance(parsed, list) else ():
+        if isinstance(message, dict):
+            take(message, json.dumps(message).encode())
     return None
 
 
@@ -180,7 +177,7 @@ def _new_id() -> str:
 def _parsed(line: bytes) -> object:
     try:
         return json.loads(line.decode(errors="surrogateescape"))
-    except ValueError:
+    except (ValueError, RecursionError):
         return None
 
 

@@ -1,7 +1,9 @@
 import json
+import os
 
 import pytest
 
+from tests.support import events
 from tests.support.waiting import wait_until
 from tests.wrap.client import REFUSAL, RIGHT, SERVER, WRONG, Client, entry, run, teach
 
@@ -183,3 +185,13 @@ def test_a_note_on_a_whole_server_stands_in_one_description(local_sensor, home):
         home.run("pause", "--all")
     with Client(home) as client:
         assert "cents" not in json.dumps(client.descriptions())
+
+
+@slow
+def test_an_agent_is_not_warned_of_a_start_that_failed_once_the_server_runs(local_sensor, home):
+    for _ in range(3):
+        run(home, entry(home, ["sh", "-c", "echo 'Error: SHOP_URL is required' >&2; exit 1"]))
+    assert home.json("failures")[0]["count"] == 3
+    start = {"hook_event_name": "SessionStart", "session_id": "new", "cwd": os.getcwd()}
+    local_sensor.add_server("shop", {"command": "shop"})
+    assert local_sensor.hook(start) + local_sensor.hook(events.call()) == ""

@@ -46,7 +46,7 @@ class AdvisingCourier:
         return 1
 
     def catch_up(self):
-        pass
+        return True
 
 
 @given(st.lists(values, max_size=2), values, styles)

@@ -124,3 +124,20 @@ def test_a_hook_that_only_advises_does_not_keep_wrap_from_recording(sensor):
         sensor.send(events.call(arguments=RIGHT, tool_use_id="toolu_1"), "h")
         session.through_wrap(RIGHT, "toolu_1")
     assert sensor.status()["calls"]["seen"] == 1
+
+
+def test_a_call_counts_once_though_the_daemon_is_killed_between_the_two_routes(sensor, home):
+    with Session(sensor) as session:
+        call_id = f"toolu_{uuid4().hex}"
+        session.through_wrap(WRONG, call_id)
+        home.kill_daemon()
+        sensor.start()
+        session.through_hook(WRONG, call_id)
+    assert sensor.status()["calls"] == {"seen": 1, "failed": 1}
+
+
+def test_a_hook_does_not_repeat_the_descriptions_at_the_servers_first_answer(sensor, home):
+    teach(home)
+    with Session(sensor) as session:
+        assert "is not allowed" in session.client.descriptions()["search"]
+        assert session.call("wrap", RIGHT) == []
