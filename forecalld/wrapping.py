@@ -14,7 +14,8 @@ _BARE_COMMAND = re.compile(r"(?:^ *|  )(?:\$ \w|forecall (?![a-z ]*: )[a-z])")
 # The lines after the first start below the text that follows a label, a bullet or a number.
 _LEAD = re.compile(r".*\S {2,}(?=\S)| *(?:(?:[-*•]|\d+\.|hint:|fix:|when:|then:|rate:) )?")
 # Chinese and Japanese have no spaces, and break before any letter, but not before punctuation.
-_BEFORE_WIDE_LETTER = re.compile(r"(`[^`]*`)|(?=[\u3041-\u30fa\u4e00-\u9fff])")
+# So large a class is slow to compile, and is left until it is needed.
+_BEFORE_WIDE_LETTER = r"(`[^`]*`)|(?=[\u3041-\u30fa\u4e00-\u9fff])"
 
 
 def wrap(text: str, width: int | None, indent: int | None = None) -> list[Styled]:
@@ -63,6 +64,6 @@ def _words(line: str) -> Iterator[tuple[str, str]]:
         if word.isascii() or "/" in word or "\\" in word:
             yield gap, word
             continue
-        for piece in filter(None, _BEFORE_WIDE_LETTER.split(word)):
+        for piece in filter(None, re.split(_BEFORE_WIDE_LETTER, word)):
             yield gap, piece
             gap = ""

@@ -10,7 +10,6 @@ from forecalld.doctor import machine
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.outbox import ceiling, queue
-from forecalld.privacy import consent
 from forecalld.storage import counters, database
 
 
@@ -85,7 +84,7 @@ def _sensor(settings: config.Config | None) -> Json:
         "state": "paused" if paused else switch,
         "send": settings.sensor.send,
         "pausedUntil": str(settings.sensor.paused_until) if paused else None,
-        "advicePaused": consent.is_advice_paused(settings, time.time()),
+        "advicePaused": paused and settings.sensor.pause_advice,
     }
 
 

@@ -16,6 +16,7 @@ from forecalld.text import one_line
 
 MAX_NAME_CHARS = 120
 MAX_CAUSE_CHARS = 300
+TOP_PITFALLS = 8
 # Escaping is what keeps text inert; this is the second line of defence.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
 NOTES = (
@@ -103,7 +104,10 @@ def _advice(advice: Json) -> Iterator[Markup]:
         outcomes = wording.OUTCOMES.values()
         yield _table(["Pitfalls told", "Times", *outcomes], wording.occasion_rows(advice))
         titles = ["Pitfall", "Told", *outcomes, "Rate before", "Rate since"]
-        yield _table(titles, map(_told_pitfall, advice["pitfalls"]))
+        rows = list(map(_told_pitfall, advice["pitfalls"]))
+        yield _table(titles, rows[:TOP_PITFALLS])
+        if rest := rows[TOP_PITFALLS:]:
+            yield tag("details", tag("summary", f"{len(rest):,} more"), _table(titles, rest))
         yield tag("small", wording.AVOIDED_MEANS)
 
 
@@ -114,8 +118,15 @@ def _told_pitfall(pitfall: Json) -> list[str]:
     return [
         tag("div", subject, gist, class_="name", title=f"Failure {pitfall['id']}"),
         *(f"{pitfall[key]:,}" for key in ("told", *wording.OUTCOMES)),
-        *(wording.rate(pitfall[side]) if pitfall[side] else "-" for side in ("before", "after")),
+        *(_rate(pitfall[side]) for side in ("before", "after")),
     ]
+
+
+def _rate(side: Json | None) -> str:
+    if not (side and side["calls"]):
+        return "-"
+    calls = tag("small", f"of {counted(side['calls'], 'call')}", class_="identity")
+    return tag("div", wording.percent(side["failures"], side["calls"]), calls)
 
 
 def _definitions(report: Json) -> Iterator[Markup]:

@@ -90,9 +90,9 @@ def outcomes(pitfall: Json) -> str:
     return ", ".join(f"{title.lower()} {count:,}" for title, count in met)
 
 
-def rate(side: Json | None) -> str:
+def rate(side: Json) -> str:
     """Of a pitfall, before or after it was first told."""
-    if not (side and side["calls"]):
+    if not side["calls"]:
         return "no calls"
     return f"{percent(side['failures'], side['calls'])} of {counted(side['calls'], 'call')}"
 
