@@ -212,7 +212,7 @@ class HookEvents:
             recording,
             can_tell=event.answer is not None,
             start=start,
-            loaded=[directory.target(event, call, config.clients) for call in event.loaded],
+            loaded=directory.loaded(event, config.clients),
             folder=event.folder,
         )
 

@@ -69,6 +69,18 @@ class Directory:
         tool = self._tool_names.name_of(server, identity, tool, keeps, remember=is_made)
         return Callee(server, identity, tool)
 
+    def loaded(self, event: Event, client_files: Mapping[str, str]) -> list[Callee]:
+        """A list from `wrap` may have hundreds of tools, so its one server is looked up once."""
+        if not (event.connection and event.loaded):
+            return [self.target(event, call, client_files) for call in event.loaded]
+        server, identity, _ = self.target(event, event.loaded[0], client_files)
+        spellings = (call.tool[:MAX_NAME_LENGTH] for call in event.loaded)
+        names = (
+            self._tool_names.name_of(server, identity, one, Keeps.ALL, remember=False)
+            for one in spellings
+        )
+        return [Callee(server, identity, name) for name in names]
+
     def _distinct(self, alias: str, identity: str) -> str:
         """Two aliases that redaction would make alike, such as two addresses, stay two."""
         alias = aliases.with_short_ids(alias)
