@@ -12,7 +12,7 @@ from forecalld.report import charts, wording
 from forecalld.report.figures import DEFAULT_DAYS, health
 from forecalld.report.markup import Markup, prose, tag
 from forecalld.storage.database import Sql
-from forecalld.text import one_line
+from forecalld.text import counted, one_line
 
 MAX_NAME_CHARS = 120
 MAX_CAUSE_CHARS = 300

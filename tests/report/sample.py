@@ -163,7 +163,7 @@ def main(picture):
         os.environ["FORECALL_HOME"] = str(home.state)
         fill(home)
         home.run("report", "--html", "report.html")
-        page, size = home.path / "report.html", (1080, 1470)
+        page, size = home.path / "report.html", (1080, 1480)
         browser.screenshot(page, Path(picture).absolute(), dark=False, size=size)
 
 
