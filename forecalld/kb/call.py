@@ -1,18 +1,17 @@
 """One request to a KB, from an agent or from a member's daemon, and the changes it may make."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from forecalld.failure.cause import Cause
 from forecalld.failure.workaround import Workaround
 from forecalld.kb.audience import Audience, Words
 from forecalld.kb.cleaning import Intake
-from forecalld.kb.pitfall import Pitfall
+from forecalld.kb.note import Note
 from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.record import Record
 from forecalld.kb.rights import Rights
 from forecalld.kb.store import audit, records, senders, verdicts
-from forecalld.kb.store.groups import Group
 from forecalld.storage.database import Sql
 
 
@@ -24,10 +23,16 @@ class KbCall:
     caller: str
     now: float
     rights: Rights = field(default_factory=Rights)
+    # On a person's machine: the notes of the repository that the agent works in.
+    repository_notes: Sequence[Note] = ()
 
     @property
     def audience(self) -> Audience:
         return Audience(self.db, self.rights.policy.review, self.caller)
+
+    def reader(self) -> PitfallReader:
+        """Its pitfalls hold only what the caller may be told, and has not banned."""
+        return PitfallReader(self.db, self.now, self.audience)
 
     def add(self, group_id: str, cause: Cause, workaround: Workaround) -> Record:
         """The group's record of this workaround, new or not. An admin's own needs no approval."""
@@ -58,15 +63,3 @@ class KbCall:
     def delete(self, record: Record) -> None:
         audit.note_record(self.db, self.now, self.rights.name, "deleted", record)
         records.delete(self.db, record)
-
-
-class CallersReader(PitfallReader):
-    """Its pitfalls hold only what the caller may be told."""
-
-    def __init__(self, call: KbCall) -> None:
-        super().__init__(call.db, call.now)
-        self.audience = call.audience
-
-    def pitfall(self, group: Group, count: int, known: Iterable[Record]) -> Pitfall:
-        group, seen = self.audience.see(group, known)
-        return super().pitfall(group, count, seen)

@@ -10,15 +10,16 @@ from forecalld.failure.steps import types_in
 from forecalld.failure.workaround import Workaround
 from forecalld.json_values import Json
 from forecalld.kb import lasting, lookup
-from forecalld.kb.call import CallersReader
 from forecalld.kb.call import KbCall as KbCall
 from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS, removals
 from forecalld.kb.exchange import shareable_text
 from forecalld.kb.lookup import Match
+from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.record import Evidence, Record, tally
 from forecalld.kb.rights import Forbidden
 from forecalld.kb.store import groups, history, outgoing, records, servers
 from forecalld.kb.store.records import Witness
+from forecalld.privacy.excerpt import opening
 from forecalld.storage.database import Sql
 from forecalld.text import one_line
 
@@ -43,9 +44,12 @@ def kb_lookup(call: KbCall, given: Fields) -> Json:
     else:
         given.required("error_text", None)
         matches, answer["times_seen"] = lookup.for_failure(call.db, target, cause, call.now)
-    reader = CallersReader(call)
+    reader = call.reader()
     told = filter(None, (_shown(call, reader, one, mode) for one in matches))
-    shown = list(islice(told, MAX_RESULTS))
+    # A note may wait for a path or an address, which only the raw error still has.
+    errors = (opening(given.text("error_text")), cause.text) if mode == "error" else ()
+    notes = lookup.notes_for(reader, target, call.repository_notes, *errors)
+    shown = [*notes, *islice(told, MAX_RESULTS)]
     if mode == "preflight" and (pitfalls := lasting.of_tool(reader, target, "")[:MAX_RESULTS]):
         answer["pitfalls"] = [_shown_pitfall(one) for one in pitfalls]
     is_empty = not shown and "pitfalls" not in answer
@@ -169,7 +173,7 @@ def _shown_pitfall(one: lasting.Lasting) -> Json:
     }
 
 
-def _shown(call: KbCall, reader: CallersReader, match: Match, mode: str) -> Json | None:
+def _shown(call: KbCall, reader: PitfallReader, match: Match, mode: str) -> Json | None:
     """None for a record that is never told."""
     record, evidence = match.record, match.record.evidence
     pitfall = reader.pitfall(match.group, match.group.failures, [record])
@@ -177,6 +181,7 @@ def _shown(call: KbCall, reader: CallersReader, match: Match, mode: str) -> Json
     if not (rated and rated.told_as):
         return None
     tried = evidence.held + evidence.failed
+    untried = "written by a person" if rated.source == "added" else "not yet confirmed"
     optional = {
         "notes": record.workaround.notes,
         "author": record.author_name,
@@ -187,7 +192,7 @@ def _shown(call: KbCall, reader: CallersReader, match: Match, mode: str) -> Json
     return {
         **_standing(call, record),
         "workaround": rated.told_as,
-        "evidence": f"fixed this {tally(evidence)}" if tried else "not yet confirmed",
+        "evidence": f"fixed this {tally(evidence)}" if tried else untried,
         "error_text": one_line(shareable_text(pitfall.group), MAX_SHOWN_ERROR),
         **{name: value for name, value in optional.items() if value},
     }

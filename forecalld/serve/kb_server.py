@@ -21,14 +21,15 @@ def run_local() -> int:
     """Serves this machine's KB over stdio until the client closes it."""
     # MCP names no conversation, but a client starts a server like this one for each.
     conversation = os.urandom(8).hex()
+    # A client starts it in the project, whose notes then apply.
+    folder = os.getcwd()
     was_set_up = paths.launcher_file().exists()
 
     def ask_daemon(_: Context, name: str, arguments: Json) -> Json:
         if was_set_up and not paths.launcher_file().exists():
             raise ForecallError("Forecall was removed from this machine", "go on without it")
-        return dict(
-            daemon_client.request("kb.tool", name=name, arguments=arguments, caller=conversation)
-        )
+        asker = {"caller": conversation, "folder": folder}
+        return dict(daemon_client.request("kb.tool", name=name, arguments=arguments, **asker))
 
     serve_stdio(make_server(ask_daemon))
     return 0

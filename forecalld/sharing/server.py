@@ -7,12 +7,13 @@ from typing import NamedTuple
 from forecalld.checked_json import BadField, Fields
 from forecalld.failure.cause import Cause, digest
 from forecalld.json_values import Json
-from forecalld.kb import exchange
+from forecalld.kb import banning, exchange
 from forecalld.kb.audience import Audience
 from forecalld.kb.call import KbCall
 from forecalld.kb.exchange import ArrivingRecord
 from forecalld.kb.record import combined
 from forecalld.kb.store import groups, records, revisions, servers
+from forecalld.kb.store.bans import Holder
 from forecalld.kb.store.records import Witness
 from forecalld.sharing import cursors, sightings
 from forecalld.sharing.member import PAGE_RECORDS
@@ -45,6 +46,8 @@ def sync(call: KbCall, given: Fields) -> Json:
             for record_id in ids.keys() & withdrawn.keys():
                 if withdrawn[record_id] == "dispute":
                     _withdraw(call, record_id, "dispute", witness)
+    banned = given.items("banned", banning.MAX_BANS)
+    banning.take_from_member(call.db, Holder(call.caller, witness.name), banned, call.now)
     changed = revisions.changed_since(call.db, known_up_to, PAGE_RECORDS)
     reached = changed[-1][0] if changed else known_up_to
     concerned = dict.fromkeys([*(record_id for _, record_id in changed), *ids])

@@ -9,7 +9,7 @@ from forecalld.config_schema import Config
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import digest
 from forecalld.json_values import Json
-from forecalld.kb import exchange, offers
+from forecalld.kb import banning, exchange, offers
 from forecalld.kb.cleaning import intake_for
 from forecalld.kb.store import notes, outgoing, records
 from forecalld.kb.store.outgoing import Outgoing
@@ -50,6 +50,7 @@ class Sharing:
                 "cursor": offers.cursor(db, origin),
                 "records": [offer for one in unsent if (offer := self._offer(one, origin, config))],
                 "withdrawn": withdrawn,
+                "banned": banning.known_to_team(db, origin, time.time()),
                 "pitfalls_after": sightings.reached(db, origin),
             }
         answer = self._accepted(link.post("/sync", json.dumps(request).encode()), origin)
@@ -63,6 +64,8 @@ class Sharing:
                 more = member.take_answer(db, origin, reply, intake_for(config), time.time())
         except BadField as error:
             raise ForecallError(f"{origin} gave an unreadable answer to a sync: {error}") from None
+        # What has just arrived may fall under a ban, which the server must then hear of.
+        more = more or request["banned"] != banning.known_to_team(db, origin, time.time())
         return more or member.PAGE_RECORDS in (len(unsent), len(withdrawn))
 
     def _accepted(self, answer: Answer, origin: str) -> Answer:

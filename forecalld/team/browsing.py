@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from forecalld.json_values import Json
-from forecalld.kb.call import CallersReader, KbCall
+from forecalld.kb.call import KbCall
 from forecalld.kb.record import Record, tally
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
@@ -15,17 +15,17 @@ def report(call: KbCall, days: int, server: str | None = None) -> Json:
     """Counts are for everyone. Only an admin reads errors and fixes that are not approved."""
     figures = health(call.db, days, server)
     if not call.rights.is_admin:
-        reader = CallersReader(call)
         for one in figures["servers"]:
             for part in (one, *one["tools"]):
-                part["top_causes"] = list(_told_causes(reader, part["top_causes"]))
+                part["top_causes"] = list(_told_causes(call, part["top_causes"]))
     return figures
 
 
-def _told_causes(reader: CallersReader, causes: list[Json]) -> Iterator[Json]:
+def _told_causes(call: KbCall, causes: list[Json]) -> Iterator[Json]:
+    reader = call.reader()
     for cause in causes:
         for pitfall in reader.read(groups.read_many(reader.db, [cause["id"]])):
-            if pitfall.gist or pitfall.workarounds or reader.audience.knows(pitfall.group):
+            if pitfall.gist or pitfall.workarounds or call.audience.knows(pitfall.group):
                 yield pitfall.as_json() | {"count": cause["count"]}
 
 
