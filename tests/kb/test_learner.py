@@ -44,6 +44,11 @@ def machine(db):
         ({"file": "/srv/b.txt"}, {"file": "b.txt"}, "giving `file` as a relative path"),
         ({"site": "a.test/b"}, {"site": "https://a.test/b"}, "giving `site` as a full URL"),
         ({"day": "3/14/26"}, {"day": "2026-03-14"}, "giving `day` as a date (YYYY-MM-DD)"),
+        (
+            {"day": "2026-03-14"},
+            {"day": "20260314"},
+            "giving `day` as a date without dashes (YYYYMMDD)",
+        ),
         ({"zone": "PST"}, {"zone": "US/Pacific"}, 'replacing "PST" with "US/Pacific" in `zone`'),
         (
             {"sql": "SELECT a FROM t WHERE a ILIKE b"},
