@@ -29,7 +29,7 @@ MAY_IMPORT = {
     "pipeline": "hook failure storage privacy clients sensor kb hints outbox",
     "lint": "failure kb",
     "watch": "storage lint",
-    "daemon": "hook storage kb outbox pipeline watch",
+    "daemon": "hook storage privacy kb outbox pipeline watch",
     "search": "net failure storage privacy kb lint watch",
     "connect": "net failure clients search",
     "fit": "net failure storage privacy kb lint connect",

@@ -26,15 +26,13 @@ class Heeding(loopback.Handler):
 @pytest.mark.slow
 @pytest.mark.real
 def test_only_advice_that_was_learned_helps_a_model_that_heeds_it():
-    import anthropic
-
     from tests.bench.trial import cases, conduct, figures
+    from tests.bench.trial.model import Model
 
     program("node")
     chosen = [one for one in cases.PITFALLS if one.name == "prefix"]
     with loopback.serving(Heeding) as origin:
-        model = anthropic.Anthropic(base_url=origin, api_key="none")
-        rows = list(conduct.rows_of(chosen, model, "scripted"))
+        rows = list(conduct.rows_of(chosen, Model(origin, "scripted")))
     told = {row["arm"]: row["told"] for row in rows}
     assert len(told["placebo"]) == pytest.approx(len(told["today"]), abs=1)
     assert "Forecall" in told["released"]

@@ -22,7 +22,9 @@ DASHES = "-" * 5
 def far_reaching(chance, length):
     """Secrets that only their far end gives away."""
     alphabet = generate.ALPHABETS["W"]
-    lines = "\n".join(["theQuickBrownFoxJumpsOverTheLazyDogAndRunsFarAwayIntoTheWoodland"] * (length // 65))
+    lines = "\n".join(
+        ["theQuickBrownFoxJumpsOverTheLazyDogAndRunsFarAwayIntoTheWoodland"] * (length // 65)
+    )
     nights = "and rainy nights\n" * (length // 17)
     word = "".join(chance.choices(alphabet, k=9))
     return [

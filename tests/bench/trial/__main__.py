@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import anthropic
 
 from tests.bench.trial import conduct, figures
 from tests.bench.trial.cases import PITFALLS
+from tests.bench.trial.model import Model
 
 
 def main():
@@ -20,14 +20,15 @@ def main():
     add("--pitfall", action="append", choices=[one.name for one in PITFALLS])
     add("--tuning", action="store_true", help="leave out the pitfalls that are held out")
     add("--out", type=Path, help="write every advice and call here, one JSON object a line")
+    add("--answers", type=Path, help="keep the model's answers here, and ask nothing twice")
     args = parser.parse_args()
 
     chosen = [one for one in PITFALLS if not args.pitfall or one.name in args.pitfall]
     chosen = [one for one in chosen if not (args.tuning and one.held_out)]
-    model = anthropic.Anthropic(base_url=args.url, api_key=os.getenv("ANTHROPIC_API_KEY", "none"))
+    model = Model(args.url, args.model, args.answers)
     rows = []
     try:
-        for row in conduct.rows_of(chosen, model, args.model):
+        for row in conduct.rows_of(chosen, model):
             rows.append(row)
             if args.out:
                 args.out.write_text("".join(f"{json.dumps(one)}\n" for one in rows))
