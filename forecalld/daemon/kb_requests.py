@@ -52,10 +52,11 @@ class KbRequests:
         return RepositoryNotes().around(given.text("folder"), intake_for(self._settings()).rules)
 
     def _run_tool(self, params: Json) -> Json:
-        given, config = Fields(params, "params"), self._settings()
-        if given.required("name") == "kb_lookup" and consent.is_advice_paused(config, time.time()):
+        given, config, now = Fields(params, "params"), self._settings(), time.time()
+        if given.required("name") == "kb_lookup" and consent.is_advice_paused(config, now):
             return {"records": [], "note": PAUSED_NOTE}
-        call = tools.KbCall(self._db, intake_for(config), given.required("caller"), time.time())
+        caller, notes = given.required("caller"), self._repository_notes(given)
+        call = tools.KbCall(self._db, intake_for(config), caller, now, repository_notes=notes)
         answer = tools.run(call, given.required("name"), given.inner("arguments").values)
         if params["name"] == "kb_dispute" and not config.kb.local:
             outgoing.withdraw(self._db, answer["record_id"], "dispute")

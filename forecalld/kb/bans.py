@@ -2,7 +2,7 @@
 
 from forecalld.failure.cause import alias_key, digest
 from forecalld.failure.steps import Step, Steps
-from forecalld.kb.note import Note
+from forecalld.kb.note import Note, tidied
 from forecalld.kb.record import Record
 from forecalld.kb.store.bans import Ban
 from forecalld.kb.store.groups import Group
@@ -13,7 +13,8 @@ PITFALL, FIX, NOTE = "pitfall", "fix", "note"
 
 def of_pitfall(group: Group, at: float) -> Ban:
     names = (group.server, group.identity, group.tool, group.operation)
-    return Ban(group.id, PITFALL, *names, group.gist or group.text, at, _cause_marks(group))
+    text = group.wording or group.gist or group.text
+    return Ban(group.id, PITFALL, *names, text, at, _cause_marks(group))
 
 
 def of_fix(group: Group, record: Record, told_steps: Steps, at: float) -> Ban:
@@ -71,7 +72,7 @@ def _cause_marks(group: Group) -> frozenset[str]:
 
 
 def _text_marks(text: str) -> frozenset[str]:
-    return frozenset([digest(*text.casefold().rstrip(".! ").split())])
+    return frozenset([digest(tidied(text).casefold().rstrip(".! "))])
 
 
 def _step_marks(steps: Steps) -> frozenset[str]:

@@ -9,7 +9,9 @@ from forecalld.failure.workaround import SharedRecord, Workaround
 from forecalld.json_values import Json
 from forecalld.kb import exchange, offers, queries
 from forecalld.kb.cleaning import MAX_WORKAROUND_CHARS, Intake
+from forecalld.kb.record import Record
 from forecalld.kb.store import groups, outgoing, records, servers
+from forecalld.kb.store.groups import Group
 from forecalld.storage.database import Sql
 
 AUTHOR = "a person"
@@ -60,7 +62,13 @@ def forget(db: Sql, ids: list[str], *, tell_team: bool) -> Json:
             records.delete(db, record)
         for group_id in whole:
             groups.delete(db, group_id)
-    return {"failures": len(whole), "records": len(doomed), "teams": sorted(teams)}
+    counts = {"failures": len(whole), "records": len(doomed)}
+    return {**counts, "teams": sorted(teams), "named": [_described(*one) for one in found]}
+
+
+def _described(group: Group, record: Record | None) -> Json:
+    text = str(record.workaround) if record else group.wording or group.gist or group.text
+    return {"id": (record or group).id, "server": group.server, "tool": group.tool, "text": text}
 
 
 def take(db: Sql, intake: Intake, given: Fields, now: float) -> int:

@@ -117,6 +117,8 @@ def read_group(value: object, intake: Intake, now: float) -> ArrivingGroup:
 
 def take_group(db: Sql, arriving: ArrivingGroup) -> int:
     """Gives the number of new records. Counts are raised, never added, so twice is as once."""
+    if _is_known_by_operation(db, arriving):
+        return 0
     group_id = groups.ensure(db, arriving.cause, arriving.last_at)
     groups.raise_count(db, group_id, arriving.failures, arriving.first_at, arriving.last_at)
     groups.raise_heard(db, group_id, arriving.conversations)
@@ -124,6 +126,17 @@ def take_group(db: Sql, arriving: ArrivingGroup) -> int:
     taken = {_take_record(db, group_id, arrival) for arrival in arriving.arrivals}
     records.drop_if_empty(db, group_id)
     return len(taken - known)
+
+
+def _is_known_by_operation(db: Sql, arriving: ArrivingGroup) -> bool:
+    """An export names no operation, so this machine's own would come back as a second group."""
+    return any(
+        group.first_at == arriving.first_at
+        and all(
+            records.read(db, records.id_for(group.id, one.workaround)) for one in arriving.arrivals
+        )
+        for group in groups.of_operations(db, arriving.cause)
+    )
 
 
 def _take_record(db: Sql, group_id: str, arrival: ArrivingRecord) -> str:

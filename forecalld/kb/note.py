@@ -1,5 +1,6 @@
 """A note: what a person wants agents to know about a server's tools, and when it applies."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -50,5 +51,10 @@ def can_match(when: str) -> bool:
     return bool(when) and (rest == when or any(map(str.isalnum, rest)))
 
 
+def tidied(text: str) -> str:
+    """On one line, and with each accented letter in the one form that all keyboards give."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
 def _folded(text: str) -> str:
-    return " ".join(text.replace('\\"', '"').replace("\\\\", "\\").casefold().split())
+    return tidied(text.replace('\\"', '"').replace("\\\\", "\\")).casefold()

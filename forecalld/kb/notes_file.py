@@ -11,7 +11,7 @@ from forecalld import paths
 from forecalld.checked_json import MAX_NAME_CHARS
 from forecalld.errors import reason
 from forecalld.failure.cause import digest
-from forecalld.kb.note import ANY_TOOL, MAX_NOTE_CHARS, MAX_WHEN_CHARS, REPOSITORY, Note
+from forecalld.kb.note import ANY_TOOL, MAX_NOTE_CHARS, MAX_WHEN_CHARS, REPOSITORY, Note, tidied
 from forecalld.privacy.excerpt import Rules, without_secrets
 from forecalld.text import one_line
 
@@ -111,7 +111,7 @@ def parse(content: bytes, rules: Rules = ()) -> NotesFile:
 
 def note_of(entry: dict[str, str], rules: Rules = ()) -> Note:
     """Its id follows from what it says, so it is the same for everyone."""
-    server, tool, when, text = (" ".join(entry.get(key, "").split()) for key in KEYS)
+    server, tool, when, text = (tidied(entry.get(key, "")) for key in KEYS)
     # Cut only after redaction, since half a secret is not recognised.
     text = one_line(without_secrets(text[: 4 * MAX_NOTE_CHARS], rules), MAX_NOTE_CHARS)
     tool, when = tool or ANY_TOOL, without_secrets(when, rules)

@@ -39,7 +39,7 @@ def test_a_note_is_written_told_listed_banned_and_unbanned(home, local_sensor, s
     assert "/srv" not in home.run("kb", "export").stdout
     home.run("kb", "ban", entry["id"][:6])
     home.kill_daemon()
-    assert (hint("two"), home.json("kb", "list")) == ("", [])
+    assert (home.json("kb", "list"), hint("two")) == ([], "")
     assert entry["id"] in home.run("kb", "list", "--banned").stdout
     assert "is banned" in home.run(*words).stderr
     home.run("kb", "unban", entry["id"])

@@ -158,3 +158,26 @@ def test_the_list_has_each_things_source_evidence_and_last_telling(person):
     assert person.listed("pitfall")[0].evidence == "met in 2 conversations"
     person.fail("no seat")
     assert person.listed("note")[0].last_told_at == person.now
+
+
+def test_importing_ones_own_export_adds_nothing(person):
+    person.note("Mount /srv/shop.")
+    for action in ("list", "count"):
+        person.recover({"action": action}, {"action": action, **DATE})
+    before = person.failures()
+    assert [row["operation_argument"] for row in before] == ["action", "action"]
+    assert person.request("kb.import", groups=list(exchange.exported(person.db))) == 0
+    assert (person.failures(), len(person.listed("note"))) == (before, 1)
+
+
+def test_kb_lookup_gives_notes_first_and_only_those_that_fit(person):
+    def texts(**changes):
+        return [record["workaround"] for record in person.look_up(**changes)["records"]]
+
+    person.recover()
+    person.note("Dates are UTC.")
+    person.note("Mount it.", when="/srv/shop")
+    person.note("Not this tool.", tool="refund")
+    assert texts() == ["Dates are UTC.", "adding `since` (string)"]
+    assert texts(error_text="no file /srv/shop/a") == ["Mount it.", "Dates are UTC."]
+    assert texts(mode="preflight")[:2] == ["Dates are UTC.", "Mount it."]

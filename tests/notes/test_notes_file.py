@@ -72,6 +72,11 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
     assert notes_file.parse(saved.encode()) == notes_file.parse(GOOD.encode())
 
 
+def test_an_accent_reads_the_same_in_either_of_its_forms():
+    composed, split = (GOOD.replace("cents", word).encode() for word in ("caf\xe9", "cafe\u0301"))
+    assert notes_file.parse(composed) == notes_file.parse(split)
+
+
 @given(damaged((SECOND + 'tool = "list_*"\nwhen = "403"\ntext = "Log in."\n').encode()))
 def test_any_damage_gives_bounded_notes_or_a_problem_on_a_real_line(content):
     try:
@@ -97,6 +102,7 @@ def test_notes_apply_below_the_root_with_an_empty_kb_and_follow_each_change(pers
     assert 'from this repository: "Prices are in cents."' in person.start(recording=False)
     write(repository, GOOD.replace("cents", "euros"))
     assert "euros" in person.load()
+    assert person.look_up()["records"][0]["workaround"] == "Prices are in euros."
     person.recover()
     write(repository, GOOD + "[")
     assert "Prices" not in person.load()

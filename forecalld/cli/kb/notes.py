@@ -19,7 +19,7 @@ from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
 from forecalld.kb import bans, notebook, notes_file, promotion, queries
 from forecalld.kb.cleaning import Intake
-from forecalld.kb.note import ANY_TOOL, MAX_NOTE_CHARS, MAX_WHEN_CHARS, Note, can_match
+from forecalld.kb.note import ANY_TOOL, MAX_NOTE_CHARS, MAX_WHEN_CHARS, Note, can_match, tidied
 from forecalld.kb.store import provenance
 from forecalld.kb.store.bans import binding
 from forecalld.privacy.excerpt import own_rules
@@ -77,7 +77,7 @@ def _note(args: Namespace) -> None:
 
 def _checked(name: str, given: str | None) -> str:
     label, limit = _PARTS[name]
-    value = " ".join(storable(given or "").split())
+    value = tidied(storable(given or ""))
     if given is not None and not value:
         raise ForecallError(f"{label} is empty; nothing was written")
     if len(value) > limit:

@@ -13,13 +13,14 @@ from pathlib import Path
 
 from forecalld import config, files, paths
 from forecalld.checked_json import Fields
+from forecalld.cli.kb import repository
 from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say, warn
 from forecalld.clients.project import project_of
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
-from forecalld.kb import editing, exchange, export_file, notebook
+from forecalld.kb import editing, exchange, export_file, notebook, notes_file, queries
 from forecalld.kb.cleaning import Intake
 from forecalld.kb.store import projects, provenance
 from forecalld.kb.store.groups import Group
@@ -92,13 +93,27 @@ def _forget(args: Namespace) -> None:
         with kb_location.editing_team(args) as db:
             gone = editing.forget(db, args.ids, tell_team=False)
     else:
+        _refuse_repository_notes(args.ids)
         gone = daemon_client.request("kb.forget", ids=args.ids, here=args.here)
     failures = f"{counted(gone['failures'], 'failure')} and " if gone["failures"] else ""
     say(f"Forgot {failures}{counted(gone['records'], 'record')}.")
+    for one in gone["named"]:
+        described = f"{one['tool']} on {one['server']}: {one['text']}"
+        say(f"  {one['id']}  {one_line(described, 300)}")
     for origin in gone["teams"]:
         say(f"The next sync deletes it at {origin}, for everyone, if your key may do that.")
     if gone["records"]:
         say("What is forgotten can come back. To prevent that, use `forecall kb ban ID` instead.")
+
+
+def _refuse_repository_notes(names: list[str]) -> None:
+    in_repository = repository.notes()
+    for name in names:
+        if found := queries.one_named(name, in_repository):
+            raise ForecallError(
+                f"note {found.id} is in this repository's {notes_file.NAME.as_posix()}",
+                f"delete it there, or run `forecall kb ban {found.id}` to stop it for yourself",
+            )
 
 
 def _is_only_a_server() -> bool:

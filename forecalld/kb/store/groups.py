@@ -121,6 +121,11 @@ def matching(db: Sql, target: ServerTool, cause: Cause) -> list[Group]:
     return [group for group in found if not (cause.fingerprint and group.fingerprint)]
 
 
+def of_operations(db: Sql, cause: Cause) -> list[Group]:
+    """The cause's groups that are each of one operation."""
+    return [one for one in _with(db, cause.target, fingerprint=cause.fingerprint) if one.operation]
+
+
 def _with(db: Sql, target: ServerTool, **any_of: str) -> list[Group]:
     if not any_of:
         return []
