@@ -108,6 +108,23 @@ class Advisor:
         except sqlite3.Error:
             return ""
 
+    def for_descriptions(self, moment: Moment) -> list[str]:
+        """What the description of each loaded tool gains.
+
+        A client may cut a description or never load it, so the agent is not taken to have heard.
+        """
+        if consent.is_advice_paused(moment.config, moment.at):
+            return [""] * len(moment.loaded)
+        self.agents.named(moment.agent).loads_tools = True
+        reader, listener, texts = PitfallReader(self._db, moment.at), Agent(), []
+        notes = self._notes(reader, moment, _loaded(moment))
+        for callee in moment.loaded:
+            one = moment._replace(loaded=[callee])
+            written = peoples_notes.before_call(listener, notes, _loaded(one))
+            hints = (hint for hint in (written, _before_call(reader, one, listener)) if hint.text)
+            texts.append("\n".join(self._tell(one, listener, h, history.FOREWARNED) for h in hints))
+        return texts
+
     def _hints(
         self, reader: PitfallReader, moment: Moment, agent: Agent, failures: list[_Seen]
     ) -> Iterable[tuple[Hint, str]]:
