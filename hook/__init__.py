@@ -17,7 +17,8 @@ DEADLINE_SECONDS = 1.9
 HURRIED_SECONDS = 0.05
 HURRY_FOR_SECONDS = 60
 STDIN_SECONDS = 1.0
-RETRY_SECONDS = 0.004
+# On Windows a try costs more, and a burst of hooks would hold up the daemon that they wait for.
+RETRY_SECONDS = 0.02 if sys.platform == "win32" else 0.004
 RESPAWN_SECONDS = 0.25
 CHUNK_BYTES = 1 << 16
 

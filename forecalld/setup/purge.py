@@ -14,7 +14,7 @@ OURS = (
     *("config.toml", LEDGER, BACKUPS, "forecall.db*", "forecall.log*", ".forecall-*.tmp"),
     *("search-outcomes.db*", "search-index-*.db*", "forecall-hook", "hook-*gave-up*"),
     *("daemon.lock", "daemon.sock", "daemon-error", "forecall-task.xml"),
-    *("failed-servers.json", "report.html"),
+    *("failed-servers.json", "report.html", "sign-ins"),
 )
 # What `kb serve` keeps by default belongs to a whole team, and not to the one who leaves.
 THE_TEAMS = "team.db*"

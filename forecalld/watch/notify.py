@@ -26,7 +26,8 @@ _POWERSHELL = "; ".join(
         f"$lines.Item(0).InnerText = '{TITLE}'",
         "$lines.Item(1).InnerText = "
         "[Text.Encoding]::UTF8.GetString([Convert]::FromBase64String('%s'))",
-        r"$program = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}\WindowsPowerShell\v1.0\powershell.exe'",
+        "$program = '{1AC14E77-02E7-4E5D-B744-2EB1AE5198B7}"
+        r"\WindowsPowerShell\v1.0\powershell.exe'",
         "$toast = [Windows.UI.Notifications.ToastNotification]::new($page)",
         "$toasts::CreateToastNotifier($program).Show($toast)",
     )

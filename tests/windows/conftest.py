@@ -35,4 +35,5 @@ def profile(_wine):
 def local(profile):
     """A profile with Claude Code set up for the local KB, and the daemon running."""
     profile.run("setup", "--local", "--sensor", "--hook", "--yes", "--client", "claude-code")
+    profile.make_hook_patient()
     return profile

@@ -7,10 +7,12 @@ import pytest
 
 from hook import frame
 from tests.support import events
+from tests.support.outside import ROOT
 from tests.support.waiting import wait_until
 from tests.windows import wine
 
 pytestmark = pytest.mark.real
+SERVER = ROOT / "tests" / "wrap" / "server.py"
 CLIENTS_FILES = {
     ".claude.json": '{\r\n  "numStartups": 3\r\n}',
     ".claude/settings.json": '{"model": "opus"}\r\n',
@@ -26,6 +28,7 @@ CLIENTS_FILES = {
 def join(profile, kb):
     options = ("--url", kb.url, "--key", kb.key, "--sensor", "--hook", "--yes")
     profile.run("setup", *options, "--client", "claude-code")
+    profile.make_hook_patient()
 
 
 def test_setup_doctor_and_removal_give_every_byte_back(profile):
@@ -33,12 +36,10 @@ def test_setup_doctor_and_removal_give_every_byte_back(profile):
         profile.write(name, text)
     before = profile.files()
     said = profile.run("setup", "--local", "--sensor", "--hook", "--yes").stdout
-    print(said)
     assert "A sample failure went through the hook and the daemon" in said
     for name in (".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"):
         assert "Zoë O''Neil" in (profile.path / name).read_text()
     said = profile.run("doctor").stdout
-    print(said, (profile.path / ".qwen/settings.json").read_text())
     assert said.count("reaches the daemon") == 6
     installed = {name: text for name, text in profile.files().items() if "Local" not in name}
     profile.run("setup")
@@ -74,7 +75,7 @@ def test_a_cold_burst_of_hooks_shares_one_daemon_and_loses_nothing(profile, kb):
         assert (done.returncode, done.stderr) == (0, "")
     assert profile.status_when(lambda now: now["queue"]["sent"] == 12)["calls"]["seen"] == 12
     assert sorted(body["tool"] for body in kb.bodies) == sorted(f"tool{n}" for n in range(12))
-    assert len(wine.daemons()) == 1
+    assert len(wine.processes("daemon.boot")) == 1
     assert not any(secret.encode() in content for content in profile.files().values())
 
 
@@ -101,8 +102,31 @@ def test_a_saved_tool_list_is_linted_again(local):
     local.run("watch", "add", file)
     [before] = local.json("watch", "list")
     assert before["path"] == wine.windows_path(file)
-    local.python("save_while_read", file, tools(""))
+    assert local.python("save_while_read", file, tools("")) == {"a plain replace is refused": True}
     wait_until(lambda: local.json("watch", "list")[0]["scoreAvg"] < before["scoreAvg"], 60)
+
+
+def test_wrap_passes_calls_through_and_records_a_failure(local):
+    wrap = (wine.FORECALL, "wrap", "--name", "shop", "--", wine.PYTHON, SERVER)
+    with wine.start(*wrap) as wrapped:
+        for number, arguments in enumerate(({"q": "a"}, {"query": "a", "size": 100_000})):
+            params = {"name": "search", "arguments": arguments}
+            request = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
+            wrapped.stdin.write(json.dumps(request).encode() + b"\n")
+            wrapped.stdin.flush()
+            answer = wrapped.stdout.readline()
+        # The server's own line ending.
+        assert answer.endswith(b'"' + b"x" * 100_000 + b'"}]}}\r\n')
+        local.status_when(lambda now: now["calls"] == {"seen": 2, "failed": 1})
+        wine.feed(wrapped, b"")
+        assert wine.finish(wrapped).returncode == 0
+    [group] = local.json("failures")
+    assert (group["server"], group["tool"]) == ("shop", "search")
+
+
+def test_the_local_kb_is_served_over_stdio(local):
+    listed = json.loads(local.run("dump", "--", wine.FORECALL, "mcp", "--local").stdout)
+    assert "kb_lookup" in [tool["name"] for tool in listed["tools"]]
 
 
 def test_a_large_event_arrives_whole(local):

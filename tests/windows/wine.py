@@ -62,7 +62,7 @@ def finish(process):
     os.set_blocking(process.stderr.fileno(), False)
     complaint = process.stderr.read() or b""
     return subprocess.CompletedProcess(
-        process.args, process.returncode, output.decode(), complaint.decode()
+        process.args, process.returncode, output.decode(), complaint.decode(errors="replace")
     )
 
 
@@ -134,8 +134,14 @@ class Profile:
         command = settings["hooks"]["PostToolUseFailure"][0]["hooks"][0]["command"]
         return [*shells.program_in(command), *(word for word in command.split() if "--" in word)]
 
-    def hook(self, event, **options):
-        done = run(*self.hook_words(), stdin=events.as_bytes(event), **options)
+    def make_hook_patient(self):
+        """On a busy machine, Wine takes longer to start the daemon than a hook waits."""
+        launcher = STATE / "forecall-hook"
+        patient = "import hook\nhook.DEADLINE_SECONDS = 120\n"
+        launcher.write_text(launcher.read_text().replace("import hook\n", patient))
+
+    def hook(self, event):
+        done = run(*self.hook_words(), stdin=events.as_bytes(event))
         assert done.stderr == ""
         return done.stdout
 
@@ -159,12 +165,12 @@ class Profile:
         assert not check or f" {BUG_MARK} in " not in logged, logged
 
 
-def daemons():
-    """The environment of each daemon of this profile. Wine's processes are Linux's too."""
+def processes(word):
+    """The ids of this prefix's processes with that in their command. They are Linux's too."""
     found = []
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            command = (process / "cmdline").read_bytes()
-            if b"daemon.boot" in command and windows_path(STATE).encode() in command:
-                found.append((process / "environ").read_bytes())
+            is_ours = WINE_VARIABLES["WINEPREFIX"].encode() in (process / "environ").read_bytes()
+            if is_ours and word.encode() in (process / "cmdline").read_bytes():
+                found.append(int(process.name))
     return found

@@ -20,7 +20,8 @@ USAGE = """forecall watch add PATH...       have the daemon lint these on each s
        forecall watch remove PATH...
        forecall watch list [--json]
        forecall watch PATH...           follow them here, until Ctrl-C
-       forecall watch --dump -o FILE [--env NAME=VALUE]... [--cwd DIR] SOURCE... -- COMMAND..."""
+       forecall watch --dump -o FILE [--env NAME=VALUE]... [--cwd DIR]
+                      SOURCE... -- COMMAND..."""
 PATH_HELP = "a tool list, or a folder to search for tools.json"
 OUTGROWN = (
     f"  It now holds over {MAX_FOLDERS:,} folders. The files above stay watched, "
