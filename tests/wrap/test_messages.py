@@ -1,6 +1,7 @@
 """The reading and editing of messages, on generated ones."""
 
 import json
+import time
 from itertools import pairwise
 
 from hypothesis import given
@@ -36,8 +37,11 @@ def holds_in_order(edited, original):
 class AdvisingCourier:
     """Has advice on everything, and reads each event as the daemon would."""
 
+    def __init__(self):
+        self.events = []
+
     def send(self, event):
-        wrap.read(json.loads(event.decode(errors="replace")), 0)
+        self.events.append(wrap.read(json.loads(event.decode(errors="replace")), 0))
 
     def answer_to(self, *_):
         return b'{"hint": "a hint", "pitfalls": {"a": "a pitfall"}}'
@@ -47,6 +51,39 @@ class AdvisingCourier:
 
     def catch_up(self):
         return True
+
+
+def call(number, tool):
+    return {"id": number, "method": "tools/call", "params": {"name": tool}}
+
+
+def answer(number, text):
+    return {"id": number, "result": {"content": [{"type": "text", "text": text}]}}
+
+
+def test_each_response_finds_its_own_request():
+    courier = AdvisingCourier()
+    traffic = Traffic(courier, {})
+    for message in (call(1, "number"), call("1", "text"), [call(2, "batched")]):
+        traffic.from_client(as_line(message, {}), False)
+    # The server numbers its own requests, and may use an id that the client has used.
+    its_own = {"id": 1, "method": "sampling/createMessage"}
+    for message in (its_own, answer("1", "b"), [answer(2, "c")], answer(1, "a"), answer(1, "late")):
+        assert traffic.from_server(as_line(message, {}), True) is None
+    told = [(event.call.tool, event.call.text) for event in courier.events]
+    assert told == [("text", "b"), ("batched", "c"), ("number", "a")]
+
+
+def test_a_pause_wakes_the_daemon_and_a_long_one_begins_a_conversation(monkeypatch):
+    courier, now = AdvisingCourier(), time.time()
+    traffic = Traffic(courier, {})
+    for minutes in (0, 9, 20):
+        monkeypatch.setattr(time, "time", lambda minutes=minutes: now + 60 * minutes)
+        traffic.from_client(as_line(call(minutes, "a"), {}), False)
+        traffic.from_server(as_line(answer(minutes, "fine"), {}), True)
+    assert [bool(event.call) for event in courier.events] == [True, False, True, False, True]
+    first, second, third = (event.conversation for event in courier.events if event.call)
+    assert first == second != third
 
 
 @given(st.lists(values, max_size=2), values, styles)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.outside import ROOT
 from tests.support.waiting import wait_until
 from tests.wrap.client import REFUSAL, RIGHT, SERVER, WRONG, Client, entry, run, teach
 
@@ -45,6 +46,7 @@ def test_odd_and_very_large_lines_pass_with_the_sensor_on(local_sensor, home):
     assert (done.returncode, done.stderr, done.stdout == given) == (0, b"", True)
 
 
+@slow
 def test_the_server_gets_the_environment_folder_and_signals_that_it_would_get_bare(home):
     script = "env | sort; pwd; grep '^Sig[IB]' /proc/self/status; ls /proc/self/fd"
     probe = ["sh", "-c", script]
@@ -65,6 +67,7 @@ def test_a_wrong_command_line_is_explained(home, words, said):
     assert said in home.run("wrap", *words, status=2).stderr
 
 
+@slow
 def test_a_command_that_is_not_there_gives_the_shells_status_and_is_named(home):
     done = run(home, entry(home, ["no-such-server"]))
     assert done.returncode == 127
@@ -198,6 +201,24 @@ def test_the_entry_starts_its_server_after_we_are_deleted(local_sensor, home, go
     with Client(home, command) as client:
         assert client.call("search", RIGHT) == ["x"]
     assert local_sensor.status()["calls"]["seen"] == int(fallback == "working")
+
+
+@slow
+def test_the_package_can_be_deleted_under_a_running_server(local_sensor, home):
+    copy, command = home.path / "Zoë's packages", entry(home)
+    for package in ("forecalld", "hook", "redaction"):
+        shutil.copytree(ROOT / package, copy / package)
+    write = "from forecalld.clients import wrap_launcher; wrap_launcher.write('shop', 'vscode')"
+    subprocess.run([sys.executable, "-c", write], cwd=copy, env=home.env, check=True)
+    with Client(home, command) as client:
+        client.call("search", RIGHT)
+        local_sensor.status_when(lambda status: status["calls"]["seen"])
+        shutil.rmtree(copy)
+        assert client.call("search", WRONG) == [REFUSAL]
+    with Client(home, command) as client:
+        assert client.call("search", RIGHT) == ["x"]
+        running = subprocess.check_output(["ps", "-ww", "-o", "args=", str(client.process.pid)])
+    assert running.decode().split() == " ".join(SERVER).split()
 
 
 def test_it_loads_next_to_nothing(home):
