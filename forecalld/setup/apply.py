@@ -30,6 +30,8 @@ LOCK_WAIT_SECONDS = 10
 # Claude Code touches its lock while it holds it, so an older one was left by a crash.
 STALE_LOCK_SECONDS = 30
 LOCK_POLL_SECONDS = 0.05
+# The fraction of a second in the time of a lock that setup took. A lock must stay an empty folder.
+OUR_LOCK_NANOSECONDS = 424_242_400
 ATTEMPTS = 5
 KEY_MASK = "********"
 _AGENT_KEY = r"fc_agent_[A-Za-z0-9]+"
@@ -52,8 +54,16 @@ def carry_out(plans: list[ClientPlan], state: Ledger, on_error: OnError) -> list
 
 
 def remove_drafts(state: Ledger) -> None:
-    """A setup that was killed may have left the draft of a file, and the key in it."""
-    files = [file for location in known_locations(state) for file in files_of(location)]
+    """A setup that was killed may have left the draft of a file, with the key in it, and its lock.
+
+    Only one setup runs at a time, so a lock that is marked as ours has no holder.
+    """
+    locations = known_locations(state)
+    for lock in (_lock_of(one.servers) for one in locations if one.client.locks_servers_file):
+        with suppress(OSError):
+            if lock.stat().st_mtime_ns % 10**9 == OUR_LOCK_NANOSECONDS:
+                lock.rmdir()
+    files = [file for location in locations for file in files_of(location)]
     for file in (*files, paths.config_file()):
         for draft in drafts_beside(file):
             with suppress(OSError):
@@ -149,7 +159,7 @@ def _new_mode(change: Change, original: Original) -> int | None:
 @contextmanager
 def _folder_lock(file: Path, title: str) -> Iterator[None]:
     """The client holds this file by making a folder beside it."""
-    lock = file.with_name(f"{file.name}.lock")
+    lock = _lock_of(file)
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while not _took(lock):
         if time.monotonic() > deadline:
@@ -165,6 +175,10 @@ def _folder_lock(file: Path, title: str) -> Iterator[None]:
             lock.rmdir()
 
 
+def _lock_of(file: Path) -> Path:
+    return file.with_name(f"{file.name}.lock")
+
+
 def _took(lock: Path) -> bool:
     try:
         lock.mkdir()
@@ -173,4 +187,7 @@ def _took(lock: Path) -> bool:
             if time.time() - lock.stat().st_mtime > STALE_LOCK_SECONDS:
                 lock.rmdir()
         return False
+    marked = int(time.time()) * 10**9 + OUR_LOCK_NANOSECONDS
+    with suppress(OSError):
+        os.utime(lock, ns=(marked, marked))
     return True

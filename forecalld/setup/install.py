@@ -98,7 +98,6 @@ def install_all(
     paths.make_state_folder()
     with editing() as state:
         launcher.write_launcher(forecall_command())
-        remove_drafts(state)
         done = _carry_out(plans, state, on_error)
         state.kb = "local" if consent.local else "remote"
         choices.note_search(options, state)
@@ -127,6 +126,7 @@ def install_search(
 
 
 def _carry_out(plans: list[ClientPlan], state: Ledger, on_error: OnError) -> list[ClientPlan]:
+    remove_drafts(state)
     wrap_launchers.write_for(plans)
     done = carry_out(plans, state, on_error)
     wrap_launchers.remove_if_unused(state)

@@ -83,3 +83,19 @@ def test_look_ups_are_demanded_only_where_advice_does_not_come_by_itself(home, k
     assert instructions.SHORT_BLOCK[3] not in planned
     home.run("setup", "--hook", "--url", kb.url, "--key", KEY)
     assert block() == instructions.SHORT_BLOCK
+
+
+@pytest.mark.slow
+def test_vscode_takes_copilot_along_and_their_one_file_of_instructions_suits_both(home):
+    home.write(".copilot/config.json", "{}")
+    home.write(".config/Code/User/mcp.json", "{}")
+    before = snapshot(home)
+    home.run("setup", "--local", "--sensor", "--hook", "--client", "vscode")
+    assert "PostToolUseFailure" in read(home, ".copilot/hooks/forecall.json")["hooks"]
+    assert home.run("setup").stdout.count("nothing to change") == 2
+    home.run("setup", "--remove", "--client", "copilot")
+    assert "kb_lookup" in (home.path / ".copilot/instructions/forecall.instructions.md").read_text()
+    home.run("setup")
+    assert not (home.path / ".copilot/hooks").exists()
+    home.run("setup", "--remove")
+    assert snapshot(home) == before

@@ -1,5 +1,7 @@
 import json
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -7,6 +9,8 @@ from forecalld.clients import jsonc
 from forecalld.clients.catalog import CLIENTS
 from forecalld.errors import ForecallError
 from forecalld.setup import instructions
+from forecalld.setup.apply import remove_drafts
+from forecalld.setup.state import Ledger
 from tests.support.clients import (
     CLAUDE_SERVERS,
     CLAUDE_SETTINGS,
@@ -114,3 +118,19 @@ def test_codex_hooks_keep_their_positions_on_an_update(home):
     home.write(".codex/hooks.json", json.dumps(document).replace(" --hint", ""))
     add("codex")
     assert read(home, ".codex/hooks.json") == document
+
+
+def test_a_killed_setups_lock_is_cleared_and_claude_codes_is_not(home):
+    servers = home.write(CLAUDE_SERVERS, "{}")
+    lock = servers.with_name(".claude.json.lock")
+    killed_inside = (
+        "import os, pathlib, sys; from forecalld.setup import apply\n"
+        "with apply._folder_lock(pathlib.Path(sys.argv[1]), ''): os.kill(os.getpid(), 9)"
+    )
+    subprocess.run([sys.executable, "-c", killed_inside, servers], check=False)
+    assert lock.is_dir()
+    remove_drafts(Ledger())
+    assert not lock.exists()
+    lock.mkdir()
+    remove_drafts(Ledger())
+    assert lock.is_dir()

@@ -45,6 +45,7 @@ def furnish(home):
         ".config/devin/config.json": "{}",
         ".config/Code/User/mcp.json": '{\n  "servers": {\n    "a": {"url": "http://a"},\n  },\n}',
         ".copilot/mcp-config.json": "",
+        ".qwen/settings.json": json.dumps({**mine, **hooks, "$version": 4}, indent=2),
         ".config/Claude/claude_desktop_config.json": json.dumps(mine, indent=2),
     }
     for name, content in files.items():

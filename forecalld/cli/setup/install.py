@@ -42,6 +42,7 @@ def install(args: Namespace, options: Options) -> int:
     if chosen and not plans:
         return COULD_NOT_RUN
     consent = decide_consent(options, installed, chosen)
+    say()
     show(plans, diff=args.dry_run)
     notes.say_if_odd_key(consent.access, options)
     if consent.sensor:
@@ -49,7 +50,9 @@ def install(args: Namespace, options: Options) -> int:
     notes.say_options(options, plans, consent)
     if args.dry_run:
         say("This was a dry run; nothing was changed.")
-    elif asking and any(plan.changes for plan in plans) and not confirm("Go ahead?", default=True):
+    elif (
+        asking and any(plan.changes for plan in plans) and not confirm("\nGo ahead?", default=True)
+    ):
         say("Nothing was changed.")
         return FAILED
     else:

@@ -46,12 +46,13 @@ def say_found(chosen: list[ClientSurvey], names: list[str] | None, left_out: lis
 
 def say_how_to_choose(url: str) -> None:
     say("The Failure KB is not set up, as there is no key. Run one of:")
-    say("  forecall setup --recommended              local, and learns from your history")
-    say("  forecall setup --local --sensor --hook    no account, and nothing is sent")
+    say("  forecall setup --recommended              no account, and nothing is sent")
+    say("  forecall setup --local --sensor --hook    that, without history and values")
     if url:
         say(f"  forecall setup --url {shlex.quote(url)} --key KEY    with a key from your team")
     else:
-        say(f"  forecall setup --key KEY                  with a key from {KEYS_PAGE}")
+        say("  forecall setup --key KEY                  the hosted KB")
+        say(f"Its keys are at {KEYS_PAGE}")
 
 
 def say_if_odd_key(access: KbAccess | None, options: Options) -> None:
@@ -136,8 +137,7 @@ def show_sample() -> None:
     result = launcher.run_sample(command, error, {"path": "/home/ann/plans.txt"})
     say()
     say("A sample failure went through the hook and the daemon. It was not kept, counted or sent.")
-    say(f"  before: {error}")
-    say(f"  after:  {result['text']}")
+    say_lines(fields([("before:", error), ("after:", result["text"])], indent=2))
     if not result["recording"]:
         say("The sensor is paused; `forecall resume` starts it again.")
 
@@ -184,11 +184,8 @@ def _say_notes_of(plan: ClientPlan) -> None:
         )
     if client.paste_into and parts.kb:
         say(f"{client.title} has no file of instructions. Paste this into {client.paste_into}:")
-        say_verbatim(
-            "\n".join(
-                ["", *(instructions.SHORT_BLOCK if parts.advice_comes else instructions.BLOCK), ""]
-            )
-        )
+        block = instructions.SHORT_BLOCK if parts.advice_comes else instructions.BLOCK
+        say_lines(["", *block, ""])
 
 
 def _openclaw_line(access: KbAccess | None, *, local: bool) -> str:
