@@ -143,9 +143,14 @@ def _vscode(client: Client, machine: Machine) -> Location:
 def _copilot(client: Client, machine: Machine) -> Location:
     folder = _copilot_folder(machine)
     servers, hooks = folder / "mcp-config.json", folder / "hooks" / "forecall.json"
-    # The folder alone proves nothing, since we make it for VS Code's instructions.
-    found = _exists(servers) or _exists(folder / "config.json") or machine.has_program("copilot")
-    return Location(client, found, servers, hooks, _copilot_instructions(machine))
+    instructions = _copilot_instructions(machine)
+    try:
+        # We make the folder ourselves for VS Code's instructions.
+        has_folder = os.listdir(folder) != [instructions.parent.name]
+    except OSError:
+        has_folder = False
+    found = has_folder or machine.has_program("copilot")
+    return Location(client, found, servers, hooks, instructions)
 
 
 def _copilot_instructions(machine: Machine) -> Path:

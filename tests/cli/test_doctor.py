@@ -34,7 +34,7 @@ def test_a_good_installation_passes_and_its_test_events_are_neither_kept_nor_sen
     with mcp_kb() as (url, received):
         home.run("setup", "--url", url, "--key", KEY, "--sensor", "--hook")
         said = home.run("setup", "--verify-only").stdout
-    assert said.count("reaches the daemon") == 6
+    assert said.count("reaches the daemon") == 8
     assert "accepts the key" in said
     assert "until trusted with /hooks" in said
     assert [(path, message["method"]) for path, message in received] == [("/mcp", "initialize")]

@@ -50,7 +50,7 @@ def test_setup_configures_every_client_and_remove_gives_every_byte_back(home, kb
     assert flags(home) == {"--sensor", "--hint"}
     assert flags(home, ".codeium/windsurf/hooks.json") == {"--sensor"}
     files = settings(home)["clients"]
-    assert len(files) == 9
+    assert len(files) == 10
     assert {kb_access(client, file).key for client, file in files.items()} == {KEY}
     for expected in (kb.url.replace("/mcp", "/sensor"), "/hooks", instructions.START, "<EMAIL>"):
         assert expected in said
@@ -60,7 +60,7 @@ def test_setup_configures_every_client_and_remove_gives_every_byte_back(home, kb
     events.run_hook(home, events.call(error="it broke"))
     assert [body["error_text"] for body in kb.wait_for(1)] == ["it broke"]
     installed = snapshot(home)
-    assert home.run("setup").stdout.count("nothing to change") == 9
+    assert home.run("setup").stdout.count("nothing to change") == 10
     assert snapshot(home) == installed
 
     home.run("setup", "--remove")
