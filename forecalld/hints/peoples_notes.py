@@ -34,7 +34,14 @@ class Place(NamedTuple):
         return one.is_for(*self) if self.tool else one.is_for_server(self.server, self.identity)
 
 
-class Placed(NamedTuple):
+class Failure(NamedTuple):
+    call: Observation
+    streak: Streak
+    # Those that fit its error.
+    notes: Sequence[Note]
+
+
+class _Placed(NamedTuple):
     note: Note
     # The server as the agent knows it.
     server: str
@@ -46,7 +53,7 @@ def before_call(agent: Agent, notes: Sequence[Note], places: Sequence[Place]) ->
     """Where room is short, a tool's own notes go first as it is loaded, and else a server's."""
     has_tools = any(place.tool for place in places)
     found = (
-        Placed(one, place.server)
+        _Placed(one, place.server)
         for one in sorted(notes, key=lambda one: (one.tool == ANY_TOOL) == has_tools)
         for place in places
         if not one.when and place.is_named_by(one)
@@ -56,13 +63,17 @@ def before_call(agent: Agent, notes: Sequence[Note], places: Sequence[Place]) ->
     return hint
 
 
-def after_failure(agent: Agent, notes: Sequence[Note], call: Observation, streak: Streak) -> Hint:
-    """`notes` are those that fit the error. They come again with each warning to stop."""
-    occasion = (call.tool, call.fingerprint, streak.warned_at)
-    return _put_together(agent, AFTER_FAILURE, (Placed(n, call.server, occasion) for n in notes))
+def after_failures(agent: Agent, failures: Sequence[Failure]) -> Hint:
+    """A note comes once for each different error, and again with each warning to stop."""
+    found = (
+        _Placed(one, call.server, (call.tool, call.fingerprint, streak.warned_at))
+        for call, streak, notes in failures
+        for one in notes
+    )
+    return _put_together(agent, AFTER_FAILURE, found)
 
 
-def _put_together(agent: Agent, opening: str, found: Iterable[Placed]) -> Hint:
+def _put_together(agent: Agent, opening: str, found: Iterable[_Placed]) -> Hint:
     """As many as there is room for. The rest stay unheard, and come at a later moment."""
     lines, told = [opening], []
     room = MAX_NOTES_CHARS - len(opening)

@@ -14,7 +14,7 @@ from forecalld.failure.observation import Observation
 from forecalld.hints import before_call, peoples_notes
 from forecalld.hints.after_failure import after_failure
 from forecalld.hints.agents import Agent, Agents, Streak, call_key
-from forecalld.hints.peoples_notes import Place
+from forecalld.hints.peoples_notes import Failure, Place
 from forecalld.hints.wording import Hint, Told
 from forecalld.kb import note, notebook
 from forecalld.kb.note import Note
@@ -95,8 +95,10 @@ class Advisor:
             return ""
         reader = PitfallReader(self._db, moment.at)
         try:
-            failures = _still_failing([*held, *seen], moment.at)
-            failures = [f if f in held else self._noted(reader, moment, f) for f in failures]
+            failures = [
+                one if one in held else self._noted(reader, moment, one)
+                for one in _still_failing([*held, *seen], moment.at)
+            ]
             if not moment.can_tell:
                 if failures and moment.agent:
                     self._held[moment.agent] = failures
@@ -133,14 +135,13 @@ class Advisor:
         if places := _places(self._db, moment, agent, failures):
             notes = self._notes(reader, moment, places)
             yield peoples_notes.before_call(agent, notes, places), before
-        for seen in [] if moment.start else reversed(failures):
-            # This comes first, since it notes whether the agent is now warned to stop.
-            learned = self._after_failure(reader, moment, agent, seen)
-            written = peoples_notes.after_failure(agent, seen.notes, seen.call, seen.streak)
-            yield written, history.HINTED
+        if not moment.start:
+            # This is worked out first, since it settles whether the agent is now warned to stop.
+            after = (self._after_failure(reader, moment, agent, one) for one in reversed(failures))
+            learned = next((hint for hint in after if hint.text), Hint())
+            noted = [Failure(one.call, one.streak, one.notes) for one in reversed(failures)]
+            yield peoples_notes.after_failures(agent, noted), history.HINTED
             yield learned, history.HINTED
-            if written.text or learned.text:
-                break
         yield _before_call(reader, moment, agent), before
 
     def _notes(self, reader: PitfallReader, moment: Moment, places: Sequence[Place]) -> list[Note]:

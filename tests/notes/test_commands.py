@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import events
 from tests.support.kb_machine import DATE, SINCE
+from tests.support.team import TeamServer
 
 pytestmark = pytest.mark.slow
 
@@ -120,3 +121,29 @@ def test_a_pause_of_all_stops_hints_and_the_guard(home, local_sensor, shop):
     assert answers() == [True, True]
     home.run("pause")
     assert answers() == [True, True]
+
+
+def test_a_real_team_gets_only_notes_written_since_joining_and_obeys_a_ban(
+    home, local_sensor, shop, make_home
+):
+    def note(text):
+        return home.run("kb", "note", "--server", "shop", text).stdout
+
+    def asked(key):
+        return json.dumps(server.tool(key, "kb_lookup", server="shop", tool="search"))
+
+    note("Before, I used /srv/old.")
+    server = TeamServer(make_home("server"))
+    try:
+        ann, bob = server.ready().new_key("ann"), server.new_key("bob")
+        local_sensor.point_at(server.url, ann)
+        assert "Teammates read: Mount <PATH>" in note("Mount /srv/shop first.")
+        home.run("flush")
+        assert ("Mount <PATH> first." in asked(bob), "Before" in asked(bob)) == (True, False)
+        entries = home.json("kb", "list")
+        assert [one["text"] for one in entries][1:] == ["Mount /srv/shop first."]
+        home.run("kb", "ban", entries[1]["id"])
+        home.run("flush")
+        assert ("Mount" in asked(ann), "Mount" in asked(bob)) == (False, True)
+    finally:
+        server.stop()

@@ -181,3 +181,12 @@ def test_kb_lookup_gives_notes_first_and_only_those_that_fit(person):
     assert texts() == ["Dates are UTC.", "adding `since` (string)"]
     assert texts(error_text="no file /srv/shop/a") == ["Mount it.", "Dates are UTC."]
     assert texts(mode="preflight")[:2] == ["Dates are UTC.", "Mount it."]
+
+
+def test_a_note_is_not_lost_to_a_later_failure_that_is_heard_of_with_it(person):
+    person.recover()
+    person.note("Ask Bo.", when="seat")
+    person.new_conversation()
+    failed = [person.observe({}, "no seat", tool="book"), person.observe({}, SINCE)]
+    told = person.advise(failed[0].agent, calls=[person.record(call) for call in failed])
+    assert told.index("Ask Bo.") < told.index("adding `since`")

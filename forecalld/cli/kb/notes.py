@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from forecalld import config, paths
 from forecalld.checked_json import MAX_NAME_CHARS, Fields
 from forecalld.cli.kb import repository
-from forecalld.cli.kb.records import team_origin
+from forecalld.cli.kb.records import say_shared, team_origin
 from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say, warn
 from forecalld.clients import servers
@@ -50,7 +50,8 @@ def _note_options(parser: ArgumentParser) -> None:
 
 
 def _note(args: Namespace) -> None:
-    if args.here + args.repo + kb_location.is_team(args) > 1:
+    places = sum((args.here, args.repo, kb_location.is_team(args)))
+    if places > 1:
         raise ForecallError("a note goes to one place", "give one of --here, --repo and --team")
     parts = {name: _checked(name, getattr(args, name)) for name in _PARTS}
     known, origin = [] if kb_location.is_team(args) else _known_servers(), ""
@@ -73,6 +74,8 @@ def _note(args: Namespace) -> None:
     _show(written, args.json)
     if origin and not args.json:
         _show_sharing(written, origin)
+    elif not (origin or places or config.load().kb.local):
+        warn("the note stays on this machine, as no text is being sent; `forecall status` says why")
 
 
 def _checked(name: str, given: str | None) -> str:
@@ -114,8 +117,9 @@ def _show(written: Json, as_json: bool) -> None:
 
 def _show_sharing(written: Json, origin: str) -> None:
     shareable = written["shareable"]
-    form = "." if shareable["text"] == written["text"] else f", as: {shareable['text']}"
-    say(f"If {origin} is a team's KB, it is shared there at the next sync{form}")
+    say_shared(origin)
+    if shareable["text"] != written["text"]:
+        say(f"Teammates read: {shareable['text']}")
     if shareable["when"] != written["when"]:
         warn(f'teammates get --when as "{shareable["when"]}", which may not fit the same errors')
 

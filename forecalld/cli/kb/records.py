@@ -27,7 +27,7 @@ from forecalld.kb.store.groups import Group
 from forecalld.privacy import gate
 from forecalld.privacy.ignore import names_server
 from forecalld.sensor.digests import KEY_NOTE, Digests
-from forecalld.storage import counters
+from forecalld.storage import counters, database
 from forecalld.storage.database import Sql
 from forecalld.team import team_database
 from forecalld.text import counted, one_line
@@ -68,15 +68,25 @@ def _add(args: Namespace) -> None:
     verb = "Already there as" if added["duplicate"] else "Added"
     say(f"{verb} record {added['id']} of failure {added['failure']}: {one_line(added['text'])}")
     if origin:
-        say(f"If {origin} is a team's KB, it is shared there at the next sync.")
+        say_shared(origin)
+
+
+def say_shared(origin: str) -> None:
+    say(
+        f"If {origin} is a team's KB, it is shared there at the next sync. "
+        "Under review, teammates get it once an admin has approved it."
+    )
 
 
 def team_origin() -> str:
     """Where a text written now may be sent, if anywhere."""
+    from forecalld.outbox import ceiling
     from forecalld.outbox.destination import Destinations
 
     settings = config.load()
-    if not settings.sending(time.time()) or not gate.lets_notes_out(settings):
+    with database.reading() as db:
+        allowed = gate.under_ceiling(settings, ceiling.read(db)) if db else settings
+    if not settings.sending(time.time()) or not gate.lets_notes_out(allowed):
         return ""
     return Destinations("").current(settings).origin
 
