@@ -1,5 +1,5 @@
 name: Forecall lint
-description: Scores an MCP server's tool descriptions, annotates the findings and gates the build.
+description: Scores an MCP server's tool descriptions, probes its tools, annotates the findings and gates the build.
 inputs:
   file:
     description: A saved tool list. Give exactly one of file, url and command.
@@ -21,6 +21,26 @@ inputs:
     description: Fail on advice this bad or worse.
   fail-on-breaking:
     description: Fail if a change since the baseline breaks callers.
+    default: "false"
+  target:
+    description: Fail if one of these clients refuses a name or a schema, such as "claude,gemini" or "all".
+  accept:
+    description: The file of accepted findings. The default is forecall-accepted.toml, if it exists.
+  check:
+    description: With url or command, fail if this committed dump is stale.
+  probe:
+    description: With url or command, call the read-only tools and grade their answers.
+    default: "false"
+  probe-args:
+    description: A JSON file of arguments that are known to work, by tool.
+  allow:
+    description: Tools that the probe may call though they are not marked read-only, with commas between.
+  scan-fail-under:
+    description: Fail if the scan's weighted score, of 10, is below this.
+  scan-fail-on:
+    description: Fail on a finding of the scan that is this bad or worse (error, warning or info).
+  fail-on-unreached:
+    description: Fail if a probed tool never gave a result.
     default: "false"
   advice:
     description: Also check what the score cannot see.
@@ -48,11 +68,17 @@ outputs:
   sarif:
     description: The path of the SARIF report.
     value: ${{ steps.lint.outputs.sarif }}
+  scan-score:
+    description: The scan's weighted score, if there was a scan.
+    value: ${{ steps.lint.outputs.scan-score }}
+  scan-report:
+    description: The path of the scan's compat.json.
+    value: ${{ steps.lint.outputs.scan-report }}
 runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.13"
         # The server under test keeps the job's own Python.
@@ -80,6 +106,15 @@ runs:
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FAIL_ON_ADVICE: ${{ inputs.fail-on-advice }}
         INPUT_FAIL_ON_BREAKING: ${{ inputs.fail-on-breaking }}
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
+        INPUT_CHECK: ${{ inputs.check }}
+        INPUT_PROBE: ${{ inputs.probe }}
+        INPUT_PROBE_ARGS: ${{ inputs.probe-args }}
+        INPUT_ALLOW: ${{ inputs.allow }}
+        INPUT_SCAN_FAIL_UNDER: ${{ inputs.scan-fail-under }}
+        INPUT_SCAN_FAIL_ON: ${{ inputs.scan-fail-on }}
+        INPUT_FAIL_ON_UNREACHED: ${{ inputs.fail-on-unreached }}
         INPUT_ADVICE: ${{ inputs.advice }}
         INPUT_ANNOTATIONS: ${{ inputs.annotations }}
         INPUT_LANG: ${{ inputs.lang }}

@@ -1,4 +1,4 @@
-"""The action's step: dump if need be, lint, write the outputs and summary, and only then fail."""
+"""The action's step: dump, lint and scan, write the outputs and summary, and only then fail."""
 
 import json
 import os
@@ -8,9 +8,21 @@ import sys
 import tempfile
 from pathlib import Path
 
+from forecalld.fit.axes import NEVER_REACHED, SEVERITIES
+from forecalld.fit.card import findings_of
+from forecalld.json_values import Json
 from forecalld.lint.formats.markdown import escaped
 
+FAILED = 1
 COULD_NOT_RUN = 2
+SUMMARY_FINDINGS = 50
+# Each input that gives `scan` a value, and its option there.
+SCAN_OPTIONS = {
+    "probe-args": "args",
+    "allow": "allow",
+    "scan-fail-under": "fail-under",
+    "scan-fail-on": "fail-on",
+}
 
 
 def given(name: str) -> str:
@@ -37,7 +49,8 @@ def log(text: bytes) -> None:
 
 
 def checked(done: "subprocess.CompletedProcess[bytes]") -> bytes:
-    if done.returncode:
+    """A gate may fail here, as `--target` is one, since the last run reports it."""
+    if done.returncode not in (0, FAILED):
         log(done.stderr)
         sys.exit(COULD_NOT_RUN)
     return done.stdout
@@ -48,19 +61,61 @@ def append(variable: str, text: bytes) -> None:
         file.write(text)
 
 
-def dump() -> bytes:
+def server() -> list[str]:
+    """The words that name the server, which end a command line."""
     if given("command"):
-        return checked(forecall("dump", "--", "bash", "-c", given("command")))
+        return ["--", "bash", "-c", given("command")]
     headers = [f"--header={line}" for line in given("headers").splitlines() if line.strip()]
-    return checked(forecall("dump", given("url"), *headers))
+    return [*headers, given("url") or os.path.abspath(given("file"))]
+
+
+def logged(done: "subprocess.CompletedProcess[bytes]") -> int:
+    log(done.stdout + done.stderr)
+    return done.returncode
+
+
+def check_dump() -> int:
+    return logged(forecall("dump", *options("check"), *server())) if given("check") else 0
+
+
+def scan(folder: Path) -> int:
+    words = [f"--{option}={given(name)}" for name, option in SCAN_OPTIONS.items() if given(name)]
+    words += switches("probe", "fail-on-unreached")
+    if not words:
+        return 0
+    status = logged(forecall("scan", f"--out={folder}", *words, *server()))
+    if (report := folder / "compat.json").exists():
+        card = json.loads(report.read_bytes())
+        score = card["aggregate"]["weighted"]
+        append("GITHUB_OUTPUT", f"scan-score={score}\nscan-report={report}\n".encode())
+        append("GITHUB_STEP_SUMMARY", scan_summary(score, findings_of(card)).encode())
+    return status
+
+
+def scan_summary(score: float, findings: list[Json]) -> str:
+    """The errors, the warnings and the tools that were never reached."""
+    lines = ["", f"## Scan: {score:.1f} / 10", ""]
+    told = [each for each in findings if each["severity"] != "info" or each["ruleId"] == NEVER_REACHED]
+    told.sort(key=lambda found: SEVERITIES.index(found["severity"]))
+    for found in told[:SUMMARY_FINDINGS]:
+        label = "never reached" if found["ruleId"] == NEVER_REACHED else found["severity"]
+        place = ".".join(found[key] for key in ("tool", "param") if key in found) or "the server"
+        lines.append(f"- **{label}** {escaped(place)}: {escaped(found['message'])}")
+    if len(told) > SUMMARY_FINDINGS:
+        lines.append(f"- and {len(told) - SUMMARY_FINDINGS} more in the report")
+    return "\n".join(lines) + "\n"
 
 
 def main() -> int:
     if sum(bool(given(name)) for name in ("file", "url", "command")) != 1:
         print("::error::Give exactly one of the inputs file, url and command.")
         return COULD_NOT_RUN
-    dumped = b"" if given("file") else dump()
-    shared = options("baseline", "max-tools", "max-bytes") + switches("advice")
+    if given("file") and (given("check") or switches("probe")):
+        print("::error::The inputs probe and check need a server: give url or command, not file.")
+        return COULD_NOT_RUN
+    dumped = b"" if given("file") else checked(forecall("dump", *server()))
+    shared = options("baseline", "max-tools", "max-bytes", "accept", "target")
+    shared += switches("advice")
 
     def lint(*words: str) -> "subprocess.CompletedProcess[bytes]":
         return forecall("lint", *shared, *words, "--", given("file") or "-", stdin=dumped)
@@ -81,8 +136,7 @@ def main() -> int:
         sys.stdout.buffer.write(checked(lint("--format=github")))
     gates = options("fail-under", "min-tool-score", "fail-on", "fail-on-advice")
     gated = lint(*gates, *switches("fail-on-breaking"), *options("lang"))
-    log(gated.stdout + gated.stderr)
-    return gated.returncode
+    return max(logged(gated), check_dump(), scan(folder))
 
 
 if __name__ == "__main__":
