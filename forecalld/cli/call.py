@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from forecalld.cli.options import dump as dump_options
 from forecalld.cli.output import print_json, say_verbatim, warn
@@ -74,7 +74,8 @@ def _read_arguments(given: str) -> Json:
     elif given.startswith("@"):
         source = Path(given[1:]).expanduser().read_bytes()
     try:
-        arguments = json.loads(source, parse_constant=_refuse_constant)
+        arguments = json.loads(source)
+        text = json.dumps(arguments, ensure_ascii=False, allow_nan=False)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise ForecallError(f"--args is not JSON: {error.msg} ({place})", _FORM) from None
@@ -84,13 +85,9 @@ def _read_arguments(given: str) -> Json:
         raise ForecallError("--args is not a JSON object", _FORM)
     if is_nested_beyond(arguments, MAX_NESTING):
         raise ForecallError(f"--args is nested over {MAX_NESTING} deep", "flatten it")
-    if (text := json.dumps(arguments, ensure_ascii=False)) != storable(text):
+    if text != storable(text):
         raise ForecallError("--args holds text that is not valid Unicode", "write it in UTF-8")
     return arguments
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(name)
 
 
 def _find(name: str, tools: list[Any]) -> Json:

@@ -255,3 +255,27 @@ def test_saved_tasks_that_cannot_run_are_an_error_and_are_kept(desk, model, word
 def test_an_eval_that_can_attempt_nothing_is_an_error(desk, model):
     assert "no tool is marked" in evaluate(desk, status=2, tools=[tool("drop", annotations={})])
     assert "cap of 1 tokens" in evaluate(desk, "--max-tokens", 1, status=2)
+
+
+def thinking(role, tokens=1500):
+    """That role, played by a model that first thinks for so many tokens."""
+    thought = {"type": "thinking", "thinking": "Hm.", "signature": "s"}
+    cut = message(thought, stop="max_tokens")
+    return lambda body: role(body) if body["max_tokens"] > tokens else cut
+
+
+def test_a_model_that_thinks_is_given_room_to_answer(desk, model):
+    model.agent, model.judge = thinking(FINDS), thinking(model.judge, 5000)
+    evaluate(desk, runs=2)
+    assert [trace["pass"] for trace in desk.lines("evals.jsonl")] == [True, True]
+    assert desk.json("compat.json")["aggregate"]["evalScore"]["n"] == 2
+    assert len(model.asked["judge"]) == 3
+
+
+def test_an_argument_that_the_api_refuses_is_renamed_for_the_model_alone(desk, model):
+    model.agent = steps(uses("calls", Time__="1", Time__2="2"))
+    calls = tool("calls", **{"Time<": TEXT, "Time_": TEXT, "Time>": TEXT})
+    evaluate(desk, tasks=[task("calls", "calls")], tools=[calls])
+    offered = model.asked["agent"][0]["tools"][0]["input_schema"]
+    assert list(offered["properties"]) == offered["required"] == ["Time__", "Time_", "Time__2"]
+    assert desk.lines("calls.jsonl") == [["calls", {"Time<": "1", "Time>": "2"}]]

@@ -124,3 +124,19 @@ def test_any_schema_can_be_scored_probed_and_listed(root, member):
     assert "## one" in worklist.as_markdown(worklist.list_needs(listing, {}))
     for each in listing.tools:
         assert len(list(samples.mistakes(each, samples.fitting_arguments(each, {})))) <= 3
+
+
+@pytest.mark.parametrize(
+    "tools",
+    [
+        [tool(name) for name in ("get_note", "get_tags", "get_owner", "delete_folder")],
+        [tool(name) for name in ("listNotes", "listTags", "archiveFolder")],
+        [tool(name) for name in ("get_volume", "set_volume", "lock_door", "unlock_door")],
+        [tool("reading"), tool("proofreading_rules")],
+        [tool("list_files"), tool("list_files_deep", "Unlike list_files, it goes into folders.")],
+        [tool("search", "Returns full paths. Provides detailed error messages.")],
+        [tool("notes", "Returns a summary.") | {"outputSchema": {"properties": {"count": {}}}}],
+    ],
+)
+def test_a_well_made_list_gets_no_finding(tools):
+    assert fired(*tools) == []
