@@ -13,7 +13,6 @@ from forecalld.fit.card import findings_of
 from forecalld.json_values import Json
 from forecalld.lint.formats.markdown import escaped
 
-FAILED = 1
 COULD_NOT_RUN = 2
 SUMMARY_FINDINGS = 50
 # Each input that gives `scan` a value, and its option there.
@@ -49,8 +48,7 @@ def log(text: bytes) -> None:
 
 
 def checked(done: "subprocess.CompletedProcess[bytes]") -> bytes:
-    """A gate may fail here, as `--target` is one, since the last run reports it."""
-    if done.returncode not in (0, FAILED):
+    if done.returncode:
         log(done.stderr)
         sys.exit(COULD_NOT_RUN)
     return done.stdout
@@ -95,7 +93,9 @@ def scan(folder: Path) -> int:
 def scan_summary(score: float, findings: list[Json]) -> str:
     """The errors, the warnings and the tools that were never reached."""
     lines = ["", f"## Scan: {score:.1f} / 10", ""]
-    told = [each for each in findings if each["severity"] != "info" or each["ruleId"] == NEVER_REACHED]
+    told = [
+        each for each in findings if each["severity"] != "info" or each["ruleId"] == NEVER_REACHED
+    ]
     told.sort(key=lambda found: SEVERITIES.index(found["severity"]))
     for found in told[:SUMMARY_FINDINGS]:
         label = "never reached" if found["ruleId"] == NEVER_REACHED else found["severity"]
@@ -114,8 +114,8 @@ def main() -> int:
         print("::error::The inputs probe and check need a server: give url or command, not file.")
         return COULD_NOT_RUN
     dumped = b"" if given("file") else checked(forecall("dump", *server()))
-    shared = options("baseline", "max-tools", "max-bytes", "accept", "target")
-    shared += switches("advice")
+    shared = options("baseline", "max-tools", "max-bytes", "accept")
+    shared += ["--advice"] if given("target") else switches("advice")
 
     def lint(*words: str) -> "subprocess.CompletedProcess[bytes]":
         return forecall("lint", *shared, *words, "--", given("file") or "-", stdin=dumped)
@@ -134,7 +134,7 @@ def main() -> int:
         append("GITHUB_STEP_SUMMARY", f"\nDumped from {address}\n".encode())
     if switches("annotations"):
         sys.stdout.buffer.write(checked(lint("--format=github")))
-    gates = options("fail-under", "min-tool-score", "fail-on", "fail-on-advice")
+    gates = options("fail-under", "min-tool-score", "fail-on", "fail-on-advice", "target")
     gated = lint(*gates, *switches("fail-on-breaking"), *options("lang"))
     return max(logged(gated), check_dump(), scan(folder))
 

@@ -86,3 +86,11 @@ server.run({mode!r}, host="127.0.0.1", port=int(os.environ["PORT"]))
     with started(home, [sys.executable, "-c", source]) as origin:
         document = json.loads(home.run("dump", origin + path).stdout)
     assert (document["server"]["name"], document["tools"][0]["name"]) == ("sums", "add")
+
+
+@pytest.mark.parametrize("name", ["everything", "filesystem", "time"])
+def test_the_probe_reaches_every_read_only_tool_and_calls_none_broken(home, name):
+    folder = home.write("project/README.md", "Hello").parent
+    server = [outside.program(f"mcp-server-{name}"), *(["."] if name == "filesystem" else [])]
+    words = ("scan", "--probe", "--fail-on-unreached", "--fail-under", 7, "--", *server)
+    assert "got a valid call" in home.run(*words, env=search_path(), cwd=folder).stdout

@@ -25,7 +25,7 @@ def test_the_action_probes_and_fails_on_a_broken_tool(home, result, status):
 
 
 def test_the_action_fails_on_a_stale_dump(home):
-    home.write("tools.json", "[]")
+    home.run("dump", "-o", "tools.json", "--", *command(home.path, tools=[tool("stock")]))
     server = shlex.join(command(home.path))
     done, outputs, _ = run_action(home, command=server, check="tools.json")
     assert (done.returncode, outputs["tools"]) == (1, "1")
