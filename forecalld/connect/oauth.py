@@ -19,7 +19,7 @@ from forecalld.connect.channel import Lost
 from forecalld.connect.target import Target
 from forecalld.net import http
 from forecalld.text import one_line
-from redaction import redact
+from redaction.engine import hide
 
 SIGN_IN_SECONDS = 300.0
 
@@ -97,13 +97,13 @@ class SignIn:
 
     def _failure(self, error: oauth.OAuthError) -> Lost:
         server = self._target.shown()
-        cause = one_line(redact(str(error)[:2000], secrets=self._target.secrets()), 300)
+        cause = one_line(hide(str(error), self._target.secrets()), 300)
         if isinstance(error, oauth.PreRegistrationRequiredError):
             cause = "it has no OAuth sign-in that is open to new clients"
         if isinstance(error, oauth.AuthorizationFailedError):
             hint = f"run `forecall login {server}` to try again"
         elif isinstance(error, oauth.OAuthUnavailableError):
-            hint = f"try again later, or start over with `forecall logout {server}`"
+            hint = f"check the URL and the network; `forecall logout {server}` starts over"
         else:
             hint = 'get a key from its owner, and give it with --header "Authorization: Bearer KEY"'
         return Lost(f"cannot sign in to {server}: {cause}", hint, 401)

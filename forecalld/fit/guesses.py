@@ -35,7 +35,11 @@ class Guesses:
     def after(self, arguments: Json, error: str) -> Json | None:
         """Changes what the error seems to blame, or else all that can be. None if nothing can."""
         sent = [self._parameters[name] for name in arguments if name in self._parameters]
-        blamed = [each for each in sent if blames(error, each.name, arguments[each.name])]
+        blamed = [
+            each
+            for each in sent
+            if is_named_in(each.name, error) or repeats(error, arguments[each.name])
+        ]
         # As in "give either `id` or `name`".
         asked_for = [self._parameters[name] for name in self.asked_for(arguments, error)[:1]]
         for chosen in (blamed, asked_for, sent):
@@ -109,11 +113,11 @@ class Guesses:
             yield from (dict(zip(made, row, strict=True)) for row in zip(*members, strict=False))
 
 
-def blames(error: str, name: str, value: object) -> bool:
-    """Whether the error names the argument or repeats its value."""
+def repeats(error: str, value: object) -> bool:
+    """Whether the error holds a text that we sent."""
     while isinstance(value, list) and value:
         value = value[0]
-    return is_named_in(name, error) or (isinstance(value, str) and is_named_in(value, error))
+    return isinstance(value, str) and is_named_in(value, error)
 
 
 def _as_type(value: object, kind: str) -> object:

@@ -113,7 +113,9 @@ class _Probe:
                 arguments: Json | None = trial.guesses.first()
             else:
                 last = trial.calls[-1]
-                arguments = trial.guesses.after(last.arguments, opening(last.reply.text))
+                # What a crash quotes are the server's own files and variables.
+                error = "" if is_crash(last.reply) else opening(last.reply.text)
+                arguments = trial.guesses.after(last.arguments, error)
             if arguments is None:
                 break
             if valid_calls.is_final(self._try(trial, arguments)):
@@ -141,6 +143,11 @@ class _Probe:
                 yield Mark(LEANNESS, None, list(faults))
             elif trial.known_good or call is trial.calls[-1]:
                 yield from self._mark_failure(trial, call, has_worked)
+            elif is_crash(call.reply) and is_crash(trial.calls[-1].reply):
+                # The last call's verdict stands for all.
+                continue
+            elif is_crash(call.reply) and trial.guesses.are_sure(call.arguments):
+                yield from self._mark_failure(trial, call, has_worked)
             else:
                 yield from self._mark_wrong_guess(trial, call)
 
@@ -156,7 +163,7 @@ class _Probe:
             yield mark
             return
         is_vouched_for = trial.guesses.are_sure(call.arguments) and call.reply.kind == "error"
-        is_sure = bool(trial.known_good) or is_vouched_for or is_crash(call.reply)
+        is_sure = bool(trial.known_good) or is_vouched_for
         verdict = valid_calls.broken(trial.name, call, self._secrets, is_sure=is_sure)
         # The verdict quotes the error already.
         others = [found for found in mark.findings if found.rule != "error-unclear"]

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from forecalld.connect.reply import Reply, read_reply
+from forecalld.failure.naming import is_named_in
 from forecalld.fit.axes import ERRORS, LEANNESS, NEVER_REACHED, Finding, Mark, Severity
 from forecalld.fit.conformance import output_misfit
 from forecalld.fit.grading import failed, is_crash, mark_error, quote, result_leaks
-from forecalld.fit.guesses import blames
+from forecalld.fit.guesses import repeats
 from forecalld.json_values import Json
 from forecalld.privacy.excerpt import opening
 from redaction import redact
@@ -39,11 +40,17 @@ class Call:
     def seems_our_fault(self) -> bool:
         """Whether the error is one that a wrong guess at a value would get."""
         text = opening(self.reply.text)
-        if _ABOUT_THE_SERVER.search(text) and "example.invalid" not in text:
+        if is_crash(self.reply) or not self.arguments:
             return False
-        named = any(blames(text, name, value) for name, value in self.arguments.items())
-        is_about_values = named or bool(self.arguments and _ABOUT_A_VALUE.search(text))
-        return is_about_values and not is_crash(self.reply)
+        is_about_a_value = bool(_ABOUT_A_VALUE.search(text))
+        if any(repeats(text, value) for value in self.arguments.values()):
+            return is_about_a_value or not _is_outage(text)
+        is_named = any(is_named_in(name, text) for name in self.arguments)
+        return (is_named or is_about_a_value) and not _is_outage(text)
+
+
+def _is_outage(text: str) -> bool:
+    return bool(_ABOUT_THE_SERVER.search(text)) and "example.invalid" not in text
 
 
 def result_faults(tool: Json, call: Call, keys: Sequence[str]) -> Iterator[Finding]:
@@ -63,13 +70,17 @@ def mark_failure(tool: str, call: Call, secrets: Sequence[str]) -> Mark:
 
 
 def broken(tool: str, call: Call, secrets: Sequence[str], *, is_sure: bool) -> Finding:
-    """`is_sure` is false where a guessed value might be the cause, though the error hides it."""
-    severity: Severity = "error" if is_sure else "warning"
-    said = quote(call.reply, secrets)
-    message = f"A valid call fails: {said}"
-    if not is_sure:
-        message = f"No call that fits the schema worked, and the error blames no argument: {said}"
-    return Finding("valid-call-fails", ERRORS, severity, message, tool)
+    """`is_sure` is false where the arguments were guessed, and so might be the cause."""
+    severity: Severity = "error" if is_sure or is_crash(call.reply) else "warning"
+    if is_sure:
+        lead = "A valid call fails"
+    elif is_crash(call.reply):
+        lead = "It crashes on guessed arguments that fit its schema"
+    else:
+        lead = "No call that fits the schema worked, and the error blames no argument"
+    return Finding(
+        "valid-call-fails", ERRORS, severity, f"{lead}: {quote(call.reply, secrets)}", tool
+    )
 
 
 def never_reached(tool: str, why: str) -> Mark:

@@ -84,6 +84,7 @@ def test_a_tool_that_cannot_succeed_leaves_no_top_grade(arguments, answer, sever
     [
         ({"sku": TEXT}, "No such item"),
         ({"sku": TEXT}, "sku is retired"),
+        ({"sku": TEXT}, "Connection test not found"),
         ({}, "Open a store with store_open first"),
         ({"sku": TEXT | {"not": {"type": "string"}}}, "unreachable"),
     ],
@@ -110,6 +111,12 @@ def test_a_leak_leaves_no_top_grade(name, answer, rule):
     score, found, _ = probed([tool(name, sku=TEXT)], answer)
     assert [each for each, _ in found if "leaks" in each] == ([rule] if rule else [])
     assert (score < 9) == bool(rule)
+
+
+def test_a_crash_on_one_of_an_enums_values_is_a_broken_tool():
+    answers = {"g": error("Error executing tool stock"), "kg": data({"weight": 1})}
+    _, found, _ = probed([tool("stock", unit=UNIT)], lambda _, sent: answers[sent["unit"]])
+    assert ("valid-call-fails", "error") in found
 
 
 def test_an_error_that_repeats_our_own_password_is_no_leak():
