@@ -4,10 +4,11 @@ import statistics
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from forecalld.fit import rules
+from forecalld.fit import client_refusals, rules
 from forecalld.fit.axes import LINEAGES, NAMESPACING, STATIC_AXES, WEIGHTS, Finding, Mark, rounded
 from forecalld.fit.listing import Listing
 from forecalld.json_values import Json
+from forecalld.lint.accepted import Accepted
 
 _PENALTIES = {"error": 2, "warning": 1, "info": 0}
 # A server with one of these does not work, whatever else is good about it.
@@ -39,10 +40,12 @@ class Measurements:
         return bool(self.passes) and not any(self.passes)
 
 
-def scorecard(listing: Listing, evidence: Measurements) -> Json:
+def scorecard(listing: Listing, evidence: Measurements, accepted: Accepted | None = None) -> Json:
     static = rules.check(listing) + ([] if listing.tools else [_NO_TOOLS])
     marks = evidence.probe + [mark for run in evidence.runs.values() for mark in run]
-    findings = static + list(dict.fromkeys(found for mark in marks for found in mark.findings))
+    observed = dict.fromkeys(found for mark in marks for found in mark.findings)
+    # Refusals cost no axis a point, so that the lint score stays mcp-fit's.
+    findings = [*client_refusals.check(listing, accepted), *static, *observed]
     axes: dict[str, Json] = {}
     for axis, lineage in LINEAGES.items():
         measure = _counted(axis, static) if axis in STATIC_AXES else _observed(axis, evidence)

@@ -106,7 +106,9 @@ class ListFix:
 
     def save_common(self) -> None:
         card = save_card(
-            self._options.out, scorecard(self._after, Measurements()), self._listener.progress
+            self._options.out,
+            scorecard(self._after, Measurements(), self._options.accepted),
+            self._listener.progress,
         )
         self.report["files"].append(str(card))
         needs = self._needs(self._after)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
+from forecalld.lint.accepted import Accepted
 
 TASKS_FILE = "tasks.json"
 
@@ -22,6 +23,8 @@ class FitOptions:
     max_turns: int
     # For the probe: the arguments of calls that should succeed, by tool.
     known_good: dict[str, list[Json]] = field(default_factory=dict)
+    # Refusals by clients that the project has chosen to live with.
+    accepted: Accepted | None = None
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class ServerScan:
 
     def save(self) -> tuple[Json, list[Path]]:
         """The scorecard, and the files that were written."""
-        card = scorecard(self.listing, self.evidence)
+        card = scorecard(self.listing, self.evidence, self._options.accepted)
         card_file = save_card(self._options.out, card, self._listener.progress)
         return card, [card_file, *self._traces.finish()]
 

@@ -21,7 +21,7 @@ _ABOUT_A_VALUE = re.compile(
     r"|\bno (?:\w+ ){1,3}(?:with|named|found|for|match)"
     r"|unknown (?!error)|invalid|not (?:a )?valid|unsupported|unrecogni[sz]ed"
     r"|must be|expected|malformed|out of range|outside|\b(?:not|is) a (?:file|directory)"
-    r"|\bE(?:NOENT|ISDIR|NOTDIR)\b|\b(?:400|404|422)\b|ENOTFOUND \S*\.invalid"
+    r"|\bE(?:NOENT|ISDIR|NOTDIR)\b|\b(?:400|404|422)\b"
 )
 # No argument mends these, though their words may be those above: "invalid API key".
 _ABOUT_THE_SERVER = re.compile(
@@ -42,15 +42,15 @@ class Call:
         text = opening(self.reply.text)
         if is_crash(self.reply) or not self.arguments:
             return False
+        if "example.invalid" in str(self.arguments):
+            # No tool can fetch the addresses that we make up.
+            return True
         is_about_a_value = bool(_ABOUT_A_VALUE.search(text))
+        is_outage = bool(_ABOUT_THE_SERVER.search(text))
         if any(repeats(text, value) for value in self.arguments.values()):
-            return is_about_a_value or not _is_outage(text)
+            return is_about_a_value or not is_outage
         is_named = any(is_named_in(name, text) for name in self.arguments)
-        return (is_named or is_about_a_value) and not _is_outage(text)
-
-
-def _is_outage(text: str) -> bool:
-    return bool(_ABOUT_THE_SERVER.search(text)) and "example.invalid" not in text
+        return (is_named or is_about_a_value) and not is_outage
 
 
 def result_faults(tool: Json, call: Call, keys: Sequence[str]) -> Iterator[Finding]:

@@ -81,7 +81,7 @@ def scan(folder: Path) -> int:
     words += switches("probe", "fail-on-unreached")
     if not words:
         return 0
-    status = logged(forecall("scan", f"--out={folder}", *words, *server()))
+    status = logged(forecall("scan", f"--out={folder}", *words, *options("accept"), *server()))
     if (report := folder / "compat.json").exists():
         card = json.loads(report.read_bytes())
         score = card["aggregate"]["weighted"]

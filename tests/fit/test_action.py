@@ -24,6 +24,14 @@ def test_the_action_probes_and_fails_on_a_broken_tool(home, result, status):
     assert "score" in outputs
 
 
+@pytest.mark.parametrize(("target", "status"), [("openai", 1), ("vscode", 0)])
+def test_the_action_fails_on_what_a_chosen_client_refuses(home, target, status):
+    home.write("tools.json", json.dumps([tool("stock", sku={"pattern": "^(?!-)"})]))
+    done, _, summary = run_action(home, file="tools.json", target=target)
+    assert done.returncode == status
+    assert "refused" in summary
+
+
 def test_the_action_fails_on_a_stale_dump(home):
     home.run("dump", "-o", "tools.json", "--", *command(home.path, tools=[tool("stock")]))
     server = shlex.join(command(home.path))

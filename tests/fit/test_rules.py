@@ -68,6 +68,19 @@ def test_what_was_not_measured_has_no_number(desk):
     assert desk.json("compat.json")["isolationPosture"]["level"] == "none"
 
 
+@pytest.mark.parametrize(
+    ("schema", "weighted"),
+    [({"maxLength": "9"}, 6.9), ({"pattern": "^(?!-)"}, 6.9), ({"enum": [1, 2]}, 8.9)],
+)
+def test_a_schema_that_a_client_refuses_leaves_no_top_grade_until_accepted(desk, schema, weighted):
+    file = desk.write("tools.json", [tool("notes", id=TEXT | schema)])
+    assert "is refused by" in desk.run("scan", "--fail-under", 9, file, status=1)
+    assert desk.json("compat.json")["aggregate"] == {"lintScore": 10, "weighted": weighted}
+    entry = '[[accept]]\ncode = "refused_schema"\ntool = "notes"\nreason = "Not our client."'
+    (desk.folder / "forecall-accepted.toml").write_text(entry)
+    desk.run("scan", "--fail-under", 9, file)
+
+
 def test_an_empty_server_gets_no_grade(desk):
     printed = desk.run("scan", "--probe", tools=[])
     assert "No grade" in printed

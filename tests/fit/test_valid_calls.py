@@ -18,7 +18,7 @@ from tests.fit.test_probe import error
 
 UNIT = {"type": "string", "enum": ["g", "kg"], "description": "A unit."}
 TEXT = {"type": "string", "description": "Which one."}
-WEIGHT = {"properties": {"weight": {"type": "number"}}, "required": ["weight"]}
+WEIGHT = {"type": "object", "properties": {"weight": {"type": "number"}}, "required": ["weight"]}
 TRACE = 'Traceback (most recent call last):\n  File "a.py", line 3, in f\nKeyError: 1'
 KEY = "ghp_" + "a1B2" * 9
 
@@ -138,7 +138,8 @@ def test_an_error_that_repeats_our_own_password_is_no_leak():
 )
 def test_a_result_is_held_to_its_output_schema(schema, answer, is_broken):
     score, found, _ = probed([tool("stock") | {"outputSchema": schema}], answer)
-    assert (("output-breaks-schema", "error") in found) == is_broken == (score < 7)
+    assert (("output-breaks-schema", "error") in found) == is_broken
+    assert (score < 7) == (is_broken or "client-refuses" in dict(found))
 
 
 def test_a_reference_to_the_web_is_not_fetched():

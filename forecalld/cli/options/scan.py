@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forecalld.cli.options import dump as dump_options
+from forecalld.cli.options import lint as lint_options
 from forecalld.cli.options import whole_number
 from forecalld.cli.output import print_error, say, warn
 from forecalld.cli.parsing import Parser
@@ -39,6 +40,8 @@ def make_parser(name: str, description: str) -> ArgumentParser:
         metavar="TOOL",
         help="also call this tool, which is not marked read-only",
     )
+    about = f"refusals by clients to pass over (default: {lint_options.ACCEPTED_FILE}, if there)"
+    add("--accept", metavar="FILE", help=about)
     dump_options.add_server_options(parser)
     add = parser.add_argument_group("the model").add_argument
     add("--model", default=DEFAULT_MODEL, help=f"default: {DEFAULT_MODEL}")
@@ -110,6 +113,7 @@ def fit_options(args: Namespace) -> FitOptions:
         tasks_file=args.tasks,
         runs=args.runs,
         max_turns=args.max_turns,
+        accepted=lint_options.accepted(args) if "accept" in args else None,
     )
 
 
