@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from forecalld.cli.lint import read_other, render
 from forecalld.cli.options import lint as options
 from forecalld.cli.output import print_json, warn
+from forecalld.cli.output import say as print_wrapped
 from forecalld.errors import ForecallError
 from forecalld.lint.formats import changes, markdown, text
 from forecalld.lint.formats.terminal import Terminal, table
@@ -13,6 +14,7 @@ from forecalld.lint.gates import Gates, failures
 from forecalld.lint.reading import STANDARD_INPUT
 from forecalld.lint.report import SEVERITIES
 from forecalld.lint.wording import Wording
+from forecalld.terminal import Styled
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -54,7 +56,7 @@ def run(args: Namespace) -> int:
         out = Terminal(say)
         summary = [out.paint("bold", heading), "", *table(changes.summary_rows(compared, say))]
         sections = changes.sections(text.placed_changes(new), out)
-        print("\n".join(summary + sections + text.accepted_lines(new, out)))
+        print_wrapped(Styled("\n".join(summary + sections + text.accepted_lines(new, out))))
     sys.stdout.flush()
     failed = failures(new, Gates(fail_on=args.fail_on, fail_on_breaking=args.fail_on_breaking), say)
     for line in failed:

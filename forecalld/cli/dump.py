@@ -91,7 +91,7 @@ def dump_all(args: Namespace) -> int:
         print_error(error)
     for note in inventory.notes:
         warn(one_line(note))
-    jobs = plan_jobs(inventory.servers, args.all, project)
+    jobs = plan_jobs(inventory.servers, args.all, project, args.settle)
     ready = startable(jobs)
     if not ready:
         if not inventory.errors:

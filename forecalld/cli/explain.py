@@ -10,7 +10,9 @@ from forecalld.lint import TARGETS
 from forecalld.lint.advice.targets import REFUSALS
 from forecalld.lint.explanations import GROUPS, RULES
 from forecalld.lint.wording import Wording
+from forecalld.terminal import columns
 
+# For a pipe or a file. On a terminal, `say` wraps to its width.
 WIDTH = 88
 
 
@@ -35,10 +37,14 @@ def run(args: Namespace) -> int:
     if args.json:
         print_json({"code": code, **rule._asdict()})
         return 0
-    say(f"{code} ({rule.severity})\n{textwrap.fill(rule.finds, WIDTH)}")
+    say(f"{code} ({rule.severity})\n{_filled(rule.finds)}")
     for label, text in (("Why", rule.reason), ("Before", rule.before), ("After", rule.after)):
-        say(f"\n{label}\n{textwrap.indent(textwrap.fill(text, WIDTH), '  ')}")
+        say(f"\n{label}\n{_filled(text, '  ')}")
     return 0
+
+
+def _filled(text: str, indent: str = "") -> str:
+    return textwrap.indent(text if columns() else textwrap.fill(text, WIDTH), indent)
 
 
 def _explain_refusal(cause: str, as_json: bool) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from forecalld import __version__
 from forecalld.cli.options import lint as options
 from forecalld.cli.output import print_error, print_json, warn
+from forecalld.cli.output import say as print_wrapped
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.lint import LINT_VERSION, TARGETS
@@ -16,6 +17,7 @@ from forecalld.lint.refusals import InputError
 from forecalld.lint.report import SEVERITIES
 from forecalld.lint.result import Review
 from forecalld.lint.wording import Wording, inline
+from forecalld.terminal import Styled
 
 if TYPE_CHECKING:
     from forecalld.lint.accepted import Accepted
@@ -129,7 +131,11 @@ def _print(outcomes: Outcomes, args: Namespace, say: Wording) -> None:
         errors = [str(error.about(path, args.lang)) for path, error in refused.items()]
         print_json(sarif(reviews, errors, say))
     elif reviews:
-        print("\n\n".join(render(review, args.format, say) for review in reviews))
+        report = "\n\n".join(render(review, args.format, say) for review in reviews)
+        if args.format in ("github", "markdown"):
+            print(report)
+        else:
+            print_wrapped(Styled(report))
 
 
 def render(review: Review, form: str | None, say: Wording) -> str:

@@ -30,7 +30,9 @@ class Job:
     obstacle: str = ""
 
 
-def plan_jobs(servers: list[Server], folder: Path, project: str) -> list[Job]:
+def plan_jobs(
+    servers: list[Server], folder: Path, project: str, settle_seconds: float | None = None
+) -> list[Job]:
     """A server that several clients have under one alias is started once."""
     jobs: list[Job] = []
     planned: list[tuple[str, Target]] = []
@@ -43,6 +45,8 @@ def plan_jobs(servers: list[Server], folder: Path, project: str) -> list[Job]:
             continue
         planned.append((server.alias, target))
         target = replace(target, env={**server.inherited, **server.env})
+        if settle_seconds is not None:
+            target = replace(target, settle_seconds=settle_seconds)
         stem = re.sub(r"[^\w.-]+", "_", server.alias).strip(".-")[:60] or "server"
         # Some file systems ignore case.
         taken = {job.file.stem.casefold() for job in jobs}
@@ -79,8 +83,9 @@ def run_jobs(
     """Gives those that were saved. `failures` gets the alias, client and error of each other."""
 
     def dump(job: Job) -> tuple[Job, int | ForecallError]:
+        target = replace(job.target, tell=lambda text: progress(f"{one_line(job.alias)}: {text}"))
         try:
-            document, _ = fetch(job.target, seconds)
+            document, _ = fetch(target, seconds)
             save_if_changed(job.file, {"alias": job.alias, **document})
         except ForecallError as error:
             return job, error

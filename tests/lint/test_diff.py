@@ -214,3 +214,10 @@ def test_a_snapshot_of_the_first_release_is_compared_by_its_input_schema():
     stored["tools"] = {"find_book": {"score": 38, "schema": holding(a=TEXT)}}
     found = compare(stored, now)
     assert (codes(found["breaking"]), found["changed"]) == (["argument_removed"], [])
+
+
+def test_a_change_in_one_branch_of_a_large_union_is_named():
+    branches = [tagged(number, b=TEXT) for number in range(60)]
+    changed = [*branches[:-1], tagged(59, b=NUMBER)]
+    found = breaking_changes(holding(a={"oneOf": branches}), holding(a={"oneOf": changed}))
+    assert codes(found) == ["type_changed"]

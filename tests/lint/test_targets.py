@@ -63,6 +63,11 @@ def test_what_only_looks_like_a_refused_form_passes(schema):
     assert causes(tool(properties={"a": schema})) == []
 
 
+@pytest.mark.parametrize("address", ["http://[", "http://json-schema.org/draft-03/schema#"])
+def test_an_unknown_draft_is_checked_as_2020_12(address):
+    assert causes(tool(minLength="1", **{"$schema": address})) == ["invalid_schema"]
+
+
 def test_an_older_draft_excuses_only_the_output_schema():
     pair = tool(properties={"a": {"type": "array", "items": [TEXT, TEXT]}}, **DRAFT_7)
     assert causes({**pair, "outputSchema": pair["inputSchema"]}) == ["tuple_items"]

@@ -61,7 +61,7 @@ def advise(assessment: Assessment, *, thorough: bool = False) -> Advice:
         found = [*tampering.check(card.tool, sent + rest), *prose.check(card)]
         found += schemas.check_references(card, sent)
         if not tool_list.are_entries:
-            found += schemas.check_objects(card.schema)
+            found += schemas.check_objects(card.schema) if thorough else ()
             found += schemas.check_accepted(card.tool, alias, thorough=thorough)
         if tokens[-1] > COSTLY_TOKENS:
             found.append(((), {"code": "costly_tool", "tokens": tokens[-1]}))

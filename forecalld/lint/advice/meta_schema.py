@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from jsonschema import Draft202012Validator
+import jsonschema
 from jsonschema.exceptions import best_match
-from jsonschema.validators import validator_for
 
 from forecalld.json_values import Json, text_of
 from forecalld.lint.reading import Pointer
@@ -15,6 +14,14 @@ from forecalld.lint.subschemas import all_schemas, without_subschemas
 from forecalld.text import one_line
 
 MAX_MESSAGE_CHARACTERS = 160
+_DEFAULT = jsonschema.Draft202012Validator
+# By a part of the address, which people write with and without `https` and the closing `#`.
+_OLDER_DRAFTS = {
+    "/draft-04/": jsonschema.Draft4Validator,
+    "/draft-06/": jsonschema.Draft6Validator,
+    "/draft-07/": jsonschema.Draft7Validator,
+    "/2019-09/": jsonschema.Draft201909Validator,
+}
 
 
 class Fault(NamedTuple):
@@ -29,17 +36,24 @@ def faults(root: Json, *, also_as_2020: bool) -> Iterator[Fault]:
     Each part is checked apart from those inside it, so that any depth is reached and parts that
     repeat are checked once.
     """
-    named = validator_for({"$schema": text_of(root, "$schema")}, default=Draft202012Validator)
-    drafts = dict.fromkeys([named, Draft202012Validator] if also_as_2020 else [named])
+    address = text_of(root, "$schema")
+    named = next((draft for name, draft in _OLDER_DRAFTS.items() if name in address), _DEFAULT)
+    drafts = dict.fromkeys([named, _DEFAULT] if also_as_2020 else [named])
     for pointer, schema in all_schemas(root):
-        own = json.dumps(_without_prose(without_subschemas(schema)[0]))
+        own = json.dumps(_bare(schema))
         found = {key: why for draft in drafts for key, why in _own_faults(draft, own).items()}
         yield from (Fault((*pointer, key), why) for key, why in found.items())
 
 
-def _without_prose(schema: Json) -> Json:
-    prose = (key for key in ("title", "description") if isinstance(schema.get(key), str))
-    return schema | dict.fromkeys(prose, "")
+def _bare(schema: Json) -> Json:
+    """Without its texts and its subschemas' names, in which most parts differ and none is wrong."""
+    own = without_subschemas(schema)[0]
+    for key in ("title", "description"):
+        if isinstance(own.get(key), str):
+            del own[key]
+    if isinstance(members := own.get("properties"), dict):
+        own["properties"] = {name: member for name, member in members.items() if member != {}}
+    return own
 
 
 @lru_cache(maxsize=4096)

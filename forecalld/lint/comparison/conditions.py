@@ -38,22 +38,45 @@ _NO_EFFECT = frozenset(
 _LEVELS_OF_TAGS = 3
 
 
-def changed_conditions(
-    narrow: Form, wide: Form, kind: str, narrows: Forms, wides: Forms
-) -> Iterator[str]:
-    """The keywords of `wide` that `narrow` does not have in just the same form."""
-    for part, (keyword, (only_for, others)) in product(wide.parts, _CONDITIONS.items()):
-        if keyword not in part or only_for not in (None, kind):
-            continue
-        if keyword == "$ref" and wides.target(part[keyword]) is not None:
-            continue
-        # These depend on everything beside them.
-        keys = None if keyword in _UNEVALUATED else (keyword, *others)
-        asked = _only(part, keys)
-        if any(_is_same(_only(one, keys), asked, narrows, wides) for one in narrow.parts):
-            continue
-        if keyword != "oneOf" or not _are_apart(items_of(part, keyword), kind, wides):
-            yield keyword
+class Conditions:
+    """Remembers its answers, since every branch of a union asks about the same `oneOf`."""
+
+    def __init__(self, narrows: Forms, wides: Forms) -> None:
+        self._narrows, self._wides = narrows, wides
+        self._same: dict[tuple[str, int, int], bool] = {}
+        self._apart: dict[tuple[str, int], bool] = {}
+
+    def changed(self, narrow: Form, wide: Form, kind: str) -> Iterator[str]:
+        """The keywords of `wide` that `narrow` does not have in just the same form."""
+        for part, (keyword, (only_for, _)) in product(wide.parts, _CONDITIONS.items()):
+            if keyword not in part or only_for not in (None, kind):
+                continue
+            if keyword == "$ref" and self._wides.target(part[keyword]) is not None:
+                continue
+            if any(self._agree(keyword, one, part) for one in narrow.parts if keyword in one):
+                continue
+            if keyword != "oneOf" or not self._has_branches_apart(part, kind):
+                yield keyword
+
+    def _agree(self, keyword: str, narrow: Json, wide: Json) -> bool:
+        question = keyword, id(narrow), id(wide)
+        if question not in self._same:
+            # What is left unevaluated depends on everything beside it.
+            keys = None if keyword in _UNEVALUATED else (keyword, *_CONDITIONS[keyword][1])
+            sides = _only(narrow, keys), _only(wide, keys)
+            self._same[question] = _is_same(*sides, self._narrows, self._wides)
+        return self._same[question]
+
+    def _has_branches_apart(self, part: Json, kind: str) -> bool:
+        """Then its `oneOf` takes just what an `anyOf` would."""
+        if (kind, id(part)) not in self._apart:
+            branches = [self._wides.of([branch]) for branch in items_of(part, "oneOf")]
+            self._apart[kind, id(part)] = all(
+                exclude_each_other(one, other, kind, self._wides, self._wides)
+                for first, second in combinations(branches, 2)
+                for one, other in product(first, second)
+            )
+        return self._apart[kind, id(part)]
 
 
 def exclude_each_other(
@@ -78,14 +101,6 @@ def exclude_each_other(
         )
 
     return any(map(differ_in, sorted(first.required | second.required)))
-
-
-def _are_apart(branches: list[Any], kind: str, forms: Forms) -> bool:
-    return all(
-        exclude_each_other(one, other, kind, forms, forms)
-        for first, second in combinations(branches, 2)
-        for one, other in product(forms.of([first]), forms.of([second]))
-    )
 
 
 def _only(part: Json, keys: tuple[str, ...] | None) -> Json:

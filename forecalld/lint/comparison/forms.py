@@ -11,7 +11,7 @@ from forecalld.lint.shapes import JSON_TYPES, TooIntricate, as_text, resolve, ty
 
 # Schemas that all apply to one value. With none, any value is valid.
 Schemas = Sequence[Any]
-_STEPS_FOR_ANY_SCHEMA = 20_000
+_STEPS_FOR_ANY_SCHEMA = 100_000
 _STEPS_A_CHARACTER = 2
 
 

@@ -9,7 +9,7 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from forecalld.json_values import Json
-from forecalld.lint.comparison.conditions import changed_conditions, exclude_each_other
+from forecalld.lint.comparison.conditions import Conditions, exclude_each_other
 from forecalld.lint.comparison.forms import Form, Forms, Schemas, patterns_of
 from forecalld.lint.comparison.limits import limits_met_by, most, unmet_limits
 from forecalld.lint.shapes import as_text, type_names, type_of
@@ -45,6 +45,7 @@ _Found = Iterator[Change | _Pair]
 class Walk:
     def __init__(self, narrow: Json, wide: Json, *, is_result: bool) -> None:
         self._narrows, self._wides = Forms(narrow), Forms(wide)
+        self._conditions = Conditions(self._narrows, self._wides)
         self._is_result = is_result
         # What was compared, in order. It is taken to fit, which is what ends a cycle.
         self._seen: dict[Hashable, None] = {}
@@ -107,14 +108,16 @@ class Walk:
 
     def _best(self, path: str, narrow: Form, wides: list[Form], kind: str) -> _Found:
         """What stands against the branch of a union that fits best."""
-        if len(wides) > 1:
+        if len(wides) > 1 and kind == "object":
             sides = (self._narrows, self._wides)
             wides = [w for w in wides if not exclude_each_other(narrow, w, kind, *sides)] or wides
         if len(wides) == 1:
             yield from self._fit(path, narrow, wides[0], kind)
             return
+        self._wides.spend(len(wides) // 4)
         trials = []
         for wide in sorted(wides, key=lambda wide: _distance(narrow, wide)):
+            self._wides.spend(1)
             seen_before = len(self._seen)
             changes = list(self._followed(self._fit(path, narrow, wide, kind)))
             harm = sum(change.kind not in HARMLESS for change in changes)
@@ -131,7 +134,7 @@ class Walk:
             yield Change(
                 "limit", path, keyword, "" if kept is None else as_text(kept), as_text(asked)
             )
-        for keyword in changed_conditions(narrow, wide, kind, self._narrows, self._wides):
+        for keyword in self._conditions.changed(narrow, wide, kind):
             yield Change("condition", path, keyword)
         if kind == "array" and self._is_new(kind, _structure(narrow), _structure(wide)):
             yield from _items(path, narrow, wide)

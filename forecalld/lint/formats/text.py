@@ -9,6 +9,7 @@ from forecalld.lint.reading import STANDARD_INPUT
 from forecalld.lint.result import Review
 from forecalld.lint.scoring import COMPONENTS
 from forecalld.lint.wording import Wording, inline
+from forecalld.terminal import columns
 from forecalld.text import one_line
 
 GAINS_SHOWN = 4
@@ -35,11 +36,16 @@ def render(review: Review, out: Terminal) -> str:
         *out.heading(noun(review)),
         *(line for index in review.worst_first() for line in _tool(review, index, out)),
         *out.heading("caveat_title"),
-        say("caveat"),
+        _paragraph(say("caveat")),
         "",
         say("explain"),
     ]
     return "\n".join(lines)
+
+
+def _paragraph(lines: str) -> str:
+    """On one line, where it will be wrapped to the terminal. Japanese puts no space at a join."""
+    return lines.replace("\n", " " if lines.isascii() else "") if columns() else lines
 
 
 def title(path: str, say: Wording) -> str:
