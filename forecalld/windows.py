@@ -143,11 +143,11 @@ def make_folder_private(folder: str) -> None:
     with _descriptor(f"D:P{entries}") as descriptor:
         answers = map(ctypes.byref, (present, wanted, defaulted))
         _check(_advapi.GetSecurityDescriptorDacl(descriptor, *answers))
-        error = _advapi.SetNamedSecurityInfoW(
-            folder, SE_FILE_OBJECT, parts, None, None, wanted, None
-        )
-    if error:
-        raise ctypes.WinError(error)
+        set_with_contents = _advapi.SetNamedSecurityInfoW
+        if error := set_with_contents(folder, SE_FILE_OBJECT, parts, None, None, wanted, None):
+            raise ctypes.WinError(error)
+        # Under Wine, that call adds the parent's entries even to a protected list.
+        _check(_advapi.SetFileSecurityW(folder, DACL_SECURITY_INFORMATION, descriptor))
 
 
 def copy_access(source: str, target: str) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -12,7 +13,8 @@ from forecalld.errors import ForecallError
 from forecalld.system import system
 from hook import frame
 
-START_SECONDS = 10.0
+# Windows opens files slowly, and its virus scanner reads each one that is new.
+START_SECONDS = 40.0 if sys.platform == "win32" else 10.0
 STOP_SECONDS = 8.0
 REQUEST_SECONDS = 60.0
 PROBE_SECONDS = 2.0

@@ -83,7 +83,7 @@ def install(make_home):
     home = make_home(AWKWARD)
     python = home.write("bin/python3", STAND_IN)
     python.chmod(0o755)
-    for tool in ("mkdir", "cp"):
+    for tool in ("cp", "dirname", "mkdir"):
         (python.parent / tool).symlink_to(shutil.which(tool))
     variables = {"HOME": str(home.path), "LOCALAPPDATA": str(home.path), "PATH": str(python.parent)}
 

@@ -22,18 +22,18 @@ def test_the_pipes_access_list_names_only_its_owner(profile):
 
 
 @pytest.mark.parametrize(
-    ("owner", "received"), [("me", "raw text"), ("S-1-5-21-1-2-3-4444", "Pipe closed.")]
+    ("owner", "received"), [("me", "raw text"), ("S-1-5-21-1-2-3-4444", "Broken pipe.")]
 )
 def test_the_hook_writes_only_to_a_pipe_that_this_user_owns(profile, owner, received):
     assert profile.python("stand_in_pipe", owner) == received
 
 
 def test_the_state_folder_loses_the_entry_for_everyone(profile):
-    # Wine keeps a folder's access list as its mode.
+    # Wine keeps a folder's access list as its mode, with Everyone as "others".
     profile.state.mkdir()
     profile.state.chmod(0o777)
     profile.run("daemon", "start")
-    assert profile.state.stat().st_mode & 0o777 == 0o700
+    assert profile.state.stat().st_mode & 0o007 == 0
 
 
 @pytest.mark.parametrize(("breakaway", "survives"), [("allowed", True), ("forbidden", False)])

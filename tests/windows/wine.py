@@ -76,7 +76,7 @@ def run(*words, stdin=b"", status=0, env=None):
         feed(process, stdin)
         done = finish(process)
     assert "Traceback (most recent" not in done.stderr, done.stderr
-    assert status is None or done.returncode == status, done
+    assert status is None or done.returncode == status, done.stderr or done.stdout
     return done
 
 
