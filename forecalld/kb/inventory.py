@@ -11,6 +11,7 @@ from forecalld.kb.note import Note
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.store import provenance
+from forecalld.kb.store.groups import Group
 from forecalld.privacy.ignore import names_server
 from forecalld.storage.database import Sql
 from forecalld.text import counted
@@ -72,11 +73,10 @@ def _of_pitfall(db: Sql, pitfall: Pitfall, forewarned: Lasting | None) -> Iterat
     group = pitfall.group
     # The guard and the warning to stop tell a trigger, even of a pitfall that does not last.
     if forewarned or pitfall.trigger:
-        met = max(group.conversations, group.heard_conversations, 1)
         yield Entry(
             *(group.id, PITFALL, group.server, group.tool, pitfall.summary),
-            source="learned" if group.conversations else "learned elsewhere",
-            evidence=f"met in {counted(met, 'conversation')}",
+            source=_source_of(pitfall),
+            evidence=_how_often(group),
             told=BEFORE_CALL if forewarned else AFTER_FAILURE,
         )
     proven = {one.id for one in forewarned.workarounds} if forewarned else set()
@@ -91,6 +91,20 @@ def _of_pitfall(db: Sql, pitfall: Pitfall, forewarned: Lasting | None) -> Iterat
                 gist=pitfall.gist,
                 author=one.author,
             )
+
+
+def _source_of(pitfall: Pitfall) -> str:
+    """One that nobody has met is there because someone described it with a fix."""
+    if pitfall.group.conversations:
+        return "learned"
+    written = [one.source for one in pitfall.workarounds if not one.steps]
+    return written[0] if written and not pitfall.group.failures else "learned elsewhere"
+
+
+def _how_often(group: Group) -> str:
+    if met := max(group.conversations, group.heard_conversations):
+        return f"met in {counted(met, 'conversation')}"
+    return f"failed {counted(group.failures, 'time')}" if group.failures else "not met here"
 
 
 def _evidence(workaround: RatedWorkaround) -> str:

@@ -51,6 +51,10 @@ def can_match(when: str) -> bool:
     return bool(when) and (rest == when or any(map(str.isalnum, rest)))
 
 
+def shown_tool(pattern: str) -> str:
+    return "any tool" if pattern == ANY_TOOL else pattern
+
+
 def tidied(text: str) -> str:
     """On one line, and with each accented letter in the one form that all keyboards give."""
     return " ".join(unicodedata.normalize("NFC", text).split())

@@ -190,3 +190,9 @@ def test_a_note_is_not_lost_to_a_later_failure_that_is_heard_of_with_it(person):
     failed = [person.observe({}, "no seat", tool="book"), person.observe({}, SINCE)]
     told = person.advise(failed[0].agent, calls=[person.record(call) for call in failed])
     assert told.index("Ask Bo.") < told.index("adding `since`")
+
+
+def test_the_list_does_not_say_that_a_described_failure_was_met(person):
+    person.request("kb.add", server="shop", tool="book", text="no seat", workaround="Ask Bo.")
+    (pitfall,) = person.listed("pitfall")
+    assert (pitfall.source, pitfall.evidence) == ("added", "not met here")

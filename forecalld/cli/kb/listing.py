@@ -10,7 +10,7 @@ from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say, warn
 from forecalld.kb import banning, inventory
 from forecalld.kb.inventory import Entry
-from forecalld.kb.note import ANY_TOOL
+from forecalld.kb.note import shown_tool
 from forecalld.kb.store.bans import Ban, binding
 from forecalld.privacy import consent
 from forecalld.privacy.ignore import names_server
@@ -87,7 +87,7 @@ def _show_bans(banned: list[Ban], as_json: bool) -> None:
 
 
 def _show_heading(one: Entry | Ban) -> None:
-    tool = "any tool" if one.tool == ANY_TOOL else one.tool
+    tool = shown_tool(one.tool)
     say(paint("bold", one.id), f"  {one.kind} for {one_line(tool)} on {one_line(one.server)}")
 
 

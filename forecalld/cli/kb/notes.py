@@ -19,7 +19,7 @@ from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
 from forecalld.kb import bans, notebook, notes_file, promotion, queries
 from forecalld.kb.cleaning import Intake
-from forecalld.kb.note import ANY_TOOL, MAX_NOTE_CHARS, MAX_WHEN_CHARS, Note, can_match, tidied
+from forecalld.kb.note import MAX_NOTE_CHARS, MAX_WHEN_CHARS, Note, can_match, shown_tool, tidied
 from forecalld.kb.store import provenance
 from forecalld.kb.store.bans import binding
 from forecalld.privacy.excerpt import own_rules
@@ -54,7 +54,8 @@ def _note(args: Namespace) -> None:
     if places > 1:
         raise ForecallError("a note goes to one place", "give one of --here, --repo and --team")
     parts = {name: _checked(name, getattr(args, name)) for name in _PARTS}
-    known, origin = [] if kb_location.is_team(args) else _known_servers(), ""
+    known = [] if kb_location.is_team(args) else _known_servers()
+    origin = ""
     if args.repo:
         written = _write_to_repository(parts)
     elif kb_location.is_team(args):
@@ -105,8 +106,7 @@ def _show(written: Json, as_json: bool) -> None:
     verb = "Already there as" if written["duplicate"] else "Added"
     place = f" in {paths.shown(written['file'])}" if "file" in written else ""
     say(f"{verb} note {written['id']}{place}: {written['text']}")
-    tool = "any tool" if written["tool"] == ANY_TOOL else written["tool"]
-    subject = f"{tool} on {written['server']}"
+    subject = f"{shown_tool(written['tool'])} on {written['server']}"
     if written["when"]:
         say(f'Agents hear it when {subject} fails with "{written["when"]}".')
     else:
@@ -162,6 +162,8 @@ def _promote_options(parser: ArgumentParser) -> None:
 
 
 def _promote(args: Namespace) -> None:
+    if known := queries.one_named(args.id, repository.notes()):
+        raise ForecallError(f"note {known.id} is in this repository already")
     with database.reading() as db:
         if db is None:
             raise queries.UnknownId(args.id)

@@ -22,6 +22,7 @@ from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.kb import editing, exchange, export_file, notebook, notes_file, queries
 from forecalld.kb.cleaning import Intake
+from forecalld.kb.note import shown_tool
 from forecalld.kb.store import projects, provenance
 from forecalld.kb.store.groups import Group
 from forecalld.privacy import gate
@@ -108,7 +109,7 @@ def _forget(args: Namespace) -> None:
     failures = f"{counted(gone['failures'], 'failure')} and " if gone["failures"] else ""
     say(f"Forgot {failures}{counted(gone['records'], 'record')}.")
     for one in gone["named"]:
-        described = f"{one['tool']} on {one['server']}: {one['text']}"
+        described = f"{shown_tool(one['tool'])} on {one['server']}: {one['text']}"
         say(f"  {one['id']}  {one_line(described, 300)}")
     for origin in gone["teams"]:
         say(f"The next sync deletes it at {origin}, for everyone, if your key may do that.")
