@@ -74,10 +74,10 @@ def _summary_of(replay: Replay, transcripts: int, losses: Losses) -> Json:
 
 
 def most_repeated(db: Sql, now: float, limit: int) -> list[Pitfall]:
-    """A mistake that was made once is listed only if it was put right."""
+    """Without a fix, a mistake must have been repeated, and its error must say something."""
     found = sorted(_mistakes(db), key=_how_often, reverse=True)[:MAX_CANDIDATES]
     pitfalls = PitfallReader(db, now).read(found)
-    telling = [one for one in pitfalls if one.count > 1 or one.remedy]
+    telling = [one for one in pitfalls if one.remedy or (one.count > 1 and one.group.gist)]
     telling.sort(key=lambda one: (*_how_often(one.group), bool(one.remedy)), reverse=True)
     return telling[:limit]
 
