@@ -19,7 +19,10 @@ from forecalld.json_values import Json, table
 _UNREAD_PLACES = {
     "claude-desktop": {"Claude Extensions/*/manifest.json": "an extension"},
     "copilot": {"installed-plugins/*/*/.mcp.json": "a plugin"},
-    "cursor": {"plugins/local/*/*mcp.json": "a plugin", "plugins/cache/*/*/*/*mcp.json": "a plugin"},
+    "cursor": {
+        "plugins/local/*/*mcp.json": "a plugin",
+        "plugins/cache/*/*/*/*mcp.json": "a plugin",
+    },
     "qwen": {"extensions/*/*-extension.json": "an extension"},
     "vscode": {"profiles/*/mcp.json": "another profile"},
 }
