@@ -5,7 +5,7 @@ from typing import NamedTuple
 from forecalld.kb.audience import Words
 from forecalld.kb.store import audit, groups, records, senders, verdicts
 from forecalld.sharing import sightings
-from forecalld.storage.database import Sql
+from forecalld.storage.database import Database, Sql
 from forecalld.team import keys
 from forecalld.text import counted
 
@@ -18,8 +18,9 @@ class Erased(NamedTuple):
 
     def __str__(self) -> str:
         return (
-            f"{counted(self.records, 'record')}, its part in {counted(self.failures, 'failure')}, "
-            f"{counted(self.votes, 'vote')} and {counted(self.disputes, 'dispute')}"
+            f"{counted(self.records, 'record')}, {counted(self.votes, 'vote')}, "
+            f"{counted(self.disputes, 'dispute')} and its part in "
+            f"{counted(self.failures, 'failure')}"
         )
 
 
@@ -33,6 +34,8 @@ def revoke_and_erase(db: Sql, name: str, now: float) -> Erased:
         erased = Erased(*map(sum, zip(*parts, strict=True)))
         sightings.start_edition(db)
         audit.note(db, now, audit.COMMAND_LINE, "erased", name, str(erased))
+    if isinstance(db, Database):
+        db.scrub()
     return erased
 
 
@@ -41,6 +44,8 @@ def _erase(db: Sql, key_id: str, now: float) -> Erased:
     for record in written:
         audit.note_record(db, now, audit.COMMAND_LINE, "deleted", record)
         records.delete(db, record)
+        # Another key's ban goes on holding, by its marks, without its copy of the text.
+        db.execute("UPDATE kb_bans SET text = '' WHERE id = ?", (record.id,))
     votes = records.voted_on(db, key_id)
     for record_id, witness in votes:
         records.set_evidence(db, record_id, witness, None)
@@ -52,7 +57,8 @@ def _erase(db: Sql, key_id: str, now: float) -> Erased:
         records.drop_if_empty(db, group_id)
     for group_id in worded:
         _take_back_text(db, group_id)
-    db.execute("DELETE FROM kb_servers WHERE owner = ?", (key_id,))
+    for table in ("kb_servers", "kb_bans"):
+        db.execute(f"DELETE FROM {table} WHERE owner = ?", (key_id,))
     return Erased(len(written), len({*counted_in, *worded}), len(votes), len(disputed))
 
 

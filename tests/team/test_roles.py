@@ -2,6 +2,7 @@
 
 import json
 import time
+from pathlib import Path
 
 import pytest
 
@@ -110,6 +111,8 @@ def test_erasing_a_key_undoes_all_that_it_did_and_nothing_else(team, join, alias
     team.command("keys", "revoke", eve.name)
     assert "1 record" in team.command("keys", "revoke", eve.name, "--erase").stdout
     assert bob.hears("numbat") == set()
+    files = Path(team.address).parent.glob("team.db*")
+    assert [file.name for file in files if b"numbat" in file.read_bytes()] == []
     assert "numbat" not in json.dumps(bob.sync().failures())
     assert bob.workarounds(SINCE)[0] == ("give a date", 0, 0)
     ann.meet("sort must not be empty", tool="both")
