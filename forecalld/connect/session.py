@@ -115,6 +115,9 @@ class Session:
         try:
             if not was_connected:
                 self.open()
+                if self.greeting.tools_may_change:
+                    # A server that has started again may add this tool late again.
+                    self.list_tools(until=name)
                 was_connected = True
             self._restart_clock()
             return as_reply(self._request("tools/call", params, widen_scope=widen_scope))

@@ -54,8 +54,12 @@ _RELAYED = re.compile(r"(?:file|content|document|page|diff|patch|log|trace|stack
 _SHOWS_ERRORS = re.compile(
     r"(?i)\b(?:logs?|stack ?traces?|tracebacks?|exceptions|crash(?:es)?|issues?|events?|console)\b"
 )
-# Names whose value only says where the next page starts.
-_CURSOR = re.compile(r"(?i)(?:page|next|continuation|sync|cursor)\w{0,12}\W{1,6}$")
+# Redaction also hides what follows `key`, `session_id` or `nextPageToken`, which is often data.
+_CREDENTIAL_NAME = re.compile(
+    r"(?i)(?:passw(?:or)?d|secret|(?:api|access|private|secret)[_-]?key|authorization"
+    r"|(?:access|refresh|auth|api|bearer)[_-]?token)\W{1,6}(?:bearer |basic )?$"
+)
+_PAGING_NAME = re.compile(r"(?i)(?:page|next|continuation|sync|cursor)\w{0,12}\W{1,6}$")
 
 
 @dataclass(frozen=True)
@@ -184,11 +188,14 @@ def _relays_text(tool: str) -> bool:
 
 
 def _shows_secret(text: str) -> bool:
-    return any(
-        holds_secret(text[max(0, found.start - 40) : found.end + 1])
-        and not _CURSOR.search(text[max(0, found.start - 40) : found.start])
-        for found in explain(text)[1]
-    )
+    for found in explain(text)[1]:
+        before = text[max(0, found.start - 40) : found.start]
+        is_data = found.rule == "assigned-value" and not _CREDENTIAL_NAME.search(before)
+        if is_data or _PAGING_NAME.search(before):
+            continue
+        if holds_secret(before + text[found.start : found.end + 1]) and not holds_secret(before):
+            return True
+    return False
 
 
 def _without_echoes(text: str, sent: Json | None) -> str:

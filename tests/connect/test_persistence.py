@@ -87,6 +87,15 @@ def test_a_list_is_read_until_it_stays_the_same():
     assert "still changing" in told[0]
 
 
+def test_a_call_after_a_new_connection_waits_for_its_tool():
+    with gateway(changing(iter([0, 1]))) as (url, seen):
+        with connect(Target("http", url=url, settle_seconds=0.01), 30) as session:
+            session.close()
+            session.call("t0", {})
+        asked = [method for method in map(method_of, seen) if str(method).startswith("tools/")]
+    assert asked == ["tools/list", "tools/list", "tools/call"]
+
+
 @pytest.mark.parametrize("method", ["initialize", "notifications/initialized", "tools/call"])
 def test_a_rate_limit_is_waited_out(method):
     reply, methods = called(refusing(method, LIMITED, LIMITED))

@@ -103,6 +103,8 @@ def test_a_refused_guess_is_told_as_never_reached_and_blames_nobody(schema, said
         ("stock", text("1") | {"structuredContent": {"a": "opensesame"}}, "result-leaks-secret"),
         ("stock", data({"weight": 1, "log": TRACE}), "result-leaks-stack"),
         ("stock", error(f"sku unknown to postgres://kim:{'hunter'}22@db/x"), "error-leaks-secret"),
+        ("stock", data({"api_key": "a8Fk29Zq7" + "LmP03xYt6Vb"}), "result-leaks-secret"),
+        ("stock", data({"key": "a8Fk29Zq7" + "LmP03xYt6Vb", "PWD": "/srv/shop1"}), None),
         ("server_logs", data({"lines": [TRACE]}), None),
         ("stock", data({"nextPageToken": "CiAKGjBpNDd2" + "Nmp2Zml2cXRwYjBpOXA"}), None),
     ],
