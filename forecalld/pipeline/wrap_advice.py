@@ -13,19 +13,8 @@ def for_tool_list(advisor: Advisor, event: Event, moment: Moment) -> bytes:
     """The answer, with what each tool's description gains."""
     if not moment.can_tell:
         return b""
-    agent = advisor.agents.named(moment.agent)
-    heard, agent.heard = agent.heard, set()
-    try:
-        pitfalls = {
-            listed.tool: advisor.advise(moment._replace(loaded=[callee]))
-            for listed, callee in zip(event.loaded, moment.loaded, strict=True)
-        }
-    finally:
-        # A client may cut a description or never load it, so a failure still gets its hint.
-        agent.heard = heard
-    return json.dumps(
-        {"pitfalls": {tool: text for tool, text in pitfalls.items() if text}}
-    ).encode()
+    texts = zip(event.loaded, advisor.for_descriptions(moment), strict=True)
+    return json.dumps({"pitfalls": {listed.tool: text for listed, text in texts if text}}).encode()
 
 
 def without_advised(advisor: Advisor, moment: Moment, shared: Sequence[SharedCall]) -> Moment:
