@@ -231,7 +231,6 @@ _ROWS = (
             HookEvent("PostToolUse", _MCP_TOOLS, hint_matcher=f"{_MCP_TOOLS}|tool_search"),
             HookEvent("PostToolUseFailure", _MCP_TOOLS),
             _SESSION_START,
-            _SUBAGENT_START,
             HookEvent("PreToolUse", _MCP_TOOLS, roles=("guard",)),
         ),
         # Every version reads a timeout of 1,000 or more as milliseconds.

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from forecalld.cli.setup.history import learn_from_history
 from tests.support.clients import CLAUDE_SERVERS, REMOTE, URL, hook_commands, read, snapshot
 from tests.support.terminal import converse
 from tests.support.transcripts import Conversation
@@ -62,8 +63,6 @@ def test_history_is_imported_only_in_a_run_that_asks_for_it(home):
 
 
 def test_a_failed_import_leaves_a_good_setup(home, monkeypatch, capsys):
-    from forecalld.cli.setup.history import learn_from_history
-
     monkeypatch.setenv("HOME", str(home.path))
     monkeypatch.delenv("FORECALL_HOME", raising=False)
     home.write(".local/state/forecall/config.toml", "[broken")

@@ -26,14 +26,15 @@ def matches(payload: Json) -> bool:
 
 def read(payload: Json) -> Event:
     name = text_of(payload, "hook_event_name")
-    answerable = name in (*claude_code.CALL_EVENTS, *claude_code.OPENING_EVENTS)
+    # What is said at `SubagentStart` does not reach Qwen's built-in subagents.
+    answerable = name in (*claude_code.CALL_EVENTS, "SessionStart")
     event = Event(
         "qwen",
         name,
         text_of(payload, "session_id"),
         text_of(payload, "cwd"),
         _finished(name, payload) if name in claude_code.CALL_EVENTS else None,
-        opens_conversation=name in claude_code.OPENING_EVENTS,
+        opens_conversation=name == "SessionStart",
         opened_by=text_of(payload, "source"),
         answer=additional_context(name) if answerable else None,
         agent=text_of(payload, "agent_id"),
