@@ -23,12 +23,12 @@ def audited(db: Sql) -> Iterator[None]:
             sightings.start_edition(db)
         for record in records.revised_since(db, revision):
             if record.id not in before:
-                audit.note_record(db, now, audit.COMMAND_LINE, "added", record)
+                audit.note_record(db, now, audit.command_line(), "added", record)
                 if read_policy(db).review:
                     review.vouch_for(db, record)
             elif record.disputed and not before[record.id].disputed:
-                audit.note_record(db, now, audit.COMMAND_LINE, "disputed", record)
+                audit.note_record(db, now, audit.command_line(), "disputed", record)
         for record_id in revisions.buried_since(db, revision):
             if gone := before.get(record_id):
                 detail = gone.kind + (f", by {gone.author_name}" if gone.author_name else "")
-                audit.note(db, now, audit.COMMAND_LINE, "deleted", record_id, detail)
+                audit.note(db, now, audit.command_line(), "deleted", record_id, detail)

@@ -33,7 +33,7 @@ def revoke_and_erase(db: Sql, name: str, now: float) -> Erased:
         parts = [_erase(db, key.id, now) for key in named]
         erased = Erased(*map(sum, zip(*parts, strict=True)))
         sightings.start_edition(db)
-        audit.note(db, now, audit.COMMAND_LINE, "erased", name, str(erased))
+        audit.note(db, now, audit.command_line(), "erased", name, str(erased))
     if isinstance(db, Database):
         db.scrub()
     return erased
@@ -42,7 +42,7 @@ def revoke_and_erase(db: Sql, name: str, now: float) -> Erased:
 def _erase(db: Sql, key_id: str, now: float) -> Erased:
     written = records.by_author(db, key_id)
     for record in written:
-        audit.note_record(db, now, audit.COMMAND_LINE, "deleted", record)
+        audit.note_record(db, now, audit.command_line(), "deleted", record)
         records.delete(db, record)
         # Another key's ban goes on holding, by its marks, without its copy of the text.
         db.execute("UPDATE kb_bans SET text = '' WHERE id = ?", (record.id,))

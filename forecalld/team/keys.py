@@ -50,7 +50,7 @@ def create(
 ) -> str:
     """The new key, which nothing can show again."""
     _check_name(name)
-    if name == audit.COMMAND_LINE:
+    if name.startswith(audit.COMMAND_LINE):
         raise ForecallError("the audit log uses that name for commands", "choose another name")
     letters = string.ascii_letters + string.digits
     key = PREFIX + "".join(secrets.choice(letters) for _ in range(RANDOM_CHARS))
@@ -64,7 +64,7 @@ def create(
             VALUES (?, ?, ?, ?, ?, ?, ?)""",
             (secrets.token_hex(8), name, rate_limit, now, _hash(key), role, expires_at),
         )
-        audit.note(db, now, audit.COMMAND_LINE, "key_created", name, role or "no role given")
+        audit.note(db, now, audit.command_line(), "key_created", name, role or "no role given")
     return key
 
 
@@ -102,7 +102,7 @@ def revoke(db: Sql, name: str, now: float) -> None:
             raise ForecallError(
                 f"no key in use is named {name!r}", "`forecall kb keys list` names them"
             )
-        audit.note(db, now, audit.COMMAND_LINE, "key_revoked", name)
+        audit.note(db, now, audit.command_line(), "key_revoked", name)
 
 
 def _check_name(name: str) -> None:

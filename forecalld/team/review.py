@@ -168,7 +168,7 @@ def change_policy(db: Sql, policy: Policy, now: float) -> None:
             return
         write_policy(db, policy)
         detail = f"review {'on' if policy.review else 'off'}, send level at most {policy.max_send}"
-        audit.note(db, now, audit.COMMAND_LINE, "policy_changed", "", detail)
+        audit.note(db, now, audit.command_line(), "policy_changed", "", detail)
         if policy.review != before.review:
             _tell_members_anew(db)
 

@@ -127,15 +127,15 @@ def test_the_audit_log_says_who_did_what_and_holds_no_text(team, join):
     for _ in range(2):
         bob.tool("kb_dispute", record_id=record_id, reason="quokka")
     ann.raw_sync(withdrawn={record_id: "delete"})
-    team.command("keys", "revoke", bob.name)
+    team.command("keys", "revoke", bob.name, env={"SUDO_USER": "lee"})
     with team.database() as db:
         entries = audit.latest(db, 6)[::-1]
     assert [(one.actor, one.action, one.subject) for one in entries] == [
-        (audit.COMMAND_LINE, "key_created", ann.name),
-        (audit.COMMAND_LINE, "key_created", bob.name),
+        (audit.command_line(), "key_created", ann.name),
+        (audit.command_line(), "key_created", bob.name),
         (ann.name, "added", record_id),
         (bob.name, "disputed", record_id),
         (ann.name, "deleted", record_id),
-        (audit.COMMAND_LINE, "key_revoked", bob.name),
+        ("(command line: lee)", "key_revoked", bob.name),
     ]
     assert "quokka" not in team.command("audit").stdout

@@ -72,7 +72,7 @@ def _reject(args: Namespace) -> None:
 
 def _decide(args: Namespace, verb: str, *, approve: bool) -> None:
     with _opened(args) as db:
-        decided = review.decide(db, args.ids, audit.COMMAND_LINE, time.time(), approve=approve)
+        decided = review.decide(db, args.ids, audit.command_line(), time.time(), approve=approve)
     for item in decided:
         _show(f"{verb} {item.id}", item.as_json())
 

@@ -1,10 +1,14 @@
 """A team's audit log. It holds no record's text, so deleting a record leaves none behind."""
 
+import getpass
+import os
+from functools import cache
 from typing import Literal, NamedTuple
 
 from forecalld.kb.record import Record
 from forecalld.kb.store import groups
 from forecalld.storage.database import Sql
+from forecalld.text import one_line
 
 Action = Literal[
     "added",
@@ -19,19 +23,30 @@ Action = Literal[
     "policy_changed",
     "signed_in",
 ]
-# No key can have this name.
-COMMAND_LINE = "(command line)"
+# No key's name can start with this.
+COMMAND_LINE = "(command line"
 
 
 class Entry(NamedTuple):
     number: int
     at: float
-    # A key's name, or COMMAND_LINE for whoever can open the database.
+    # A key's name, or `command_line()` for whoever can open the database.
     actor: str
     action: Action
     # The id of a record or a pitfall, or a key's name.
     subject: str
     detail: str
+
+
+@cache
+def command_line() -> str:
+    """The actor of a command, with the login name that its own environment gives."""
+    try:
+        user = os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        # A container may run as a user who has no name.
+        return f"{COMMAND_LINE})"
+    return f"{COMMAND_LINE}: {one_line(user, 64)})"
 
 
 def note(db: Sql, at: float, actor: str, action: Action, subject: str, detail: str = "") -> None:
