@@ -79,7 +79,7 @@ def write_atomically(path: Path, content: bytes, mode: int | None = None) -> Non
             system.copy_access(str(target), str(draft))
         if mode is not None:
             draft.chmod(mode)
-        system.replace(str(draft), str(target))
+        system.despite_readers(lambda: draft.replace(target))
     finally:
         draft.unlink(missing_ok=True)
 

@@ -22,7 +22,6 @@ MAX_ADDRESS_BYTES = 100
 take_lock = spawn.take_lock
 start_daemon = spawn.start_daemon
 become_daemon = spawn.become_daemon
-replace = os.replace
 
 
 def at_socket(state: str, action: Callable[[str], None]) -> None:
@@ -104,6 +103,11 @@ def copy_access(source: str, target: str) -> None:
     found = os.stat(source)
     with suppress(PermissionError):
         os.chown(target, found.st_uid, found.st_gid)
+
+
+def despite_readers(change: Callable[[], object]) -> None:
+    """Replaces or deletes a file, which no reader can hinder here."""
+    change()
 
 
 def give_back_memory() -> None:

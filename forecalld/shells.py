@@ -79,4 +79,6 @@ def _has_git_bash() -> bool:
     if named := os.environ.get("CLAUDE_CODE_GIT_BASH_PATH"):
         return os.path.isfile(named)
     git = shutil.which("git")
-    return git is not None and (Path(git).parent.parent / "bin" / "bash.exe").is_file()
+    # PATH leads to Git's cmd\ or, inside Git Bash, to its mingw64\bin\.
+    folders = Path(git).parents[1:3] if git else ()
+    return any((folder / "bin" / "bash.exe").is_file() for folder in folders)

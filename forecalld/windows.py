@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from ctypes import wintypes
 
@@ -18,7 +18,7 @@ assert sys.platform == "win32"
 LOCK_DESCRIPTOR = windows.LOCK_DESCRIPTOR
 STOP_SIGNALS = (signal.SIGINT, signal.SIGBREAK)
 RENAMES_OPEN_FILES = False
-REPLACE_SECONDS = 2.0
+READER_SECONDS = 2.0
 RETRY_SECONDS = 0.01
 # Windows waits on at most 64 objects at once.
 MAX_BACKLOG = 60
@@ -156,12 +156,13 @@ def copy_access(source: str, target: str) -> None:
         _check(_advapi.SetFileSecurityW(target, DACL_SECURITY_INFORMATION, _security_of(source)))
 
 
-def replace(source: str, target: str) -> None:
-    """Windows refuses while the target is open, as a client or a virus scanner may have it."""
-    deadline = time.monotonic() + REPLACE_SECONDS
+def despite_readers(change: Callable[[], object]) -> None:
+    """Replaces or deletes a file. Windows refuses while a client or a virus scanner has it open."""
+    deadline = time.monotonic() + READER_SECONDS
     while True:
         try:
-            return os.replace(source, target)
+            change()
+            return
         except PermissionError as error:
             is_open = error.winerror in (ERROR_ACCESS_DENIED, windows.ERROR_SHARING_VIOLATION)
             if not is_open or time.monotonic() > deadline:

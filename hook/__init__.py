@@ -25,7 +25,7 @@ CHUNK_BYTES = 1 << 16
 # What differs between systems is in `windows.py` and, for POSIX, in `spawn.py`. The two POSIX
 # operations of every call stand here, since their module would be one more file to load.
 if sys.platform == "win32":
-    import nt as os
+    import os
 
     from hook.windows import Pipe as Connection
     from hook.windows import connect as _connect

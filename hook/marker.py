@@ -9,7 +9,7 @@ import time
 from hook import frame
 
 if sys.platform == "win32":
-    import nt as os
+    import os
 else:
     import posix as os
 

@@ -20,19 +20,18 @@ MAX_INTERPRETER_BYTES = 120
 _PROGRAM = (
     "import sys; sys.path.append(sys.argv[1]); import hook; hook.main(sys.argv[2], sys.argv[3:])"
 )
-# The paths are bytes, since the client's locale need not be that of setup.
+# Every hook compiles this anew, so it is short, and what is rarely needed stays a string.
 _PYTHON_SCRIPT = """\
 import sys
-encoding = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
-sys.executable = {python!r}.decode(*encoding)
-{fallback}sys.path.append({packages!r}.decode(*encoding))
+sys.executable = {python}
+{fallback}sys.path.append({packages})
 import hook
-hook.main({state!r}.decode(*encoding), sys.argv[1:])
+hook.main({state}, sys.argv[1:])
 """
 _PYTHON_FALLBACK = """\
-from posix import F_OK, X_OK, access, environ, execve
-if not (access(sys.executable, X_OK) and access({hook!r}, F_OK)):
-    execve({program!r}, {words!r} + sys.argv[1:], environ | {{b'FORECALL_HOME': {state!r}}})
+import posix
+if not (posix.access(sys.executable, posix.X_OK) and posix.access({hook}, posix.F_OK)):
+    exec({start!r})
 """
 _WRITTEN_BY = "# Written by `forecall setup`."
 
@@ -82,15 +81,25 @@ def _lasting_python() -> str | None:
 
 
 def _python_script(packages: Path, fallback: Sequence[str]) -> str:
-    state, check = bytes(paths.state_folder()), ""
+    state, check = paths.state_folder(), ""
     if fallback:
         words = [os.fsencode(word) for word in (*fallback, "hook")]
-        check = _PYTHON_FALLBACK.format(
-            hook=bytes(packages / "hook"), program=words[0], words=words, state=state
-        )
+        moved = {b"FORECALL_HOME": bytes(state)}
+        start = f"posix.execve({words[0]!r}, {words} + sys.argv[1:], posix.environ | {moved})"
+        check = _PYTHON_FALLBACK.format(hook=_literal(packages / "hook"), start=start)
     return _PYTHON_SCRIPT.format(
-        python=os.fsencode(sys.executable), fallback=check, packages=bytes(packages), state=state
+        python=_literal(sys.executable),
+        fallback=check,
+        packages=_literal(packages),
+        state=_literal(state),
     )
+
+
+def _literal(path: Path | str) -> str:
+    """Outside Windows a path is bytes, and the client's locale need not be that of setup."""
+    if sys.platform == "win32" or str(path).isascii():
+        return repr(str(path))
+    return f"{os.fsencode(path)!r}.decode(sys.getfilesystemencoding(), 'surrogateescape')"
 
 
 def _shell_script(packages: Path, fallback: Sequence[str]) -> str:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from forecalld import paths
 from forecalld.setup.state import BACKUPS, LEDGER
+from forecalld.system import system
 
 # FORECALL_HOME may name a folder that holds other things too, so there only these go.
 OURS = (
     *("config.toml", LEDGER, BACKUPS, "forecall.db*", "forecall.log*", ".forecall-*.tmp"),
     *("search-outcomes.db*", "search-index-*.db*", "forecall-hook", "hook-*gave-up*"),
     *("daemon.lock", "daemon.sock", "daemon-error", "forecall-task.xml"),
-    *("failed-servers.json", "report.html", "sign-ins"),
+    *("failed-servers.json", "report.html", "sign-ins", "wrapped-tools", "forecall-wrap"),
 )
 # What `kb serve` keeps by default belongs to a whole team, and not to the one who leaves.
 THE_TEAMS = "team.db*"
@@ -29,7 +30,7 @@ def purge() -> list[Path]:
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
-            path.unlink()
+            system.despite_readers(path.unlink)
     left = sorted(folder.iterdir())
     with suppress(OSError):
         folder.rmdir()

@@ -13,6 +13,7 @@ from tests.windows import wine
 
 pytestmark = pytest.mark.real
 SERVER = ROOT / "tests" / "wrap" / "server.py"
+DESKTOP = "AppData/Roaming/Claude/claude_desktop_config.json"
 CLIENTS_FILES = {
     ".claude.json": '{\r\n  "numStartups": 3\r\n}',
     ".claude/settings.json": '{"model": "opus"}\r\n',
@@ -21,7 +22,7 @@ CLIENTS_FILES = {
     ".cursor/mcp.json": "{}",
     ".copilot/mcp-config.json": "{}",
     ".qwen/settings.json": "{}",
-    "AppData/Roaming/Claude/claude_desktop_config.json": '{"mcpServers": {}}',
+    DESKTOP: '{"mcpServers": {}}',
 }
 
 
@@ -29,6 +30,22 @@ def join(profile, kb):
     options = ("--url", kb.url, "--key", kb.key, "--sensor", "--hook", "--yes")
     profile.run("setup", *options, "--client", "claude-code")
     profile.make_hook_patient()
+
+
+def answers(command, *calls):
+    """Starts a stdio server, and gives its answer to a call with each of those arguments."""
+    lines = []
+    with wine.start(*command) as server:
+        for number, arguments in enumerate(calls):
+            params = {"name": "search", "arguments": arguments}
+            request = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
+            server.stdin.write(json.dumps(request).encode() + b"\n")
+            server.stdin.flush()
+            lines.append(server.stdout.readline())
+        server.stdin.close()
+        done = wine.finish(server)
+    assert (done.returncode, done.stderr) == (0, "")
+    return lines
 
 
 def test_setup_doctor_and_removal_give_every_byte_back(profile):
@@ -108,20 +125,32 @@ def test_a_saved_tool_list_is_linted_again(local):
 
 def test_wrap_passes_calls_through_and_records_a_failure(local):
     wrap = (wine.FORECALL, "wrap", "--name", "shop", "--", wine.PYTHON, SERVER)
-    with wine.start(*wrap) as wrapped:
-        for number, arguments in enumerate(({"q": "a"}, {"query": "a", "size": 100_000})):
-            params = {"name": "search", "arguments": arguments}
-            request = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
-            wrapped.stdin.write(json.dumps(request).encode() + b"\n")
-            wrapped.stdin.flush()
-            answer = wrapped.stdout.readline()
-        # The server's own line ending.
-        assert answer.endswith(b'"' + b"x" * 100_000 + b'"}]}}\r\n')
-        local.status_when(lambda now: now["calls"] == {"seen": 2, "failed": 1})
-        wine.feed(wrapped, b"")
-        assert wine.finish(wrapped).returncode == 0
+    _, large = answers(wrap, {"q": "a"}, {"query": "a", "size": 100_000})
+    # With the server's own line ending.
+    assert large.endswith(b'"' + b"x" * 100_000 + b'"}]}}\r\n')
+    local.status_when(lambda now: now["calls"] == {"seen": 2, "failed": 1})
     [group] = local.json("failures")
     assert (group["server"], group["tool"]) == ("shop", "search")
+
+
+def test_a_wrapped_entry_records_and_still_starts_its_server_once_forecall_is_deleted(profile):
+    python = wine.windows_path(wine.BASE_PYTHON)
+    servers = {"shop": {"command": python, "args": [wine.windows_path(SERVER)]}}
+    file = profile.write(DESKTOP, json.dumps({"mcpServers": servers}))
+    before = file.read_bytes()
+    profile.run("setup", "--local", "--sensor", "--wrap", "--yes")
+    entry = json.loads(file.read_bytes())["mcpServers"]["shop"]
+    words = [entry["command"], *entry["args"]]
+    assert b"q is not allowed" in answers(words, {"q": "a"})[0]
+    profile.status_when(lambda now: now["calls"]["failed"] == 1)
+    profile.run("daemon", "stop")
+    gone = wine.ENVIRONMENT.rename(wine.ENVIRONMENT.with_name("gone"))
+    try:
+        assert b"q is not allowed" in answers(words, {"q": "a"})[0]
+    finally:
+        gone.rename(wine.ENVIRONMENT)
+    profile.run("setup", "--remove", "--purge", "--yes")
+    assert profile.files() == {DESKTOP: before}
 
 
 def test_the_local_kb_is_served_over_stdio(local):

@@ -4,6 +4,7 @@ Wine stores a pipe's access list but does not enforce it, so no test here claims
 user is kept out. Its Task Scheduler runs nothing, so no test claims that the task starts.
 """
 
+import json
 import subprocess
 from xml.etree import ElementTree
 
@@ -61,3 +62,25 @@ def test_the_scheduled_tasks_command_runs_the_daemon(profile):
         finally:
             profile.run("daemon", "stop", env=moved)
         assert running.wait(timeout=60) == 0
+
+
+def test_the_tasks_file_is_written_for_schtasks_and_goes_with_the_removal(local):
+    local.run("service", "install")
+    file = local.state / "forecall-task.xml"
+    assert "pythonw.exe" in file.read_text("utf-16")
+    assert "Removed the Task Scheduler service" in local.run("setup", "--remove", "--yes").stdout
+    assert not file.exists()
+
+
+def test_claude_codes_hook_moves_to_git_bash_once_that_is_installed(local):
+    def hooks():
+        settings = json.loads((local.path / ".claude" / "settings.json").read_bytes())
+        return [hook for group in settings["hooks"]["PostToolUse"] for hook in group["hooks"]]
+
+    assert [hook["shell"] for hook in hooks()] == ["powershell"]
+    git = local.write("work/Git/cmd/git.exe", "")
+    local.write("work/Git/bin/bash.exe", "")
+    local.run("setup", env={"WINEPATH": wine.windows_path(git.parent)})
+    [hook] = hooks()
+    assert hook["shell"] == "bash"
+    assert hook["command"].startswith("'C:/users/Zoë O'\\''Neil/")

@@ -15,14 +15,17 @@ from tests.support.outside import ROOT, program
 from tests.support.waiting import wait_until
 
 BUILT = ROOT / ".tools" / "windows"
+BASE_PYTHON = BUILT / "python" / "python.exe"
 USER = "Zoë O'Neil"
 DRIVE_C = BUILT / "prefix" / "drive_c"
 PROFILE = DRIVE_C / "users" / USER
-ENVIRONMENT = DRIVE_C / f"{USER} & Co" / "venv"
+# Where install.ps1 puts it.
+PROGRAMS_FOLDER = PROFILE / "AppData" / "Local" / "Programs"
+ENVIRONMENT = PROGRAMS_FOLDER / "forecall" / "venv"
 PYTHON = ENVIRONMENT / "Scripts" / "python.exe"
 FORECALL = ENVIRONMENT / "Scripts" / "forecall.exe"
 STATE = PROFILE / "AppData" / "Local" / "forecall"
-PROGRAMS = Path(__file__).with_name("programs")
+SCRIPTS = Path(__file__).with_name("programs")
 WINE_VARIABLES = {
     "WINEPREFIX": str(BUILT / "prefix"),
     "WINEDEBUG": "-all",
@@ -94,8 +97,7 @@ def install():
         stale = [name for name in sources if packed.read(name) != (ROOT / name).read_bytes()]
     assert not stale, f"run .ci/windows again, since {stale} changed"
     shutil.rmtree(ENVIRONMENT.parent, ignore_errors=True)
-    base = BUILT / "python" / "python.exe"
-    run(base, "-m", "venv", "--without-pip", "--system-site-packages", ENVIRONMENT)
+    run(BASE_PYTHON, "-m", "venv", "--without-pip", "--system-site-packages", ENVIRONMENT)
     run(PYTHON, "-m", "pip", "install", "--no-index", "--no-deps", wheel)
 
 
@@ -116,7 +118,7 @@ class Profile:
 
     def python(self, name, *words):
         """What a program in programs/ prints, as JSON."""
-        return json.loads(run(PYTHON, PROGRAMS / f"{name}.py", *words).stdout)
+        return json.loads(run(PYTHON, SCRIPTS / f"{name}.py", *words).stdout)
 
     def write(self, name, text):
         file = PROFILE / name
@@ -125,7 +127,8 @@ class Profile:
         return file
 
     def files(self):
-        found = (path for path in PROFILE.rglob("*") if path.is_file())
+        ours = (path for path in PROFILE.rglob("*") if not path.is_relative_to(PROGRAMS_FOLDER))
+        found = filter(Path.is_file, ours)
         return {str(path.relative_to(PROFILE)): path.read_bytes() for path in found}
 
     def hook_words(self):
@@ -158,7 +161,7 @@ class Profile:
         log = STATE / "forecall.log"
         logged = log.read_text() if log.is_file() else ""
         for path in (*PROFILE.glob(".*"), *PROFILE.glob("AppData/[LR]*/*"), PROFILE / "work"):
-            if path.is_dir() and path.name != "Microsoft":
+            if path.is_dir() and path.name not in ("Microsoft", PROGRAMS_FOLDER.name):
                 shutil.rmtree(path)
             elif path.is_file():
                 os.unlink(path)
