@@ -1,6 +1,8 @@
 """The manual's links lead somewhere, and what it shows a command printing is what it prints."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -31,20 +33,36 @@ def test_the_readme_links_to_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in text(PAGES[0])] == []
 
 
-def test_the_readmes_story_is_what_happens(local_sensor):
-    def without_time(shown):
-        return re.sub(r"last [\d-]+ [\d:]+", "", shown)
+def without_times(shown):
+    return re.sub(r"\d{4}-\d\d-\d\d( \d\d:\d\d)?|(?<=note )\w{16}", "", shown)
 
-    error = "400 Bad Request: the range needs a start"
-    for conversation in ("one", "two"):
-        call = {"tool": "list_orders", "session_id": conversation}
-        local_sensor.hook(events.call(arguments={"from": "2026-01-01"}, error=error, **call))
-        local_sensor.hook(events.call(arguments={"since": "2026-01-01"}, **call))
-    listed = local_sensor.home.run("failures").stdout.split("\n\n")[0]
-    brief = events.hint_in(local_sensor.hook(events.load("mcp__shop__list_orders")))
 
-    assert f"$ forecall failures\n{without_time(listed)}\n```" in without_time(text(PAGES[0]))
-    assert f"```text\n{brief}\n```" in text(PAGES[0])
+def test_the_readmes_story_is_what_happens(home, local_sensor):
+    sample = ROOT / "docs" / "samples" / "made_up_history.py"
+    subprocess.run([sys.executable, sample], env=home.env, check=True)
+    local_sensor.configure({"sensor.enabled": False})
+    shown = home.run("history", env={"COLUMNS": "80"}).stdout
+    home.run("history", "import")
+    told = events.hint_in(local_sensor.hook(events.load("mcp__shop__list_orders")))
+
+    assert without_times(f"$ forecall history\n{shown}```") in without_times(text(PAGES[0]))
+    assert f"```text\n{told}\n```" in text(PAGES[0])
+
+
+@pytest.mark.slow
+def test_the_tutorial_runs_as_it_is_written(home):
+    blocks = "".join(re.findall(r"```console\n(.*?)```", text(ROOT / "docs" / "tutorial.md"), re.S))
+    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", blocks, re.M)
+    script = "".join(f"{command} 2>&1\nprintf '\\0'\n" for command, _ in steps)
+    done = subprocess.run(["sh", "-c", script], env=home.env, cwd=ROOT, capture_output=True)
+    printed = done.stdout.decode().split("\0")[:-1]
+    assert done.stderr == b""
+    for (command, shown), actual in zip(steps, printed, strict=True):
+        if shown == "...\n":
+            assert actual.strip(), command
+            assert "forecall: " not in actual, command
+        else:
+            assert without_times(actual) == without_times(shown), command
 
 
 def test_the_redaction_example_is_what_it_prints(home):

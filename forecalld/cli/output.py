@@ -49,6 +49,8 @@ def say_aside(text: str, indent: int | None = None) -> None:
 
 
 def warn(text: str) -> None:
+    # Where both streams go to one pipe, the message must not overtake the results.
+    sys.stdout.flush()
     say_aside(styled(paint("yellow", "forecall:"), " ", text), indent=2)
 
 

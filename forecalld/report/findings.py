@@ -1,5 +1,6 @@
 """What is wrong with a server, each with what to do about it."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 
 from forecalld.json_values import Json
@@ -11,7 +12,7 @@ NAMED_TOOLS = 3
 MAX_NAME_CHARS = 60
 MAX_CAUSE_CHARS = 400
 _REMEDIES = {
-    "fails often": "`forecall failures --server NAME` lists the causes and their fixes",
+    "fails often": "`forecall failures --server {server}` lists the causes and their fixes",
     "slow": "see the server's log for the cause, or have agents ask for less at a time",
     "large results": "tell agents how to ask for less, in a note: `forecall kb note --help`",
 }
@@ -75,7 +76,8 @@ def _concerns(server: Json) -> Iterator[Json]:
         if places:
             named = [f"{_name(one['tool'])} ({wording.cells(one)[column]})" for one in places]
             message = f"{concern} in {_some(named)}"
-            yield _finding(concern.replace(" ", "_"), server["server"], message, remedy)
+            fix = remedy.format(server=shlex.quote(_name(server["server"])))
+            yield _finding(concern.replace(" ", "_"), server["server"], message, fix)
 
 
 def _some(names: Sequence[str]) -> str:

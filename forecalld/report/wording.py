@@ -112,8 +112,8 @@ def definitions_summary(report: Json) -> str:
     total = compact(sum(one["tokens"] for one in costs))
     since = report["recorded_since"]
     return (
-        f"At the last `forecall dump --all`, the tools' definitions came to about {total} tokens "
-        "in a conversation that loads them all."
+        f"As last seen by `forecall dump --all` or `wrap`, the tools' definitions come to about "
+        f"{total} tokens in a conversation that loads them all."
         + (f" Calls have been recorded since {since}." if since else "")
     )
 

@@ -26,7 +26,7 @@ def show(summary: Json, selection: Selection, *, is_set_up: bool) -> None:
     say(paint("bold", wording.worth(summary)))
     _say_if_any(wording.passed_over(summary["passed_over"]))
     command = "forecall history import" if is_set_up else "forecall setup --recommended"
-    say(f"Nothing was stored or sent. `{command}` learns from it.")
+    say(f"Nothing was stored or sent. To learn from it: `{command}`")
 
 
 def _show_servers(servers: list[Json]) -> None:
