@@ -163,7 +163,12 @@ def find_triggers(
 
     def is_stated(feature: Feature) -> bool:
         if 2 * named[feature] < failed[feature]:
-            return is_sure and feature in common and not feature.detail.endswith(" case")
+            # A type or a form is to blame only if the argument has worked in another.
+            has_worked = Feature("path", feature.path).key in everything
+            is_vague = feature.kind in ("type", "form") and (
+                not has_worked or feature.detail.endswith(" case")
+            )
+            return is_sure and feature in common and not is_vague
         return _explains(feature, failed[feature], gist, everything)
 
     triggers = [Trigger(one, failed[one], is_stated(one)) for one in found]
