@@ -51,7 +51,7 @@ def unnoticed(rows):
 
 if __name__ == "__main__":
     if len(sys.argv) != 2:
-        sys.exit("give a file of labelled errors; docs/grouping.md has its format")
+        sys.exit("give a file of labelled errors; docs/learning.md has its format")
     labelled = read(sys.argv[1])
     for same, first, second in sorted(set(pairs(labelled))):
         if same != (first == second):
