@@ -11,11 +11,18 @@ from forecalld.json_values import Json
 from forecalld.lint.accepted import Accepted
 
 _PENALTIES = {"error": 2, "warning": 1, "info": 0}
-# A server with one of these does not work, whatever else is good about it.
-_BREAKING = (
-    *("valid-call-fails", "no-answer", "server-gone", "output-breaks-schema", "client-refuses"),
-    *("error-leaks-secret", "error-leaks-stack", "result-leaks-secret", "result-leaks-stack"),
-)
+# A server with one of these findings does not work, whatever else is good about it.
+BREAKING = {
+    "valid-call-fails": "A valid call fails",
+    "no-answer": "A call gets no answer",
+    "server-gone": "A call ends the server",
+    "output-breaks-schema": "A result breaks its outputSchema",
+    "client-refuses": "A client refuses the name or the schema",
+    "error-leaks-secret": "An error holds a secret",
+    "error-leaks-stack": "An error holds a stack trace",
+    "result-leaks-secret": "A result holds a secret",
+    "result-leaks-stack": "A result holds a stack trace",
+}
 # The most that it then scores: a C, or a B where the fault is only likely.
 _CEILINGS = {"error": 6.9, "warning": 8.9}
 _NO_TOOLS = Finding(
@@ -75,12 +82,12 @@ def findings_of(card: Json) -> list[Json]:
     return [found for row in card["axes"].values() for found in row["findings"]]
 
 
-def ceiling(card: Json) -> tuple[float, list[str]]:
-    """The most that the weighted score may be, and the rules whose findings set that limit."""
-    breaking = [found for found in findings_of(card) if found["ruleId"] in _BREAKING]
-    limits = [(_CEILINGS.get(found["severity"], 10), found["ruleId"]) for found in breaking]
+def ceiling(card: Json) -> tuple[float, list[Json]]:
+    """The most that the weighted score may be, and the findings that set that limit."""
+    breaking = [found for found in findings_of(card) if found["ruleId"] in BREAKING]
+    limits = [(_CEILINGS.get(found["severity"], 10), found) for found in breaking]
     lowest = min((limit for limit, _ in limits), default=10)
-    return lowest, list(dict.fromkeys(rule for limit, rule in limits if limit == lowest))
+    return lowest, [found for limit, found in limits if limit == lowest]
 
 
 def _counted(axis: str, findings: list[Finding]) -> Json:

@@ -93,4 +93,4 @@ def test_the_probe_reaches_every_read_only_tool_and_calls_none_broken(home, name
     folder = home.write("project/README.md", "Hello").parent
     server = [outside.program(f"mcp-server-{name}"), *(["."] if name == "filesystem" else [])]
     words = ("scan", "--probe", "--fail-on-unreached", "--fail-under", 7, "--", *server)
-    assert "got a valid call" in home.run(*words, env=search_path(), cwd=folder).stdout
+    assert "reached every tool" in home.run(*words, env=search_path(), cwd=folder).stdout

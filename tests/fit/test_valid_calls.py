@@ -225,6 +225,14 @@ def test_each_gate_that_fails_is_named_after_the_report(desk):
     desk.run("scan", "--probe", *gates, tools=[tool("stock")])
 
 
+def test_the_report_says_which_tool_holds_the_score_down_and_why(desk):
+    tools = [tool(name, unit=UNIT) for name in ("prices", "orders")] + [tool("stock")]
+    results = {"prices": data({"a": 1}), "orders": data({"a": 1}), "stock": error(TRACE)}
+    printed = desk.run("scan", "--probe", tools=tools, results=results)
+    reasons = "  A valid call fails: stock\n  An error holds a stack trace: stock\n"
+    assert f"held to 6.9 until these are mended:\n{reasons}" in printed
+
+
 def test_http_refusals_change_no_score(desk):
     spec = {"tools": [tool("stock", unit=UNIT)], "results": {"stock": error("no")}}
     cards = []

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from forecalld.cli.options.dump import is_url
 from forecalld.cli.output import say, warn
 from forecalld.fit.axes import NEVER_REACHED, SELECTION, SEVERITIES, STATIC_AXES, grade
-from forecalld.fit.card import ceiling, findings_of
+from forecalld.fit.card import BREAKING, ceiling, findings_of
 from forecalld.json_values import Json
 from forecalld.terminal import Style, paint
 from forecalld.text import counted, one_line
@@ -46,10 +46,7 @@ def show_card(card: Json, lint_average: float, args: Namespace, *, all_failed: b
         _show_score("Judge", judged["mean"], f"{spread}{counted(judged['n'], 'run')}")
     if all_failed:
         say("\nSince no attempt passed, the weighted score is at most that without --eval.")
-    limit, rules = ceiling(card)
-    if rules and aggregate["weighted"] == limit:
-        held_by = _places([found for found in findings_of(card) if found["ruleId"] in rules])
-        say(f"\nThe weighted score is held to {limit} by {held_by} ({', '.join(rules)}).")
+    _show_ceiling(card)
     for axis, row in card["axes"].items():
         _show_findings(axis, [each for each in row["findings"] if each["ruleId"] != NEVER_REACHED])
     say()
@@ -62,7 +59,7 @@ def show_reach(card: Json, probed: list[str]) -> None:
         say("The probe called no tool, so nothing shows whether they work.")
     elif not unreached:
         share = f"{len(probed)} of {len(card['tools'])}"
-        say(f"Every tool that may be probed got a valid call: {share}.")
+        say(f"The probe reached every tool that it may call: {share}.")
     else:
         title = f"Never reached: {len(unreached)} of {counted(len(probed), 'probed tool')}."
         say(paint("bold", title), " Nothing shows whether these work.")
@@ -115,6 +112,16 @@ def _show_score(label: str, score: float, note: str) -> None:
     say(f"  {label:<26}{number} / 10  ", paint(_COLOURS[letter], letter), f"  {note}")
 
 
+def _show_ceiling(card: Json) -> None:
+    limit, causes = ceiling(card)
+    if not causes or card["aggregate"]["weighted"] != limit:
+        return
+    say(f"\nThe weighted score is held to {limit} until these are mended:")
+    for rule, fault in BREAKING.items():
+        if alike := [found for found in causes if found["ruleId"] == rule]:
+            say(f"  {fault}: {_places(alike, parts=('tool',))}")
+
+
 def _show_findings(axis: str, findings: list[Json]) -> None:
     """One line for each thing said, with all the places that it is said of."""
     alike: dict[tuple[str, str], list[Json]] = {}
@@ -129,10 +136,8 @@ def _show_findings(axis: str, findings: list[Json]) -> None:
         say(f"  and {len(alike) - FINDINGS_PER_AXIS} more in compat.json")
 
 
-def _places(findings: list[Json]) -> str:
-    places = (
-        ".".join(found[key] for key in ("tool", "param") if key in found) for found in findings
-    )
+def _places(findings: list[Json], parts: tuple[str, ...] = ("tool", "param")) -> str:
+    places = (".".join(found[key] for key in parts if key in found) for found in findings)
     names = [one_line(place, 80) or "the server" for place in dict.fromkeys(places)]
     more = f" and {len(names) - PLACES_SHOWN} more" if len(names) > PLACES_SHOWN else ""
     return ", ".join(names[:PLACES_SHOWN]) + more
