@@ -208,6 +208,13 @@ def test_a_changed_text_is_shown_where_it_differs():
     assert "Search the catalogue" not in shown[0]
 
 
+def test_breaking_changes_stand_in_columns():
+    old = parsed(tool("find", THOROUGH, {"a": TEXT}), tool("lend", THOROUGH))
+    lines = sections(diff(old, parsed(tool("find", THOROUGH))), Terminal(Wording("en"), False))
+    starts = [line[:25] for line in lines if "_removed" in line]
+    assert sorted(starts) == ["  argument_removed  find:", "  tool_removed      lend:"]
+
+
 def test_a_snapshot_of_the_first_release_is_compared_by_its_input_schema():
     now = snapshot(assess(parsed(tool())))
     stored = {key: now[key] for key in ("scoreAvg", "toolCount", "issues")}

@@ -16,24 +16,24 @@ def summary_rows(changes: Json, say: Wording) -> list[tuple[str, str]]:
 
 def sections(changes: Json, out: Terminal) -> list[str]:
     """Only those that have something in them, the gravest first."""
-    breaking = [
-        f"  {out.paint('critical', change['code'])}  {out.about(change)}"
-        for change in changes["breaking"]
-    ]
-    resolved = [
-        f"  {out.paint('good', issue['code'])}  {out.about(issue)}"
-        for issue in changes["resolvedIssues"]
-    ]
     scores = [(inline(row["name"]), score_change(row, out.say)) for row in changes["tools"]]
     bodies = {
-        "breaking": breaking,
+        "breaking": _by_code(changes["breaking"], "critical", out),
         "changed": [f"  {out.about(change)}" for change in other_changes(changes)],
         "new_issues": out.issue_lines(changes["newIssues"], 2),
-        "resolved_issues": resolved,
+        "resolved_issues": _by_code(changes["resolvedIssues"], "good", out),
         "scores": table(scores, 2),
     }
     lines = [line for key, body in bodies.items() if body for line in (*out.heading(key), *body)]
     return lines or ["", out.say("no_changes")]
+
+
+def _by_code(findings: list[Json], style: str, out: Terminal) -> list[str]:
+    widest = max((len(found["code"]) for found in findings), default=0)
+    return [
+        f"  {out.paint(style, found['code'].ljust(widest))}  {out.about(found)}"
+        for found in findings
+    ]
 
 
 def other_changes(changes: Json) -> list[Json]:
