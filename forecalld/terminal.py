@@ -42,7 +42,12 @@ def wants_colour(stream: TextIO | None = None) -> bool:
 
 
 def columns(stream: TextIO | None = None) -> int | None:
-    """The width to fit. None for a pipe or a file, unless COLUMNS asks for a width."""
+    """The width to fit. None for a pipe or a file, unless COLUMNS asks for a width of results.
+
+    Messages in a log stay on one line, where a search can find them.
+    """
+    if stream is sys.stderr and not sys.stderr.isatty():
+        return None
     asked = os.getenv("COLUMNS", "")
     try:
         width = int(asked) if asked.isdecimal() else 0

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from forecalld import paths
 
-_STATE_IN_PYTHON = re.compile(r"^hook\.main\((b.+?)\.decode\(\*", re.MULTILINE)
+_STATE_IN_PYTHON = re.compile(r"^hook\.main\((.+?)(?:\.decode\(sys\.|, sys\.argv)", re.MULTILINE)
 
 
 def earlier_home(recorded: str) -> str:
