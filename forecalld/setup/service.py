@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -182,13 +183,20 @@ def _failure(command: Command) -> str | None:
     """Runs the command, and gives its complaint if it fails."""
     if shutil.which(command[0]) is None:
         return f"{command[0]} is not installed"
-    try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, timeout=MANAGER_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        return "it did not answer"
-    complaint = one_line(done.stderr.decode(errors="replace"), 200)
+    # Not a pipe: what the command starts may inherit it, and Windows would then wait for ever.
+    with tempfile.TemporaryFile() as stderr:
+        try:
+            done = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=stderr,
+                timeout=MANAGER_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            return "it did not answer"
+        stderr.seek(0)
+        complaint = one_line(stderr.read().decode(errors="replace"), 200)
     return complaint or f"exit status {done.returncode}" if done.returncode else None
 
 
