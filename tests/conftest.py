@@ -50,6 +50,8 @@ def _never_the_real_home(tmp_path, monkeypatch):
     """Code that a test calls in its own process sees the same HOME as the `home` fixture."""
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.delenv("FORECALL_HOME", raising=False)
+    # Python's readline sets it, and output would then be wrapped.
+    monkeypatch.delenv("COLUMNS", raising=False)
 
 
 @pytest.fixture
