@@ -20,7 +20,7 @@ _CUT_JSON_MESSAGE = re.compile(r'"(?:message|error|msg|detail|reason)": ?"([^"]{
 _PYDANTIC_HEADING = re.compile(r"\d+ validation errors? for [^\n]*\n")
 _PYDANTIC_ISSUE = re.compile(r"^(\S[^\n]*)\n +(\S[^\n]*?)(?: \[type=[^\n]*)?$", re.MULTILINE)
 _WRAPPER = re.compile(
-    r"(?:mcp error -?\d+"
+    r"(?:mcp error:? -?\d+"
     r"|(?:[\w.'-]{1,40} ){0,2}[\w.]{0,60}(?:error|exception|failed|failure)(?: occurred)?!?"
     r"|(?:an? )?(?:error|failed|unable|could not|couldn't) (?:to |while |in )?[a-z]+\b[^:]{0,160}"
     r"|invalid (?:arguments|input|params|parameters|request)(?: for [^:]{1,120})?"

@@ -15,6 +15,7 @@ PROSE = "we close the northern office in spring"
     ("text", "gist"),
     [
         ("MCP error -32603: Error executing tool pay: Card has expired", "Card has expired"),
+        ("Mcp error: -32602: Card has expired", "Card has expired"),
         (f"Invalid arguments: {json.dumps([ISSUE], indent=2)}", "rows[].size: Required"),
         ('{"server": "a", "result": {"error": {"message": "No seats left"}}}', "No seats left"),
         ('{"error": "bad_request", "message": "Too late", "status": 409}', "409 Too late"),
