@@ -77,7 +77,7 @@ def most_repeated(db: Sql, now: float, limit: int) -> list[Pitfall]:
     """Without a fix, a mistake must have been repeated, and its error must say something."""
     found = sorted(_mistakes(db), key=_how_often, reverse=True)[:MAX_CANDIDATES]
     pitfalls = PitfallReader(db, now).read(found)
-    telling = [one for one in pitfalls if one.remedy or (one.count > 1 and one.group.gist)]
+    telling = [one for one in pitfalls if one.remedy or (one.count > 1 and one.gist)]
     telling.sort(key=lambda one: (*_how_often(one.group), bool(one.remedy)), reverse=True)
     return telling[:limit]
 

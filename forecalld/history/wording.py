@@ -1,5 +1,6 @@
 """The sentences about a history, which the terminal and the page share."""
 
+import re
 import time
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,6 +16,8 @@ from forecalld.text import counted, one_line
 MAX_NAME_CHARS = 60
 SHOWN_INVENTED = 3
 SERVER_TITLES = ("Server", "Calls", "Failed", "Rate", "Refused")
+# Redaction writes an argument's name where an error repeats its value.
+_ONLY_AN_ECHO = re.compile(r"<([a-z]\w*)>")
 _LOSSES = {
     "cut_lines": "cut last line",
     "unknown_lines": "unknown line",
@@ -38,7 +41,8 @@ def sources(summary: Json) -> str:
 def server_cells(server: Json) -> tuple[str, ...]:
     calls, failed = server["calls"], server["failed"]
     name = one_line(server["server"], MAX_NAME_CHARS)
-    return name, f"{calls:,}", f"{failed:,}", percent(failed, calls), f"{server['refused']:,}"
+    rate = percent(failed, calls) if calls else "-"
+    return name, f"{calls:,}", f"{failed:,}", rate, f"{server['refused']:,}"
 
 
 def mistakes_title(mistakes: Sequence[Json]) -> str:
@@ -62,6 +66,8 @@ def how_often(mistake: Json) -> str:
 
 def cause(mistake: Json) -> str:
     gist = mistake["gist"] or "(no text)"
+    if echo := _ONLY_AN_ECHO.fullmatch(gist):
+        gist = f"The error only repeats the call's `{echo[1]}`"
     # Its fix then says which argument to add.
     is_said = mistake["fix"] and mistake["trigger"].endswith("is missing")
     return f"{gist} (when {mistake['trigger']})" if mistake["trigger"] and not is_said else gist

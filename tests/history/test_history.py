@@ -106,3 +106,18 @@ def test_other_peoples_text_stays_text_and_secrets_are_removed(home):
 def test_an_empty_home_is_told_where_transcripts_were_sought(home):
     assert "~/.claude/projects, ~/.codex/sessions" in home.run("history").stdout
     assert home.json("history")["calls"] == 0
+
+
+@pytest.mark.slow
+def test_errors_without_a_gist_of_their_own_and_servers_never_reached_are_shown_plainly(home):
+    japanese, prose = "指定された課題が見つかりませんでした。", "the minutes of our last meeting"
+    for _ in range(2):
+        talk = Conversation()
+        talk.call("get", error=japanese)
+        talk.call("post", {"body": prose}, error=prose)
+        talk.call("push", server="git", error="The user doesn't want to proceed with this tool use")
+        talk.save(home)
+    screen = home.run("history").stdout
+    assert japanese in screen
+    assert "The error only repeats the call's `body`" in screen
+    assert ["git", "0", "0", "-", "2"] in [line.split() for line in screen.splitlines()]
