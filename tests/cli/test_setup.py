@@ -295,6 +295,9 @@ def test_forecall_home_reaches_the_entry_and_a_purge_spares_what_is_not_ours(hom
     assert entry["env"] == {"FORECALL_HOME": str(home.state)}
     tools = home.write("shared/tools.json", '[{"name": "send_mail"}]')
     home.run("search", "send mail", "--in", tools)
+    ours = ("wrapped-tools/a", "sign-ins/a", "forecall-wrap", "failed-servers.json", "report.html")
+    for name in ours:
+        home.write(f"shared/{name}", "")
     home.run("setup", "--remove", "--purge")
     assert set(snapshot(home)) == {"shared", "shared/theirs.txt", "shared/tools.json"}
 

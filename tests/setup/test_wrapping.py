@@ -115,6 +115,14 @@ def test_only_clients_without_hooks_are_wrapped_and_unwrapping_undoes_just_that(
     assert (home.path / DESKTOP).read_text() == json.dumps(servers, indent=2)
 
 
+@pytest.mark.slow
+def test_without_a_kb_it_says_that_nothing_was_wrapped(home):
+    furnish(home)
+    before = snapshot(home)
+    assert "No server was wrapped" in home.run("setup", "--wrap").stdout
+    assert snapshot(home) == before
+
+
 def call_through(home, tool):
     entry = read(home, CODE)["servers"]["shop"]
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool}}

@@ -74,6 +74,8 @@ def _without_kb(
     if not args.dry_run:
         _watch(args.watch)
     notes.say_how_to_choose(options.url)
+    if options.wrap:
+        say("No server was wrapped, as that needs a KB too. Add --wrap to one of those commands.")
     return _status(plans, concerned)
 
 
