@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,8 +10,9 @@ from forecalld.clients.transcripts import wire
 from forecalld.clients.transcripts.finding import Transcript
 from forecalld.clients.transcripts.model import Losses
 from forecalld.clients.transcripts.timeline import Advance, Timeline
+from forecalld.config_schema import Config
 from forecalld.control import daemon_client
-from forecalld.history.selection import Selection
+from forecalld.history.selection import Selection, client_files
 from forecalld.json_values import Json
 from forecalld.privacy.excerpt import READ_CHARACTERS
 
@@ -22,8 +23,9 @@ NAMES_A_REQUEST = 500
 
 
 class Import:
-    def __init__(self, selection: Selection, client_files: Mapping[str, str]) -> None:
-        self._selection, self._client_files = selection, client_files
+    def __init__(self, selection: Selection, config: Config) -> None:
+        self._selection, self._client_files = selection, client_files(config)
+        self._ignore = config.ignore
         self.losses = Losses()
         # What the daemon has confirmed so far. See `Importer.take`.
         self.outcomes = Counter[str]()
@@ -55,7 +57,7 @@ class Import:
             some = self.transcripts[start : start + NAMES_A_REQUEST]
             positions = daemon_client.request(
                 "history.bookmarks",
-                transcripts=[_name_of(one) for one in some],
+                transcripts=[self._name_of(one) for one in some],
                 client_files=self._client_files,
             )
             for one, position in zip(some, positions, strict=True):
@@ -90,14 +92,14 @@ class Import:
             daemon_client.request(
                 "history.import",
                 calls=calls,
-                bookmarks={_name_of(one): position for one, position in read_whole},
+                bookmarks={self._name_of(one): position for one, position in read_whole},
                 client_files=self._client_files,
             )
         )
 
-
-def _name_of(transcript: Transcript) -> str:
-    return f"{transcript.path} {transcript.first_line}"
+    def _name_of(self, transcript: Transcript) -> str:
+        """A bookmark holds for one ignore list, since another may let in what that left out."""
+        return json.dumps([str(transcript.path), transcript.first_line, self._ignore])
 
 
 def _can_go_on(transcript: Transcript, position: int) -> bool:

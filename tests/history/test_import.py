@@ -188,3 +188,26 @@ def test_an_import_that_is_stopped_keeps_its_work_and_can_go_on(home, ending):
     assert done <= seen(home)
     home.run("history", "import")
     assert home.json("status")["calls"] == {"seen": 1500, "failed": 1000}
+
+
+@pytest.mark.slow
+def test_what_was_ignored_is_imported_once_it_no_longer_is(home):
+    talk = Conversation().recover()
+    talk.call("read", server="mail")
+    talk.save(home)
+    for ignored, new_calls in (('"mail"', 2), ('"mail"', 0), ("", 1), ("", 0)):
+        home.write(".local/state/forecall/config.toml", f"[ignore]\nservers = [{ignored}]\n")
+        assert home.json("history", "import")["calls"] == new_calls
+    assert seen(home) == 3
+
+
+@pytest.mark.slow
+def test_an_import_says_so_if_no_agent_will_hear_of_it(home):
+    Conversation().recover().save(home)
+    assert "forecall setup --recommended" in home.run("history", "import").stderr
+    home.run("setup", "--local", "--no-hook")
+    assert "hints are off" in home.run("history", "import").stderr
+    home.run("setup", "--hook")
+    assert home.run("history", "import").stderr == ""
+    home.run("pause", "--all")
+    assert "advice is paused" in home.run("history", "import").stderr

@@ -34,12 +34,14 @@ def run(args: Namespace) -> int:
 
 def _import(selection: Selection, args: Namespace) -> None:
     from forecalld.cli.history import importing, mistakes
+    from forecalld.cli.unheard import warn_if_unheard
 
     if args.html:
         raise ForecallError("an import writes no page", "run `forecall history --html FILE`")
     importing.import_history(selection, as_json=args.json)
     if not args.json:
         mistakes.show_most_repeated()
+        warn_if_unheard()
 
 
 def _show(selection: Selection, args: Namespace) -> None:

@@ -5,14 +5,14 @@ from forecalld.cli.history import progress
 from forecalld.cli.output import print_json, say, warn
 from forecalld.history import wording
 from forecalld.history.importing import Import
-from forecalld.history.selection import EVERYTHING, Selection, client_files
+from forecalld.history.selection import EVERYTHING, Selection
 from forecalld.text import counted
 
 COUNTED = ("calls", "failed", "refused", "known", "ignored", "too_old")
 
 
 def import_history(selection: Selection = EVERYTHING, *, as_json: bool = False) -> None:
-    job = Import(selection, client_files(config.load()))
+    job = Import(selection, config.load())
     try:
         with progress.bar("Importing history", job.bytes_to_read) as advance:
             job.run(advance)
