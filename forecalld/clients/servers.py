@@ -10,7 +10,7 @@ from forecalld.clients import claude_plugins, switches
 from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, Client
 from forecalld.clients.documents import read_document
 from forecalld.clients.large_json import top_level_object
-from forecalld.clients.locations import locate_all
+from forecalld.clients.locations import locate, locate_all
 from forecalld.clients.project import checkout_of, project_of
 from forecalld.clients.variables import PLACEHOLDER, Variables
 from forecalld.clients.wrapped import original, unwrap
@@ -120,8 +120,18 @@ def switches_of(client: str, file: Path, document: Json, project: str) -> switch
     if client in ("gemini", "qwen"):
         return switches.in_gemini(file, [document, *shared], globs=client == "qwen")
     if client == "copilot":
-        return switches.in_copilot(file)
+        is_off, refused = switches.in_copilot(file), _refused_in_claude_code(project)
+        return lambda alias: is_off(alias) or alias in refused
     return lambda _alias: False
+
+
+def _refused_in_claude_code(project: str) -> set[str]:
+    """Copilot CLI reads the same `.mcp.json`. A refusal to run its command holds for both."""
+    aliases = set(configured_entries("claude-code", {}, project))
+    if not aliases:
+        return set()
+    file = locate("claude-code").servers
+    return set(filter(switches_of("claude-code", file, read_document(file), project), aliases))
 
 
 def all_servers(

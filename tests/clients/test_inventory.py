@@ -153,3 +153,9 @@ def test_what_copilot_cli_or_qwen_code_has_switched_off_is_not_started(home):
     write(home, ".copilot/settings.json", {"disabledMcpServers": ["shop-eu"]})
     write(home, ".qwen/settings.json", {"mcpServers": entries, "mcp": {"excluded": ["shop-*"]}})
     assert list(targets(home)) == ["till"]
+
+
+def test_a_server_refused_in_claude_code_is_not_started_for_another_reader_of_that_file(home):
+    configure(home, "p/.mcp.json", off={"command": "s"}, on={"command": "s"})
+    write(home, "p/.claude/settings.local.json", {"disabledMcpjsonServers": ["off"]})
+    assert list(targets(home, str(home.path / "p"))) == ["on"]
