@@ -84,7 +84,8 @@ def deliver(state: str, message: bytes, deadline: float) -> bytes | None:
 
 def _message(options: list[str]) -> bytes:
     sensor = "--sensor" in options
-    flags = frame.SENSOR * sensor + frame.HINT * ("--hint" in options or not sensor)
+    hint = "--hint" in options or not sensor
+    flags = (frame.SENSOR if sensor else "") + (frame.HINT if hint else "")
     event = _read_event()
     if event is None:
         flags, event = flags + frame.TOO_LARGE, b""

@@ -1,5 +1,6 @@
 """The small script that clients run. It holds the paths, so their hook command never changes."""
 
+import ast
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,7 @@ sys.executable = {python}
 import hook
 hook.main({state}, sys.argv[1:])
 """
+_STATE_IN_PYTHON = re.compile(r"^hook\.main\((.+?)(?:\.decode\(sys\.|, sys\.argv)", re.MULTILINE)
 _PYTHON_FALLBACK = """\
 import posix
 if not (posix.access(sys.executable, posix.X_OK) and posix.access({hook}, posix.F_OK)):
@@ -121,6 +124,17 @@ def write_launcher(fallback: Sequence[str] = ()) -> bool:
     paths.make_state_folder()
     write_atomically(file, script, 0o700)
     return True
+
+
+def written_state_folder() -> str:
+    """The state folder that the launcher on disk was written for. Empty if that cannot be read."""
+    with suppress(OSError, ValueError, IndexError, SyntaxError):
+        script = os.fsdecode(paths.launcher_file().read_bytes())
+        if in_python := _STATE_IN_PYTHON.search(script):
+            return os.fsdecode(ast.literal_eval(in_python[1]))
+        # The shell script ends with the state folder and "$@".
+        return shlex.split(script, comments=True)[-2]
+    return ""
 
 
 def run_sample(command: str, error: str, arguments: dict[str, object]) -> dict[str, Any]:

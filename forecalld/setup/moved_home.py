@@ -1,15 +1,10 @@
 """A home folder that was copied or moved still has a record that names the old one's files."""
 
-import ast
 import os
-import re
-import shlex
-from contextlib import suppress
 from pathlib import Path
 
 from forecalld import paths
-
-_STATE_IN_PYTHON = re.compile(r"^hook\.main\((.+?)(?:\.decode\(sys\.|, sys\.argv)", re.MULTILINE)
+from forecalld.setup.launcher import written_state_folder
 
 
 def earlier_home(recorded: str) -> str:
@@ -23,15 +18,8 @@ def earlier_home(recorded: str) -> str:
 
 def _home_in_launcher(state_in_home: Path) -> str:
     """The first release recorded no home, but the launcher names the state folder."""
-    with suppress(OSError, ValueError, IndexError, SyntaxError):
-        script = os.fsdecode(paths.launcher_file().read_bytes())
-        if in_python := _STATE_IN_PYTHON.search(script):
-            state = os.fsdecode(ast.literal_eval(in_python[1]))
-        else:
-            state = shlex.split(script, comments=True)[-2]
-        if state.endswith(suffix := f"{os.sep}{state_in_home}"):
-            return state.removesuffix(suffix)
-    return ""
+    state, suffix = written_state_folder(), f"{os.sep}{state_in_home}"
+    return state.removesuffix(suffix) if state.endswith(suffix) else ""
 
 
 def in_this_home(path: str, earlier: str) -> str:
