@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Literal
 
+from forecalld.line_breaks import break_lines
 from forecalld.terminal import Styled, cells, columns, paint, shortened, styled
-from forecalld.wrapping import wrap
 
 GAP = "  "
 MIN_CELL_COLUMNS = 10
@@ -18,7 +18,7 @@ class Column:
 
     title: str = ""
     right: bool = False
-    overflow: Literal["keep", "cut", "wrap"] = "keep"
+    overflow: Literal["keep", "cut", "break"] = "keep"
 
 
 def heading(title: str, note: str = "") -> Styled:
@@ -47,13 +47,13 @@ def table(
 
 
 def fields(rows: Iterable[tuple[str, str]], indent: int = 0) -> list[Styled]:
-    """Labels in one column, and their values wrapped in the next."""
+    """Labels in one column, and their values in the next, broken into lines."""
     labelled = list(rows)
     width = max((cells(label) for label, _ in labelled), default=0)
     lines = []
     for label, value in labelled:
         line = styled(" " * indent, paint("bold", label), " " * (width - cells(label)), GAP, value)
-        lines += wrap(line, columns(), indent + width + len(GAP))
+        lines += break_lines(line, columns(), indent + width + len(GAP))
     return lines
 
 
@@ -74,7 +74,7 @@ def _fitted(heads: Sequence[Column], natural: list[int], room: int) -> list[int]
 
 def _row(heads: Sequence[Column], widths: list[int], row: Sequence[Styled]) -> Iterator[str]:
     stacks = (
-        wrap(cell, width, 0) if head.overflow == "wrap" else [shortened(cell, width)]
+        break_lines(cell, width, 0) if head.overflow == "break" else [shortened(cell, width)]
         for head, width, cell in zip(heads, widths, row, strict=True)
     )
     for line in zip_longest(*stacks, fillvalue=""):

@@ -1,6 +1,6 @@
 """Printing: results to stdout, messages to stderr, and nothing that a terminal would obey.
 
-At a terminal, lines are wrapped at words and may have colour. A pipe gets them whole and plain.
+At a terminal, lines break at words and may have colour. A pipe gets them whole and plain.
 """
 
 import json
@@ -12,6 +12,7 @@ from typing import TextIO
 
 from forecalld.errors import ForecallError
 from forecalld.json_values import json_for_terminal
+from forecalld.line_breaks import break_lines
 from forecalld.terminal import (
     Styled,
     cells,
@@ -23,7 +24,6 @@ from forecalld.terminal import (
     wants_colour,
 )
 from forecalld.text import one_line, printable
-from forecalld.wrapping import wrap
 
 _OUR_COMMAND = re.compile(r"`forecall [^`\x1b]*`")
 
@@ -39,7 +39,7 @@ def say_lines(lines: Iterable[str]) -> None:
 
 
 def say_verbatim(text: str) -> None:
-    """For what must never be wrapped, such as a diff, a piece of a file or the user's own text."""
+    """Breaks no line, for a diff, a piece of a file or the user's own text."""
     print(printable(text))
 
 
@@ -84,7 +84,7 @@ def progress_line(first: str) -> Iterator[Callable[[str], None]]:
 
 
 def _write(text: Styled, stream: TextIO, indent: int | None = None) -> None:
-    lines = "\n".join(wrap(text, columns(stream), indent))
+    lines = "\n".join(break_lines(text, columns(stream), indent))
     if wants_colour(stream):
         lines = _OUR_COMMAND.sub(lambda found: paint("cyan", found[0]), lines)
     else:

@@ -42,9 +42,9 @@ class _Formatter(HelpFormatter):
         return "\n".join(lines)
 
     def _split_lines(self, text: str, width: int) -> list[str]:
-        from forecalld.wrapping import wrap
+        from forecalld.line_breaks import break_lines
 
-        return list(wrap(" ".join(text.split()), width, 0))
+        return list(break_lines(" ".join(text.split()), width, 0))
 
     def _fill_text(self, text: str, width: int, indent: str) -> str:
         return "\n".join(indent + line for line in self._split_lines(text, width - len(indent)))

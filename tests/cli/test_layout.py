@@ -2,13 +2,13 @@ import pytest
 
 from forecalld.cli.layout import Column, fields, table
 from forecalld.cli.output import say
+from forecalld.line_breaks import break_lines
 from forecalld.terminal import cells, paint, styled, uncoloured
-from forecalld.wrapping import wrap
 
 HEADS = [
     Column("Tool", overflow="cut"),
     Column("Calls", right=True),
-    Column("Why", overflow="wrap"),
+    Column("Why", overflow="break"),
 ]
 ROWS = [
     ("a_very_long_name_of_a_tool", "1,200", "it fails when the cursor is empty"),
@@ -28,7 +28,7 @@ ROWS = [
 @pytest.mark.parametrize("width", [20, 45, 60])
 def test_a_command_a_path_and_a_url_are_never_broken(whole, width):
     text = f"Some words come before {whole} and some more words come after it"
-    lines = wrap(text, width)
+    lines = break_lines(text, width)
     assert any(whole in line for line in lines)
     assert all(len(line) <= width or line == whole for line in lines)
     assert " ".join(lines).split() == text.split()
@@ -48,11 +48,11 @@ def test_a_command_a_path_and_a_url_are_never_broken(whole, width):
     ],
 )
 def test_a_broken_line_goes_on_below_its_text(text, lines):
-    assert wrap(text, 24) == lines
+    assert break_lines(text, 24) == lines
 
 
 def test_only_our_own_colours_are_kept_and_each_ends_with_its_line():
-    first, second = wrap(styled("\x1b[5m ", paint("red", "one two three four")), 20)
+    first, second = break_lines(styled("\x1b[5m ", paint("red", "one two three four")), 20)
     assert first == "\\x1b[5m \x1b[31mone two\x1b[0m"
     assert second == "\x1b[31mthree four\x1b[0m"
 

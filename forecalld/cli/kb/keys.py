@@ -102,7 +102,7 @@ def _list(args: Namespace) -> None:
     elif known:
         titles = ("Name", "Role", "Last use", "Standing")
         rows = ((key.name, key.shown_role, _day(key.used_at), _standing(key, now)) for key in known)
-        say_lines(table([Column(title, overflow="wrap") for title in titles], rows))
+        say_lines(table([Column(title, overflow="break") for title in titles], rows))
     else:
         say("No keys yet; `forecall kb keys create NAME` makes one.")
 

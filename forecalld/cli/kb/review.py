@@ -91,7 +91,7 @@ def _audit(args: Namespace) -> None:
     elif entries:
         heads = [
             *map(Column, ("When", "Who", "Action", "Subject")),
-            Column("Detail", overflow="wrap"),
+            Column("Detail", overflow="break"),
         ]
         rows = ((_moment(e.at), e.actor, e.action, e.subject, e.detail) for e in entries)
         say_lines(table(heads, rows))

@@ -18,7 +18,7 @@ TOP_PITFALLS = 5
 
 
 def lines(report: Json, width: int | None, *, every_tool: bool) -> Iterator[str]:
-    """Tables fit the width. Sentences are left for `say` to wrap."""
+    """Tables fit the width. Sentences are left for `say` to break."""
     yield wording.summary(report)
     yield from wording.caveats(report)
     if report["servers"]:

@@ -18,7 +18,7 @@ _LEAD = re.compile(r".*\S {2,}(?=\S)| *(?:(?:[-*•]|\d+\.|hint:|fix:|when:|then
 _BEFORE_WIDE_LETTER = r"(`[^`]*`)|(?=[\u3041-\u30fa\u4e00-\u9fff])"
 
 
-def wrap(text: str, width: int | None, indent: int | None = None) -> list[Styled]:
+def break_lines(text: str, width: int | None, indent: int | None = None) -> list[Styled]:
     """The printable lines of a text. With no width, it is split only at its own line ends.
 
     `indent` is the column at which a broken line goes on. By default it follows the line's start.
