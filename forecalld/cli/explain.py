@@ -6,6 +6,7 @@ from difflib import get_close_matches
 
 from forecalld.cli.output import print_json, say, say_verbatim
 from forecalld.errors import ForecallError
+from forecalld.fit import explanations as scan
 from forecalld.lint import TARGETS
 from forecalld.lint.advice.targets import REFUSALS
 from forecalld.lint.explanations import GROUPS, RULES
@@ -14,6 +15,7 @@ from forecalld.terminal import columns
 
 # For a pipe or a file. On a terminal, `say` wraps to its width.
 WIDTH = 88
+CODE_WIDTH = 25
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,15 +27,11 @@ def run(args: Namespace) -> int:
     if args.code is None:
         _list_rules(args.json)
         return 0
-    code = args.code.strip().lower().replace("-", "_")
+    code = _code_meant(args.code)
     if code in REFUSALS:
         _explain_refusal(code, args.json)
         return 0
-    if code not in RULES:
-        near = get_close_matches(code, [*RULES, *REFUSALS], n=1)
-        hint = f"did you mean {near[0]}?" if near else "`forecall explain` lists the codes"
-        raise ForecallError(f"there is no rule {args.code!r}", hint)
-    rule = RULES[code]
+    rule = RULES.get(code) or scan.RULES[code]
     if args.json:
         print_json({"code": code, **rule._asdict()})
         return 0
@@ -41,6 +39,17 @@ def run(args: Namespace) -> int:
     for label, text in (("Why", rule.reason), ("Before", rule.before), ("After", rule.after)):
         say(f"\n{label}\n{_filled(text, '  ')}")
     return 0
+
+
+def _code_meant(typed: str) -> str:
+    """Lint's codes have underscores and scan's have hyphens, but either may be typed."""
+    codes = {code.replace("-", "_"): code for code in (*RULES, *REFUSALS, *scan.RULES)}
+    wanted = typed.strip().lower().replace("-", "_")
+    if wanted in codes:
+        return codes[wanted]
+    near = get_close_matches(wanted, codes, n=1)
+    hint = f"did you mean {codes[near[0]]}?" if near else "`forecall explain` lists the codes"
+    raise ForecallError(f"there is no rule {typed!r}", hint)
 
 
 def _filled(text: str, indent: str = "") -> str:
@@ -69,7 +78,14 @@ def _list_rules(as_json: bool) -> None:
         print_json([{"code": code, **rule._asdict()} for code, rule in RULES.items()])
         return
     for title, rules in GROUPS.items():
-        say("\n".join([title, *(f"  {code:<27}{rule.finds}" for code, rule in rules.items()), ""]))
-    causes = (f"  {cause:<27}{_finds(cause)}" for cause in REFUSALS)
-    say("\n".join(["Causes of a refusal (lint --target)", *causes, ""]))
+        _list_group(title, {code: rule.finds for code, rule in rules.items()})
+    _list_group("Causes of a refusal (lint --target)", {cause: _finds(cause) for cause in REFUSALS})
+    for title, rules in scan.GROUPS.items():
+        _list_group(title, {code: rule.finds for code, rule in rules.items()})
     say("`forecall explain CODE` gives the reason, with a before and after.")
+
+
+def _list_group(title: str, meanings: dict[str, str]) -> None:
+    width = max(CODE_WIDTH, *map(len, meanings))
+    rows = [f"  {code:<{width}}  {meaning}" for code, meaning in meanings.items()]
+    say("\n".join([title, *rows, ""]))
