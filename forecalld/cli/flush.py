@@ -14,6 +14,7 @@ from forecalld.text import counted
 
 ATTEMPT_SECONDS = 30.0
 PAUSE_SECONDS = 0.5
+_KEEPS_TRYING = "the daemon keeps trying by itself"
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,21 +37,24 @@ def run(args: Namespace) -> int:
         waiting, problem = _queue_state()
         barrier = _barrier()
         if not waiting and not isinstance(barrier, config.ConfigError):
+            if not (attempt["finished"] or problem or config.load().kb.local):
+                problem = ForecallError("the KB has not answered yet", _KEEPS_TRYING)
             return _report_empty(_sent() - sent_before, problem, barrier)
         if barrier or attempt["key_refused"] or time.monotonic() + PAUSE_SECONDS > deadline:
-            why = (
-                barrier
-                or problem
-                or ForecallError("the time ran out", "run `forecall flush` again")
-            )
-            hint = why.hint or "the daemon keeps trying by itself"
+            timed_out = ForecallError("the time ran out", "run `forecall flush` again")
+            why = barrier or problem or timed_out
+            hint = why.hint or _KEEPS_TRYING
             print_error(ForecallError(f"{counted(waiting, 'event')} still queued: {why}", hint))
             return 1
         time.sleep(PAUSE_SECONDS)
 
 
 def _report_empty(sent: int, problem: ForecallError | None, barrier: ForecallError | None) -> int:
-    say(f"Sent {counted(sent, 'event')}. The queue is empty." if sent else "The queue is empty.")
+    """The exit status speaks of the queue alone, so a failed sync is said on both streams."""
+    state = "The queue is empty."
+    if problem and not barrier:
+        state = "The queue is empty, but workarounds were not swapped with the KB."
+    say(f"Sent {counted(sent, 'event')}. {state}" if sent else state)
     if barrier and not config.load().kb.local:
         say(f"No workarounds were swapped with the KB, as {barrier}; {barrier.hint}.")
     elif problem and not barrier:

@@ -18,6 +18,7 @@ from forecalld.kb.store.records import Witness
 from forecalld.sharing import cursors, sightings
 from forecalld.sharing.member import PAGE_RECORDS
 from forecalld.sharing.send_level import allowed_text
+from forecalld.sharing.withheld import PENDING, REJECTED
 from forecalld.storage.database import Sql
 
 
@@ -53,7 +54,8 @@ def sync(call: KbCall, given: Fields) -> Json:
     concerned = dict.fromkeys([*(record_id for _, record_id in changed), *ids])
     # A daemon has its own pending work already, so it is told what any other member is.
     audience = Audience(call.db, call.rights.policy.review)
-    changes = [change for one in concerned if (change := _change(audience, one, witness))]
+    withheld = {one: why for one in concerned if (why := _why_withheld(audience, one, witness))}
+    changes = [_change(audience, one, witness) for one in concerned if one not in withheld]
     is_reset = not position.is_intact
     # Only members after the first release ask for pitfalls, and they know every kind of step.
     if given.has("pitfalls_after"):
@@ -66,6 +68,8 @@ def sync(call: KbCall, given: Fields) -> Json:
         "reset": is_reset,
         "ids": ids,
         "changes": changes,
+        "withheld": withheld,
+        "read_only": not call.rights.may_write,
         "cursor": cursors.give(call.db, reached),
         "more": len(changed) == PAGE_RECORDS,
     }
@@ -141,17 +145,22 @@ def _take(call: KbCall, offer: Offer, witness: Witness) -> str:
     return record_id
 
 
-def _change(audience: Audience, record_id: str, member: Witness) -> Json | None:
+def _why_withheld(audience: Audience, record_id: str, member: Witness) -> str:
+    """Empty unless the member taught a record that others do not get. It keeps its own copy."""
+    record = records.read(audience.db, record_id)
+    if not record or audience.may_see(record) or not _has_taught(audience.db, record_id, member):
+        return ""
+    return REJECTED if record.rejected else PENDING
+
+
+def _change(audience: Audience, record_id: str, member: Witness) -> Json:
     """The evidence in it leaves out the member's own, which the member adds itself."""
     db = audience.db
     record = records.read(db, record_id)
     group = groups.read(db, record.group_id) if record else None
-    if record is None or group is None:
+    # Whoever had a record before review began loses it until it is approved.
+    if record is None or group is None or not audience.may_see(record):
         return {"id": record_id, "state": "deleted"}
-    if not audience.may_see(record):
-        # Whoever had it before review began loses it, but not a member that taught it.
-        is_kept = _has_taught(db, record_id, member)
-        return None if is_kept else {"id": record_id, "state": "deleted"}
     if record.disputed:
         return {"id": record_id, "state": "disputed"}
     group, (record,) = audience.see(group, [record])

@@ -17,7 +17,7 @@ from forecalld.net.fetch import Answer
 from forecalld.net.link import Link
 from forecalld.net.retry import retry_after
 from forecalld.privacy import gate
-from forecalld.sharing import member, sightings
+from forecalld.sharing import member, sightings, withheld
 from forecalld.storage.database import Database
 
 # A first sync with a large KB goes on at the next call, so that queued events get their turn.
@@ -62,6 +62,7 @@ class Sharing:
                 for team_id, action in withdrawn.items():
                     outgoing.mark_withdrawn(db, origin, team_id, action)
                 more = member.take_answer(db, origin, reply, intake_for(config), time.time())
+                withheld.take_answer(db, origin, [one.record_id for one in unsent], reply)
         except BadField as error:
             raise ForecallError(f"{origin} gave an unreadable answer to a sync: {error}") from None
         # What has just arrived may fall under a ban, which the server must then hear of.
@@ -73,11 +74,13 @@ class Sharing:
             return answer
         wait = retry_after(answer.headers.get("Retry-After", ""), time.time())
         self._asked_to_wait = (origin, time.monotonic() + wait)
-        refused = answer.status in (401, 403)
-        raise ForecallError(
-            f"{origin} answered HTTP {answer.status}, so workarounds were not synced",
-            "run `forecall setup --key KEY` with a valid agent key" if refused else "",
-        )
+        said = f"{origin} answered HTTP {answer.status}"
+        if answer.status in (401, 403):
+            raise ForecallError(
+                f"{said}: it refused the key, so workarounds were not synced",
+                "run `forecall setup --key KEY` with a valid agent key",
+            )
+        raise ForecallError(f"{said}, so workarounds were not synced")
 
     def _offer(self, one: Outgoing, origin: str, config: Config) -> Json | None:
         """The record as it may leave now, with only the evidence that was bound for this server."""

@@ -14,6 +14,8 @@ from forecalld.kb.note import shown_tool
 from forecalld.kb.store.bans import Ban, binding
 from forecalld.privacy import consent
 from forecalld.privacy.ignore import names_server
+from forecalld.sharing import withheld
+from forecalld.storage.database import Sql
 from forecalld.terminal import paint
 from forecalld.text import counted, one_line
 
@@ -47,13 +49,14 @@ def _list(args: Namespace) -> None:
             found = inventory.entries(db, in_repository, time.time(), args.server)
         else:
             found = inventory.of_notes(in_repository, args.server)
+        reasons = _withheld(db) if db and not kb_location.is_team(args) else {}
     if not kb_location.is_team(args) and consent.is_advice_paused(config.load(), time.time()):
         warn("advice is paused, so agents hear none of this until `forecall resume`")
     if args.json:
-        print_json([entry._asdict() for entry in found])
+        print_json([entry._asdict() | {"withheld": reasons.get(entry.id, "")} for entry in found])
         return
     for entry in found:
-        _show(entry)
+        _show(entry, reasons.get(entry.id, ""))
     if found:
         say("`forecall kb ban ID` stops agents from hearing one of these.")
     else:
@@ -62,7 +65,13 @@ def _list(args: Namespace) -> None:
         say(f"`forecall kb list --banned` shows {counted(len(banned), 'ban')}.")
 
 
-def _show(entry: Entry) -> None:
+def _withheld(db: Sql) -> dict[str, str]:
+    from forecalld.outbox.destination import Destinations
+
+    return withheld.reasons(db, Destinations("").current(config.load()).origin)
+
+
+def _show(entry: Entry, why_withheld: str) -> None:
     _show_heading(entry)
     if entry.gist or entry.when:
         say(f"  error: {one_line(entry.gist or entry.when, MAX_SHOWN_CHARS)}")
@@ -71,6 +80,8 @@ def _show(entry: Entry) -> None:
     last = _time(entry.last_told_at) if entry.last_told_at else "not recorded"
     say("  ", paint("dim", f"source: {source}; {entry.evidence}"))
     say("  ", paint("dim", f"{_MOMENTS[entry.told]}; last told: {last}"))
+    if why_withheld:
+        say("  ", paint("yellow", f"not shared: {withheld.EXPLANATIONS[why_withheld]}"))
     say()
 
 

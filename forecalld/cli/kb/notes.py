@@ -117,7 +117,8 @@ def _show(written: Json, as_json: bool) -> None:
 
 def _show_sharing(written: Json, origin: str) -> None:
     shareable = written["shareable"]
-    say_shared(origin)
+    if not say_shared(origin):
+        return
     if shareable["text"] != written["text"]:
         say(f"Teammates read: {shareable['text']}")
     if shareable["when"] != written["when"]:

@@ -28,6 +28,7 @@ from forecalld.kb.store.groups import Group
 from forecalld.privacy import gate
 from forecalld.privacy.ignore import names_server
 from forecalld.sensor.digests import KEY_NOTE, Digests
+from forecalld.sharing import withheld
 from forecalld.storage import counters, database
 from forecalld.storage.database import Sql
 from forecalld.team import team_database
@@ -72,11 +73,18 @@ def _add(args: Namespace) -> None:
         say_shared(origin)
 
 
-def say_shared(origin: str) -> None:
+def say_shared(origin: str) -> bool:
+    """False if it is known that teammates will not get it."""
+    with database.reading() as db:
+        is_read_only = db is not None and withheld.is_read_only(db, origin)
+    if is_read_only:
+        say(f"Teammates will not get it, as your key for {origin} may only read.")
+        return False
     say(
-        f"If {origin} is a team's KB, it is shared there at the next sync. "
-        "Under review, teammates get it once an admin has approved it."
+        f"If {origin} is a team's KB and your key may write to it, it is shared there at the next "
+        "sync. Under review, teammates get it once an admin has approved it."
     )
+    return True
 
 
 def team_origin() -> str:
