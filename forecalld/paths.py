@@ -64,6 +64,14 @@ def package_root() -> str:
     return os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
 
 
+def working_folder() -> str:
+    """Empty once it has been deleted, as happens to a worktree with a shell still in it."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
 def shown(path: Path | str) -> str:
     """A path for a person to read, with `~` for the home folder."""
     home = os.path.expanduser("~").rstrip(os.sep)

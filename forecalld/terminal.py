@@ -46,12 +46,13 @@ def columns(stream: TextIO | None = None) -> int | None:
 
     Messages in a log stay on one line, where a search can find them.
     """
-    if stream is sys.stderr and not sys.stderr.isatty():
+    stream = stream or sys.stdout
+    if stream is sys.stderr and not stream.isatty():
         return None
     asked = os.getenv("COLUMNS", "")
     try:
         width = int(asked) if asked.isdecimal() else 0
-        width = width or os.get_terminal_size((stream or sys.stdout).fileno()).columns
+        width = width or os.get_terminal_size(stream.fileno()).columns
     except (OSError, ValueError):
         return None
     return max(width, MIN_COLUMNS) if width else None

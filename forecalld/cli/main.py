@@ -166,6 +166,10 @@ def _explained(error: Exception, command: str) -> ForecallError:
             f"cannot use {paths.shown(error.filename)}: {reason(error)}",
             "check that path and its permissions, then run the command again",
         )
+    if isinstance(error, FileNotFoundError) and not paths.working_folder():
+        return ForecallError(
+            "the current folder has been deleted", "change to another, then run the command again"
+        )
     from contextlib import suppress
 
     with suppress(ForecallError):

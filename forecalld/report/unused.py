@@ -1,10 +1,10 @@
 """The servers in the clients' configs, and those of them that the report has no calls of."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from forecalld import paths
 from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, SEARCH_ALIAS
 from forecalld.clients.inventory import take_inventory
 from forecalld.clients.servers import Server
@@ -32,7 +32,7 @@ def configured_servers(
     config: Config, on_error: OnError, folder: str = ""
 ) -> dict[str, Configured]:
     """By alias, with those of the folder's project. `on_error` hears of each unreadable file."""
-    inventory = take_inventory(folder or _current_folder())
+    inventory = take_inventory(folder or paths.working_folder())
     for error in inventory.errors:
         on_error(error)
     entries = defaultdict(list)
@@ -63,10 +63,3 @@ def _summed_up(entries: list[Server], config: Config) -> Configured:
     is_seen = any(CLIENTS[one.client].hook_events or one.wrapped for one in entries)
     is_ignored = ignores_tool(config.ignore, entries[0].alias, identity, "")
     return Configured(sorted({one.client for one in entries}), identity, is_seen and not is_ignored)
-
-
-def _current_folder() -> str:
-    try:
-        return os.getcwd()
-    except OSError:
-        return ""
