@@ -11,6 +11,7 @@ from forecalld.cli.kb import repository
 from forecalld.cli.kb.records import say_shared, team_origin
 from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say, warn
+from forecalld.cli.unheard import warn_if_unheard
 from forecalld.clients import servers
 from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.control import daemon_client
@@ -70,6 +71,7 @@ def _note(args: Namespace) -> None:
     if not kb_location.is_team(args):
         _warn_of_unknown_server(parts["server"], known)
         _warn_of_ban(written)
+        warn_if_unheard(parts["server"], parts["tool"], only_here=args.repo)
     if written["when"] and not can_match(written["when"]):
         warn("redaction left nothing of --when, so the note fits no error")
     _show(written, args.json)

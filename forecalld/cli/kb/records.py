@@ -81,7 +81,7 @@ def say_shared(origin: str) -> bool:
         say(f"Teammates will not get it, as your key for {origin} may only read.")
         return False
     say(
-        f"If {origin} is a team's KB and your key may write to it, it is shared there at the next "
+        f"If {origin} is a team's KB that takes text from your key, it is shared there at the next "
         "sync. Under review, teammates get it once an admin has approved it."
     )
     return True
@@ -160,7 +160,7 @@ def _export(args: Namespace) -> None:
     with kb_location.reading(args) as db:
         found = list(exchange.exported(db, _selection(db, args))) if db else []
     if not found and (args.server or args.project is not None):
-        warn("nothing in the KB fits --server and --project; `forecall kb list` shows what it has")
+        warn("nothing in the KB fits that choice; `forecall kb list` shows what it has")
     text = export_file.as_text(found)
     name = args.output or args.file or "-"
     if name in ("-", "/dev/stdout"):
