@@ -63,7 +63,10 @@ def relint(last: State, limits: Limits) -> State:
         "issueCount": len(snapshot["issues"]),
         "lintedAt": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
     }
-    if last.snapshot:
+    if _is_same_save(digest, last.digest):
+        # Only Forecall or the limits have changed, so the last save's changes still stand.
+        row |= {key: last.row[key] for key in ("change", *_CHANGE_LISTS)}
+    elif last.snapshot:
         changes = diff.compare(last.snapshot, snapshot)
         row["change"] = changes["change"]
         for key in _CHANGE_LISTS:
@@ -74,10 +77,15 @@ def relint(last: State, limits: Limits) -> State:
 def got_worse(last: State, now: State) -> bool:
     """A first description brings minor issues with it, so those count only without a gain."""
     change, issues = now.row["change"], now.row["newIssues"]
-    if now.digest == last.digest or change is None:
+    if _is_same_save(now.digest, last.digest) or change is None:
         return False
     critical = any(issue["severity"] == "critical" for issue in issues)
     return bool(change < 0 or critical or now.row["breaking"] or (issues and change == 0))
+
+
+def _is_same_save(digest: str, other: str) -> bool:
+    """A digest ends with the hash of the file's bytes."""
+    return digest.rpartition(" ")[2] == other.rpartition(" ")[2]
 
 
 def _read(path: str, limits: Limits) -> bytes:
