@@ -61,7 +61,7 @@ def fetch(
         origin = "/".join(url.partition("?")[0].split("/")[:3])
         is_slow = isinstance(error, httpx.ReadTimeout | httpx.WriteTimeout)
         raise (TimedOut if is_slow else Unreachable)(
-            f"cannot reach {origin} ({_cause(error)})"
+            f"cannot reach {origin} ({cause_of(error)})"
         ) from None
 
 
@@ -80,8 +80,8 @@ def _body(response: "httpx.Response", deadline: float) -> bytes | None:
     return bytes(received)
 
 
-def _cause(error: BaseException) -> str:
-    """The system's own words where there are any. httpx's may quote a header."""
+def cause_of(error: BaseException) -> str:
+    """The system's own words where there are any. A library's may quote a header."""
     inner: BaseException | None = error
     while inner is not None:
         if isinstance(inner, OSError) and inner.strerror:

@@ -5,6 +5,7 @@ import ssl
 import subprocess
 import sys
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
@@ -14,6 +15,8 @@ import pytest
 from forecalld import __version__
 from forecalld.config_schema import Network
 from forecalld.net import http
+from forecalld.net.fetch import Unreachable
+from forecalld.net.link import Link
 
 
 class EchoesUserAgent(BaseHTTPRequestHandler):
@@ -42,6 +45,11 @@ def company(tmp_path_factory):
 
 
 def as_delivery(url, network):
+    with closing(Link(url, "key", network)) as link:
+        return link.request("GET", "/").body.decode()
+
+
+def as_the_relay(url, network):
     with http.http_client(url, network, 10) as client:
         return client.get(url).text
 
@@ -59,7 +67,9 @@ def as_the_mcp_sdk(url, network):
     return asyncio.run(get())
 
 
-every_client = pytest.mark.parametrize("get", [as_delivery, as_the_model, as_the_mcp_sdk])
+every_client = pytest.mark.parametrize(
+    "get", [as_delivery, as_the_relay, as_the_model, as_the_mcp_sdk]
+)
 
 
 @every_client
@@ -75,8 +85,16 @@ def test_a_ca_that_is_only_in_the_systems_store_is_trusted(get, company, monkeyp
 def test_a_ca_in_the_settings_is_trusted_and_an_unknown_one_is_not(get, company):
     url, certificate = company
     assert get(url, Network(ca_file=certificate)) == f"forecall/{__version__}"
-    with pytest.raises((httpx.ConnectError, httpx2.ConnectError), match=r"(?i)certificate"):
+    with pytest.raises(
+        (Unreachable, httpx.ConnectError, httpx2.ConnectError), match=r"(?i)certificate"
+    ):
         get(url, Network())
+
+
+def test_delivery_refuses_a_trusted_certificate_of_another_host(company):
+    url, certificate = company
+    with pytest.raises(Unreachable, match="mismatch"):
+        as_delivery(url.replace("127.0.0.1", "localhost"), Network(ca_file=certificate))
 
 
 def test_a_ca_without_the_extensions_of_the_newest_standard_is_accepted(company):
