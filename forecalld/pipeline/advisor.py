@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -74,6 +74,32 @@ class _Seen(NamedTuple):
     notes: Sequence[Note] = ()
 
 
+class _Notes:
+    """People's notes at one moment. A repository's file is read once at most."""
+
+    def __init__(
+        self, reader: PitfallReader, moment: Moment, repositories: RepositoryNotes
+    ) -> None:
+        self._reader, self._moment, self._repositories = reader, moment, repositories
+
+    @cached_property
+    def _in_repository(self) -> Sequence[Note]:
+        rules = own_rules(self._moment.config.redact)
+        return self._repositories.around(self._moment.folder, rules)
+
+    def on(self, places: Sequence[Place]) -> list[Note]:
+        ignore = self._moment.config.ignore
+
+        def is_wanted(one: Note) -> bool:
+            return any(
+                place.is_named_by(one)
+                and not ignores_tool(ignore, place.server, place.identity, one.tool)
+                for place in places
+            )
+
+        return notebook.standing(self._reader, self._in_repository, is_wanted)
+
+
 class Advisor:
     def __init__(self, db: Sql) -> None:
         self._db = db
@@ -94,16 +120,17 @@ class Advisor:
         if consent.is_advice_paused(moment.config, moment.at):
             return ""
         reader = PitfallReader(self._db, moment.at)
+        notes = _Notes(reader, moment, self._repositories)
         try:
             failures = [
-                one if one in held else self._noted(reader, moment, one)
+                one if one in held else _noted(notes, moment, one)
                 for one in _still_failing([*held, *seen], moment.at)
             ]
             if not moment.can_tell:
                 if failures and moment.agent:
                     self._held[moment.agent] = failures
                 return ""
-            hints = self._hints(reader, moment, agent, failures)
+            hints = self._hints(reader, notes, moment, agent, failures)
             return "\n".join(
                 self._tell(moment, agent, hint, event) for hint, event in hints if hint.text
             )
@@ -119,7 +146,7 @@ class Advisor:
             return [""] * len(moment.loaded)
         self.agents.named(moment.agent).loads_tools = True
         reader, listener, texts = PitfallReader(self._db, moment.at), Agent(), []
-        notes = self._notes(reader, moment, _loaded(moment))
+        notes = _Notes(reader, moment, self._repositories).on(_loaded(moment))
         for callee in moment.loaded:
             one = moment._replace(loaded=[callee])
             written = peoples_notes.before_call(listener, notes, _loaded(one))
@@ -128,13 +155,17 @@ class Advisor:
         return texts
 
     def _hints(
-        self, reader: PitfallReader, moment: Moment, agent: Agent, failures: list[_Seen]
+        self,
+        reader: PitfallReader,
+        notes: _Notes,
+        moment: Moment,
+        agent: Agent,
+        failures: list[_Seen],
     ) -> Iterable[tuple[Hint, str]]:
         """Each with its event in the history. One is told before the next is worked out."""
         before = history.BRIEFED if moment.start else history.FOREWARNED
         if places := _places(self._db, moment, agent, failures):
-            notes = self._notes(reader, moment, places)
-            yield peoples_notes.before_call(agent, notes, places), before
+            yield peoples_notes.before_call(agent, notes.on(places), places), before
         if not moment.start:
             # This is worked out first, since it settles whether the agent is now warned to stop.
             after = (self._after_failure(reader, moment, agent, one) for one in reversed(failures))
@@ -143,24 +174,6 @@ class Advisor:
             yield peoples_notes.after_failures(agent, noted), history.HINTED
             yield learned, history.HINTED
         yield _before_call(reader, moment, agent), before
-
-    def _notes(self, reader: PitfallReader, moment: Moment, places: Sequence[Place]) -> list[Note]:
-        def is_wanted(one: Note) -> bool:
-            return any(
-                place.is_named_by(one)
-                and not ignores_tool(moment.config.ignore, place.server, place.identity, one.tool)
-                for place in places
-            )
-
-        in_repository = self._repositories.around(moment.folder, own_rules(moment.config.redact))
-        return notebook.standing(reader, in_repository, is_wanted)
-
-    def _noted(self, reader: PitfallReader, moment: Moment, seen: _Seen) -> _Seen:
-        """The notes are picked at once, so that the raw error need not be held."""
-        call = seen.call
-        notes = self._notes(reader, moment, [Place(call.server, call.identity, call.tool)])
-        raw = opening(moment.errors.get(call.id, ""))
-        return seen._replace(notes=note.for_error(notes, raw, call.text, call.wording))
 
     def _after_failure(
         self, reader: PitfallReader, moment: Moment, agent: Agent, seen: _Seen
@@ -190,6 +203,14 @@ class Advisor:
                     history.note(self._db, group_id, event, moment.at, record_id, moment.client)
             telling = effects.Telling(moment.at, moment.agent, moment.project, event, len(text))
             effects.note_told(self._db, telling, {one.group_id for one in told})
+
+
+def _noted(notes: _Notes, moment: Moment, seen: _Seen) -> _Seen:
+    """The notes are picked at once, so that the raw error need not be held."""
+    call = seen.call
+    on_tool = notes.on([Place(call.server, call.identity, call.tool)])
+    raw = opening(moment.errors.get(call.id, ""))
+    return seen._replace(notes=note.for_error(on_tool, raw, call.text, call.wording))
 
 
 def _before_call(reader: PitfallReader, moment: Moment, agent: Agent) -> Hint:

@@ -31,16 +31,21 @@ class RepositoryNotes:
 class _Repository:
     def __init__(self, checkout: str, project: str) -> None:
         self._checkout, self._project = checkout, project
+        self._folders = {os.path.join(root, notes_file.NAME.parent) for root in (checkout, project)}
         self._parsed_from: tuple[bytes, Rules] = (b"", ())
         self._notes: tuple[Note, ...] = ()
         self._reading: threading.Thread | None = None
 
     def notes(self, rules: Rules) -> tuple[Note, ...]:
         # A read that is stuck has been waited for once, and that is all that it may cost.
-        if not (self._reading and self._reading.is_alive()):
-            self._reading = threading.Thread(target=self._read, args=(rules,), daemon=True)
-            self._reading.start()
-            self._reading.join(WAIT_SECONDS)
+        if self._reading and self._reading.is_alive():
+            return self._notes
+        # Most repositories have no notes. This follows no link, which could lead to any disk.
+        if not any(map(os.path.lexists, self._folders)):
+            return ()
+        self._reading = threading.Thread(target=self._read, args=(rules,), daemon=True)
+        self._reading.start()
+        self._reading.join(WAIT_SECONDS)
         return self._notes
 
     def _read(self, rules: Rules) -> None:
