@@ -17,8 +17,11 @@ def table(document: object, *keys: str) -> Json:
 
 def text_of(document: object, *keys: str) -> str:
     """The first of these members that holds text, or ""."""
-    values = map(table(document).get, keys)
-    return next((value for value in values if value and isinstance(value, str)), "")
+    if isinstance(document, dict):
+        for key in keys:
+            if (value := document.get(key)) and isinstance(value, str):
+                return value
+    return ""
 
 
 def items_of(document: object, key: str) -> list[Any]:

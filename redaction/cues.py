@@ -16,6 +16,7 @@ def _cues(*scopes: str) -> list[tuple[str, int]]:
 _IN_TEXT = _cues("either-case", "lower", "near-name", "text", "text-and-raw")
 _FOREIGN = [(cue, n) for cue, n in _IN_TEXT if not cue.isascii()]
 _IN_WORD = [(cue, n) for cue, n in _IN_TEXT if cue.isascii() and cue.islower()]
+_RULES_OF_WORD_CUE = {cue: [n for same, n in _IN_WORD if same == cue] for cue, _ in _IN_WORD}
 _IN_SKELETON = [(cue, n) for cue, n in _IN_TEXT if cue.isascii() and not cue.islower()]
 _IN_RAW = [(cue, n) for cue, n in _cues("text-and-raw") if "\\" in cue]
 _BESIDE_KEY = _cues("keys")
@@ -30,8 +31,7 @@ def cued_rules(view: View) -> list[Rule]:
     text, skeleton, word_cues = view.text, view.skeleton, view.word_cues
     # The search for one character is so much faster that it pays to try that first.
     numbers = [n for cue, n in _IN_SKELETON if cue[0] in skeleton and cue in skeleton]
-    if word_cues:
-        numbers += [n for cue, n in _IN_WORD if cue in word_cues]
+    numbers += [n for cue in word_cues for n in _RULES_OF_WORD_CUE[cue]]
     if not text.isascii():
         numbers += [n for cue, n in _FOREIGN if cue in text]
     if view.escaped:

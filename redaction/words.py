@@ -23,6 +23,7 @@ _SEGMENT = (
 IDENTIFIER = rf"(?!(?:{_HEX}{{2}}-){{5}}|{_HEX}{{8}}-{_HEX}{{4}}-)[_+-]*+(?>(?:{_SEGMENT}[_+-]*+)+)"
 _OTHERS_TO_SPACE = bytes(byte if chr(byte) in WORD_CHARS else 32 for byte in range(256))
 DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+_STEMS = [stem.decode() for stem in STEMS]
 
 
 class Traits(NamedTuple):
@@ -44,7 +45,7 @@ class Lexicon:
     """
 
     def __init__(self, cues: Iterable[str]) -> None:
-        self._cues = [(cue.encode(), cue) for cue in dict.fromkeys(cues)]
+        self._cues = list(dict.fromkeys(cues))
         self._remembered: dict[int, Traits] = {}
 
     def notable(self, words: list[bytes]) -> dict[bytes, Traits]:
@@ -55,13 +56,14 @@ class Lexicon:
         return {word: known for word, known in notable.items() if known and known is not PLAIN}
 
     def _learn(self, words: list[bytes]) -> dict[bytes, Traits]:
-        sketch = b" " + b" \n ".join(words).lower().translate(DIGITS_TO_ZERO) + b" "
-        cues = [(encoded, cue) for encoded, cue in self._cues if encoded in sketch]
-        stems = [stem for stem in STEMS if stem in sketch]
-        lines = dict(zip(words, sketch.split(b"\n"), strict=True))
+        # As text, since a search in bytes costs several times as much to start.
+        sketch = " " + b" \n ".join(words).lower().translate(DIGITS_TO_ZERO).decode() + " "
+        cues = [cue for cue in self._cues if cue in sketch]
+        stems = [stem for stem in _STEMS if stem in sketch]
+        lines = dict(zip(words, sketch.split("\n"), strict=True))
         learned = dict.fromkeys(words, PLAIN)
-        for encoded, cue in cues:
-            for word in [word for word, line in lines.items() if encoded in line]:
+        for cue in cues:
+            for word in [word for word, line in lines.items() if cue in line]:
                 learned[word] = Traits((*learned[word].cues, cue))
         for word in {word for stem in stems for word, line in lines.items() if stem in line}:
             level = strength(word[-64:].decode())

@@ -4,6 +4,8 @@
 """
 
 import re
+import struct
+from array import array
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
@@ -20,6 +22,9 @@ OPERATION_ARGUMENTS = (
 )  # fmt: skip
 _BOUNDS = wordset("limit max maximum count size depth top tail head first last per lines timeout")
 _LAST_PART = re.compile(r"\.?[^.\[\]]*$|\[\]$")
+# Whatever is no letter or digit parts two words.
+_FOREIGN_GAP = re.compile(r"[^\x00-\x7f\w]")
+_GAPS_TO_SPACE = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
 
 
 class Value(NamedTuple):
@@ -67,8 +72,14 @@ class Outline(NamedTuple):
 
 def tokens_of(text: str) -> bytes:
     """Its words in order, as hashes that mean nothing outside this process."""
-    words = re.findall(r"[^\W_]+", text.casefold())
-    return b"".join([(hash(word) & 0xFFFFFFFF).to_bytes(TOKEN_BYTES) for word in words])
+    folded = text.casefold()
+    if not folded.isascii():
+        folded = _FOREIGN_GAP.sub(" ", folded)
+    # A result has thousands of words, so no step here is taken once for each in Python.
+    words = folded.encode().translate(_GAPS_TO_SPACE).split()
+    hashes = struct.pack(f"{len(words)}q", *map(hash, words))
+    # Half of each hash is enough.
+    return array("I", hashes)[::2].tobytes()
 
 
 def parent_of(path: str) -> str:

@@ -4,7 +4,6 @@ These are pure functions: the caller keeps the open failures, and may throw new 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from forecalld.failure import fixes
@@ -24,8 +23,7 @@ MAX_TOOLS_BETWEEN = 4
 CLOCK_SLACK_SECONDS = 0.1
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(NamedTuple):
     """A failed call, standing also for its unchanged repeats."""
 
     group_id: str
@@ -64,9 +62,11 @@ def learn(
     recent = [_bound_as(one, call) for one in before if _is_open(one, call.at)]
     if group_id:
         return _fail(recent, call, group_id)
-    still_open, lessons = [], list[Lesson]()
+    if not recent:
+        return (), []
+    still_open, lessons, as_between = [], list[Lesson](), fixes.between_of(call)
     for failure in recent:
-        after, lesson = _succeed(failure, call)
+        after, lesson = _succeed(failure, call, as_between)
         still_open += [after] if after else []
         lessons += lesson
     return tuple(still_open), lessons
@@ -79,7 +79,7 @@ def _is_open(failure: Failure, at: float) -> bool:
 def _bound_as(failure: Failure, call: Observation) -> Failure:
     is_elsewhere = call.destination != failure.destination
     if is_elsewhere and call.server == failure.observation.server:
-        return replace(failure, destination="")
+        return failure._replace(destination="")
     return failure
 
 
@@ -108,13 +108,15 @@ def _fail(
         lessons.append(Lesson(previous, [tried], False, call.at - previous.last_at))
         if difference(previous.observation.outline, call.outline).is_none:
             failures = [one for one in failures if one is not previous]
-            latest = replace(previous, last_at=call.at, between=())
+            latest = previous._replace(last_at=call.at, between=())
     surplus = attempts[:-MAX_FAILURES]
     kept = [one for one in failures if not any(one is old for old in surplus)]
     return (*kept, latest)[-MAX_OPEN_FAILURES:], lessons
 
 
-def _succeed(failure: Failure, call: Observation) -> tuple[Failure | None, Sequence[Lesson]]:
+def _succeed(
+    failure: Failure, call: Observation, as_between: Between
+) -> tuple[Failure | None, Sequence[Lesson]]:
     """The failure as it stays open, if it does, and what the success teaches about it."""
     failed = failure.observation
     if call.server != failed.server or not _began_after(call, failure):
@@ -125,14 +127,14 @@ def _succeed(failure: Failure, call: Observation) -> tuple[Failure | None, Seque
         if found is not None:
             return None, [Lesson(failure, found, True, waited), *_retraction(failure)]
         if _is_same_operation(failed, call):
-            failure = replace(failure, other_work=failure.other_work + 1)
+            failure = failure._replace(other_work=failure.other_work + 1)
         return (failure if failure.other_work <= MAX_OTHER_WORK else None), ()
     earlier = [one for one in failure.between if one.tool != call.tool]
-    after = replace(failure, between=(*earlier, fixes.between_of(call))[-MAX_TOOLS_BETWEEN:])
+    after = failure._replace(between=(*earlier, as_between)[-MAX_TOOLS_BETWEEN:])
     if failure.taken_over_by or not fixes.took_over(failed, call):
         return after, ()
     lesson = Lesson(failure, [(Step("used_instead", call.tool),)], True, waited)
-    return replace(after, taken_over_by=call.tool), [lesson]
+    return after._replace(taken_over_by=call.tool), [lesson]
 
 
 def _retraction(failure: Failure) -> list[Lesson]:

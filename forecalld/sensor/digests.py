@@ -9,6 +9,7 @@ from forecalld.storage.database import Sql
 
 SHORT_CHARS = 12
 KEY_NOTE = "digest_key"
+_in_order = json.JSONEncoder(sort_keys=True).encode
 
 
 class Digests:
@@ -26,7 +27,7 @@ class Digests:
         return _digest(f"{kind} {text}", self._lasting_key)[:SHORT_CHARS]
 
     def passing(self, value: object) -> str:
-        return _digest(json.dumps(value, sort_keys=True), self._passing_key)
+        return _digest(_in_order(value), self._passing_key)
 
 
 def lasting_key(db: Sql) -> bytes:

@@ -8,6 +8,7 @@ from forecalld.failure.result_text import result_text
 from forecalld.json_values import Json, text_of
 
 MAX_DURATION_MS = 7 * 86_400_000
+_PUNCTUATION = re.compile(r"\W", re.ASCII)
 # What the clients themselves say of a call that they stopped. No server saw it, or was heard.
 _CLIENT_REFUSAL = re.compile(
     r"user (?:cancelled|rejected) MCP tool call"
@@ -57,7 +58,5 @@ def error_text(error: Any) -> str:
 def without_prefix(tool_name: str, alias: str) -> str | None:
     """The tool's part of `server__tool`, in which the client rewrote the alias's punctuation."""
     start, rest = tool_name[: len(alias)], tool_name[len(alias) :]
-    same = re.sub(r"[\W_]", "_", start, flags=re.ASCII) == re.sub(
-        r"[\W_]", "_", alias, flags=re.ASCII
-    )
+    same = start == alias or _PUNCTUATION.sub("_", start) == _PUNCTUATION.sub("_", alias)
     return rest[2:] if same and rest.startswith("__") else None

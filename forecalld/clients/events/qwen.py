@@ -4,7 +4,6 @@ The guard can only refuse here. Qwen ignores `updatedInput`, and its `allow` app
 """
 
 import re
-from pathlib import PureWindowsPath
 
 from forecalld.clients.events import claude_code, gemini, payloads
 from forecalld.clients.events.model import Call, Event, additional_context
@@ -19,8 +18,8 @@ _DEFINITION = re.compile(r'^<function>\{"name":"(mcp__[\w-]{1,256})"', re.MULTIL
 
 def matches(payload: Json) -> bool:
     """Claude Code sends no `timestamp`, and Gemini CLI and Copilot CLI no `permission_mode`."""
-    transcript = PureWindowsPath(text_of(payload, "transcript_path")[-512:])
-    in_its_folder = transcript.parts[-2:] == ("chats", text_of(payload, "session_id") + ".jsonl")
+    transcript = "/" + text_of(payload, "transcript_path")[-512:].replace("\\", "/")
+    in_its_folder = transcript.endswith(f"/chats/{text_of(payload, 'session_id')}.jsonl")
     return in_its_folder or ("timestamp" in payload and "permission_mode" in payload)
 
 
