@@ -15,6 +15,7 @@ from forecalld.kb.pitfall_reader import PitfallReader, rated
 from forecalld.kb.record import Record
 from forecalld.kb.store import groups, records
 from forecalld.kb.store.groups import Group
+from forecalld.kb.store.uses import ToolUses
 from forecalld.storage.database import Sql
 
 BRIEF_OPENING = before_call.OPENING
@@ -45,7 +46,7 @@ def after_failure(db: Sql, talk: ToolTalk, call: Observation, cause: Cause, remo
 def opening_brief(pitfalls: list[tuple[Group, Record]], now: float) -> Hint:
     tools = []
     for group, record in pitfalls:
-        pitfall = Pitfall(group, group.failures, (rated(group, record, now, (), {}),))
+        pitfall = Pitfall(group, group.failures, (rated(group, record, now, ToolUses(), {}),))
         if proven := lasting.proven_workarounds(pitfall):
             met = max(record.evidence.held, 1)
             tools.append((group.server, [lasting.Lasting(pitfall, met, met, 0, proven)]))

@@ -4,13 +4,12 @@ It is asked each time, so it holds for what an older version stored or a teammat
 """
 
 import re
-from collections.abc import Sequence
 
 from forecalld.failure import forms, naming, safeguards
 from forecalld.failure.nature import Nature, asks_for_argument, nature_of, refuses_argument
 from forecalld.failure.outline import JSON_STRING, bounds_work, name_of, parent_of
 from forecalld.failure.steps import WAITED, Step, Steps, is_named_in, is_plain_name
-from forecalld.failure.triggers import Feature, Worked
+from forecalld.failure.triggers import Feature, Successes
 from redaction.names import words_of, wordset
 
 PROVEN_AFTER = 2
@@ -22,9 +21,7 @@ _PREPARES = wordset(
 _BULKY_NAMES = ("body", "code", "content", "contents", "file_text", "html", "script", "text")
 
 
-def sayable_steps(
-    steps: Steps, held: int, gist: str, error: str, worked: Sequence[Worked]
-) -> Steps:
+def sayable_steps(steps: Steps, held: int, gist: str, error: str, worked: Successes) -> Steps:
     """`held` counts conversations. Empty if nothing true and useful is left."""
     nature = nature_of(gist)
     if not all(is_plain_name(name) for step in steps for name in (*step.paths, step.tool) if name):
@@ -43,8 +40,13 @@ def sayable_steps(
         for step in steps
         if _is_sound(step, steps, held, gist, error)
         and (is_named_in(step, error) or not (is_muddled or _came_along(step, held, worked)))
-        and not (step.kind == "added" and step.name == cut_short_argument(gist, worked))
+        and not _adds_what_was_cut_short(step, gist, worked)
     )
+
+
+def _adds_what_was_cut_short(step: Step, gist: str, worked: Successes) -> bool:
+    is_asked_for = step.kind == "added" and step.name in gist
+    return is_asked_for and step.name == cut_short_argument(gist, worked)
 
 
 def _asks_for_less(step: Step) -> bool:
@@ -86,21 +88,18 @@ def faulty_form(step: Step) -> Feature | None:
     return Feature("value", step.name, step.old) if step.kind == "replaced" else None
 
 
-def _came_along(step: Step, held: int, worked: Sequence[Worked]) -> bool:
+def _came_along(step: Step, held: int, worked: Successes) -> bool:
     """Calls have worked without it."""
     faulty = faulty_form(step)
-    return faulty is not None and 2 * sum(one.had(faulty) for one in worked) >= held
+    return faulty is not None and 2 * worked.count(faulty) >= held
 
 
-def cut_short_argument(gist: str, worked: Sequence[Worked]) -> str:
+def cut_short_argument(gist: str, worked: Successes) -> str:
     """A large argument that is simply missing: the model ran out of output, and knows of it."""
     if not asks_for_argument(gist):
         return ""
-    everything = " ".join(one.ever for one in worked)
     for name in re.findall(r"[A-Za-z_][\w-]*", gist):
-        was_long = Feature("form", name, forms.LONG).key in everything
-        was_given = Feature("path", name).key in everything
-        if was_long or (name in _BULKY_NAMES and not was_given and not worked):
+        if worked.had(Feature("form", name, forms.LONG)) or (name in _BULKY_NAMES and not worked):
             return str(name)
     return ""
 

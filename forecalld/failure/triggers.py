@@ -55,19 +55,41 @@ class Trigger(NamedTuple):
     is_stated: bool
 
 
-class Worked(NamedTuple):
-    """The calls of one tool that worked in one conversation, as the keys of their features."""
+class Use(NamedTuple):
+    """The calls of one tool, or of one of its operations, in one conversation."""
 
+    conversation: str
+    operation: str
     at: float
+    # The keys of the features of the calls that worked, and of the paths that all of those had.
+    # Both are empty where none worked.
     ever: str
-    # The paths that every one of those calls had.
     always: str
 
+
+class Successes:
+    """The conversations in which a tool worked. Each of its pitfalls asks about the same ones."""
+
+    def __init__(self, worked: Sequence[Use] = ()) -> None:
+        self._worked = worked
+        # A conversation has each key once at most, so counting keys counts conversations.
+        self._keys = " ".join([one.ever for one in worked])
+
+    def __len__(self) -> int:
+        return len(self._worked)
+
+    def after(self, at: float) -> "Successes":
+        return Successes([one for one in self._worked if one.at > at])
+
     def had(self, feature: Feature) -> bool:
+        return bool(self.count(feature)) if feature.kind == "missing" else feature.key in self._keys
+
+    def count(self, feature: Feature) -> int:
+        """The conversations in which a call worked with this feature."""
         if feature.kind != "missing":
-            return _key(feature) in self.ever
+            return self._keys.count(feature.key)
         parent, present = _keys_around(feature.path)
-        return parent in self.ever and present not in self.always
+        return sum([present not in one.always and parent in one.ever for one in self._worked])
 
 
 @lru_cache(maxsize=1024)
@@ -137,14 +159,11 @@ class Episode(NamedTuple):
     named: Sequence[Feature]
 
 
-def find_triggers(
-    episodes: Sequence[Episode], worked: Sequence[Worked], gist: str
-) -> list[Trigger]:
+def find_triggers(episodes: Sequence[Episode], worked: Successes, gist: str) -> list[Trigger]:
     """The best first. Those that are not stated still let the guard recognise a call."""
-    everything = " ".join(one.ever for one in worked)
     named = Counter(feature for episode in episodes for feature in set(episode.named))
     failed = Counter(feature for episode in episodes for feature in episode.features)
-    for feature in _missing(episodes[0].features, gist, everything):
+    for feature in _missing(episodes[0].features, gist, worked):
         failed[feature] = named[feature] = sum(has(one.features, feature) for one in episodes)
     latest_call = [one for one in episodes[0].features if one.kind == "call"]
     found = [
@@ -152,7 +171,7 @@ def find_triggers(
         for feature, count in failed.items()
         if (count > 1 or feature in named or feature in latest_call)
         and not is_safeguard(feature.path)
-        and mostly_fails(count, _times_worked(feature, worked, everything))
+        and mostly_fails(count, worked.count(feature))
     ]
     common = [one for one in found if one.kind != "call" and failed[one] == len(episodes)]
     # An argument, its type and its value are one explanation, and two words are two.
@@ -164,12 +183,12 @@ def find_triggers(
     def is_stated(feature: Feature) -> bool:
         if 2 * named[feature] < failed[feature]:
             # A type or a form is to blame only if the argument has worked in another.
-            has_worked = Feature("path", feature.path).key in everything
+            has_worked = worked.had(Feature("path", feature.path))
             is_vague = feature.kind in ("type", "form") and (
                 not has_worked or feature.detail.endswith(" case")
             )
             return is_sure and feature in common and not is_vague
-        return _explains(feature, failed[feature], gist, everything)
+        return _explains(feature, failed[feature], gist, worked)
 
     triggers = [Trigger(one, failed[one], is_stated(one)) for one in found]
     triggers.sort(key=lambda one: (not one.is_stated, -one.failed, _KINDS.index(one.feature.kind)))
@@ -179,11 +198,11 @@ def find_triggers(
     return [*triggers[:MAX_TRIGGERS], *rest]
 
 
-def _lacked_shortening(episodes: Sequence[Episode], worked: Sequence[Worked]) -> Iterator[Trigger]:
+def _lacked_shortening(episodes: Sequence[Episode], worked: Successes) -> Iterator[Trigger]:
     """Arguments that no call with too large a result had, and that others have worked with."""
     for path in _paths_to(_SHORTENING, episodes[0].features):
         missing = Feature("missing", path)
-        worked_with = sum(one.had(Feature("path", path)) for one in worked)
+        worked_with = worked.had(Feature("path", path))
         if worked_with and all(has(one.features, missing) for one in episodes):
             yield Trigger(missing, len(episodes), is_stated=False)
 
@@ -195,36 +214,30 @@ def _paths_to(names: Iterable[str], features: Sequence[Feature]) -> Iterator[str
         yield from (name, *(f"{holder}.{name}" for holder in holders))
 
 
-def _missing(features: Sequence[Feature], gist: str, everything: str) -> Iterator[Feature]:
+def _missing(features: Sequence[Feature], gist: str, worked: Successes) -> Iterator[Feature]:
     """The arguments that the error asks for, wherever calls that worked have had them."""
     if not asks_for_argument(gist):
         return
     for path in _paths_to(dict.fromkeys(re.findall(r"[A-Za-z_][\w-]*", gist)), features):
         present = Feature("path", path)
-        if present.key in everything and present not in features:
+        if worked.had(present) and present not in features:
             yield Feature("missing", path)
 
 
-def _explains(feature: Feature, failed: int, gist: str, everything: str) -> bool:
+def _explains(feature: Feature, failed: int, gist: str, worked: Successes) -> bool:
     """An error that names an argument does not say what about it was wrong."""
     if feature.kind in ("missing", "value", "word"):
         return True
     if feature.kind == "path":
-        return refuses_argument(gist) and bool(everything)
+        return refuses_argument(gist) and bool(worked)
     if feature.detail in (forms.UPPER_CASE, forms.LOWER_CASE):
         other = forms.UPPER_CASE if feature.detail == forms.LOWER_CASE else forms.LOWER_CASE
-        return failed > 1 and feature._replace(detail=other).key in everything
+        return failed > 1 and worked.had(feature._replace(detail=other))
     if feature.kind == "type":
         others = (feature._replace(detail=name) for name in (*TYPES, JSON_STRING))
-        return failed > 1 and any(one != feature and one.key in everything for one in others)
+        return failed > 1 and any(one != feature and worked.had(one) for one in others)
     # Its form is to blame only if the argument has worked in another.
-    return failed > 1 and Feature("path", feature.path).key in everything
-
-
-def _times_worked(feature: Feature, worked: Sequence[Worked], everything: str) -> int:
-    if feature.kind == "missing":
-        return sum(one.had(feature) for one in worked)
-    return everything.count(feature.key)
+    return failed > 1 and worked.had(Feature("path", feature.path))
 
 
 def mostly_fails(failed: float, worked: int) -> bool:

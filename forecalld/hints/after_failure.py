@@ -15,6 +15,7 @@ from forecalld.hints.wording import Hint, Told
 from forecalld.kb import lookup
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.pitfall_reader import PitfallReader
+from forecalld.kb.store import groups
 
 MAX_HINT_CHARS = 600
 MAX_WORKAROUNDS = 2
@@ -118,7 +119,7 @@ def _stop(
 
 def _trigger_is_news(reader: PitfallReader, pitfall: Pitfall, call: Observation) -> bool:
     """This call has it, and the error that the agent has just read does not point at it."""
-    stated = [one.feature for one in reader.standing_triggers(pitfall.group) if one.is_stated]
+    stated = [one.feature for one in reader.stated_triggers(pitfall.group)]
     if not (pitfall.trigger and stated):
         return False
     is_named = naming.is_named_in(name_of(stated[0].path), call.text)
@@ -137,6 +138,8 @@ def _has_never_worked(reader: PitfallReader, pitfall: Pitfall) -> bool:
 def _could_find(reader: PitfallReader, call: Observation) -> bool:
     """A note on a failure that only reads alike may still help. A learned fix would be a guess."""
     cause = cause_of(call)
+    if not groups.helped(reader.db, cause.target, limit=1):
+        return False
     matches, _ = lookup.for_failure(reader.db, cause.target, cause, reader.now)
     return any(
         record.workaround.text and not record.faded(reader.now)

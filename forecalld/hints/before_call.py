@@ -56,14 +56,14 @@ def for_server(
 ) -> Hint:
     """For a server's first answer to an agent that loads no tools: its likeliest ones."""
     db, key = reader.db, uses.server_key(server, identity)
-    used = uses.of_server(db, key)
-    met = episodes.met_by_server(db, key, project, since=used[-1].at if used else 0.0)
+    conversations, since = uses.of_server(db, key)
+    met = episodes.met_by_server(db, key, project, since)
     commonest = sorted(met, key=lambda one: (met[one].in_project, met[one].conversations))
     weights = Counter[str]()
     for group in groups.read_many(db, commonest[-lasting.MAX_CANDIDATES :]):
         if not is_ignored(group):
             weights[group.tool] += met[group.id].conversations
-    least = LIKELY_SHARE * len({use.conversation for use in used})
+    least = LIKELY_SHARE * conversations
     tools = [tool for tool, weight in weights.most_common() if weight >= least]
     unmet = groups.unmet_of_server(db, alias_key(server), identity, lasting.MAX_CANDIDATES)
     tools += [group.tool for group in unmet if not is_ignored(group)]

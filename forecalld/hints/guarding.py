@@ -71,7 +71,7 @@ def _repair(
                 continue
             held = episodes.marks_of(reader.db, pitfall.group.id).count(episodes.held_mark(fix.id))
             worked = reader.worked(pitfall.group)
-            if held < PROVEN_AFTER or any(one.had(f) for one in worked for f in forms if f):
+            if held < PROVEN_AFTER or any(worked.had(form) for form in forms if form):
                 continue
             repaired = copy.deepcopy(dict(arguments))
             if all(_apply(step, repaired) for step in steps):

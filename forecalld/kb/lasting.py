@@ -9,12 +9,12 @@ from forecalld.failure.gist import has_lost_ending
 from forecalld.failure.nature import Nature, asks_for_argument
 from forecalld.failure.sayable import PROVEN_AFTER, cut_short_argument, faulty_form
 from forecalld.failure.steps import WAITED
-from forecalld.failure.triggers import Feature, Worked
+from forecalld.failure.triggers import Feature, Successes
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.pitfall_reader import PitfallReader
-from forecalld.kb.store import episodes, groups, uses
+from forecalld.kb.store import episodes, groups
 from forecalld.kb.store.episodes import Met
-from forecalld.kb.store.uses import Use
+from forecalld.kb.store.uses import ToolUses
 
 # An error that does not read as a rule is told once this share of conversations has met it.
 COMMON_SHARE = 0.15
@@ -55,8 +55,7 @@ def of_tool(reader: PitfallReader, target: ServerTool, project: str) -> list[Las
     """The likeliest first."""
     db, server = reader.db, target.identities[0] if target.identities else target.alias
     used = reader.uses_of(server, target.tool)
-    since = used[-1].at if len(used) == uses.WINDOW else 0.0
-    met = episodes.met_by_tool(db, server, target.tool, project, since)
+    met = episodes.met_by_tool(db, server, target.tool, project, used.window_start)
     commonest = sorted(met, key=lambda one: (met[one].conversations, met[one].last_at))
     ids = [*commonest[-MAX_CANDIDATES:], *groups.helped(db, target, MAX_UNMET)]
     found = {group.id: group for group in groups.read_many(db, list(dict.fromkeys(ids)))}
@@ -69,19 +68,18 @@ def of_tool(reader: PitfallReader, target: ServerTool, project: str) -> list[Las
 
 
 def _lasting(
-    reader: PitfallReader, pitfalls: Sequence[Pitfall], met: dict[str, Met], used: Sequence[Use]
+    reader: PitfallReader, pitfalls: Sequence[Pitfall], met: dict[str, Met], used: ToolUses
 ) -> Iterator[Lasting]:
-    conversations = uses.conversations_in(used)
     for pitfall in pitfalls:
         group, proven = pitfall.group, proven_workarounds(pitfall)
         here = met.get(group.id) or _met_elsewhere(pitfall)
         # A team's count includes this machine's.
         count = max(here.conversations, group.heard_conversations, 1)
-        of_operation = [use for use in used if use.operation == group.operation]
-        one = Lasting(pitfall, count, max(len(of_operation), count), here.in_project, proven)
+        of_operation = used.by_operation[group.operation]
+        one = Lasting(pitfall, count, max(of_operation, count), here.in_project, proven)
         has_note = any(not workaround.steps for workaround in proven)
         if has_note or (
-            _lasts(reader, one, conversations) and not _has_retired(reader, one, here, used)
+            _lasts(reader, one, used.conversations) and not _has_retired(reader, one, here, used)
         ):
             yield one._replace(shortening=_shortening(reader, pitfall))
 
@@ -91,7 +89,7 @@ def _shortening(reader: PitfallReader, pitfall: Pitfall) -> tuple[str, int] | No
         return None
     worked, stored = reader.worked(pitfall.group), episodes.triggers_of(pitfall.group)
     lacked = [one.feature.path for one in stored if one.feature.kind == "missing"]
-    counts = [(path, sum(one.had(Feature("path", path)) for one in worked)) for path in lacked]
+    counts = [(path, worked.count(Feature("path", path))) for path in lacked]
     return max((one for one in counts if one[1] >= PROVEN_AFTER), key=itemgetter(1), default=None)
 
 
@@ -126,33 +124,35 @@ def _lasts(reader: PitfallReader, one: Lasting, tool_used: int) -> bool:
         # A rule that has lost its ending may no longer say what to do.
         is_whole_rule = pitfall.nature is Nature.RULE and not has_lost_ending(pitfall.gist)
         return not is_cut_short and (is_whole_rule or one.met > 1)
-    recurs = any(each.is_stated and each.failed > 1 for each in reader.standing_triggers(group))
+    recurs = any(each.failed > 1 for each in reader.stated_triggers(group))
     if pitfall.nature is Nature.ONE_OFF:
         return recurs and one.met >= COMMON_SHARE * tool_used
     return one.met > 1 and (recurs or one.met >= COMMON_SHARE * one.used)
 
 
-def _has_retired(reader: PitfallReader, one: Lasting, met: Met, used: Sequence[Use]) -> bool:
-    since_last = uses.conversations_in(use for use in used if use.at > met.last_at)
-    is_omission = asks_for_argument(one.pitfall.group.gist)
-    patience = RETIRE_OMISSION_AFTER if is_omission else RETIRE_SINGLE_AFTER
-    if one.met == 1 and since_last >= patience:
-        return True
+def _has_retired(reader: PitfallReader, one: Lasting, met: Met, used: ToolUses) -> bool:
+    if one.met == 1:
+        is_omission = asks_for_argument(one.pitfall.group.gist)
+        patience = RETIRE_OMISSION_AFTER if is_omission else RETIRE_SINGLE_AFTER
+        if used.conversations_after(met.last_at) >= patience:
+            return True
     # Failures that were counted elsewhere are a share only of the calls made here since.
     counted_here = one.pitfall.group.conversations > 0
-    if one.met < RETIRE_BELOW_SHARE * (uses.conversations_in(used) if counted_here else since_last):
+    conversations = used.conversations if counted_here else used.conversations_after(met.last_at)
+    if one.met < RETIRE_BELOW_SHARE * conversations:
         return True
     worked = reader.worked(one.pitfall.group)
-    later = [each for each in worked if each.at > met.last_at]
+    later = worked.after(met.last_at)
     # Where a tool had never worked and the error blames nothing in the call, any success counts.
     if one.pitfall.nature is Nature.UNCLEAR and len(later) == len(worked) >= RETIRE_AFTER_WORKED:
         return not one.workarounds or _has_worked_since(one.pitfall, later)
     return _has_worked_since(one.pitfall, later)
 
 
-def _has_worked_since(pitfall: Pitfall, later: Sequence[Worked]) -> bool:
-    counts = (sum(one.had(feature) for one in later) for feature in _failing_call(pitfall))
-    return any(count >= RETIRE_AFTER_WORKED for count in counts)
+def _has_worked_since(pitfall: Pitfall, later: Successes) -> bool:
+    if len(later) < RETIRE_AFTER_WORKED:
+        return False
+    return any(later.count(feature) >= RETIRE_AFTER_WORKED for feature in _failing_call(pitfall))
 
 
 def _failing_call(pitfall: Pitfall) -> list[Feature]:

@@ -18,7 +18,7 @@ from forecalld.failure.steps import (
     quoted,
     shown_name,
 )
-from forecalld.failure.triggers import Feature, Trigger, Worked
+from forecalld.failure.triggers import Feature, Successes, Trigger
 from forecalld.kb import bans
 from forecalld.kb.audience import Audience
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
@@ -26,7 +26,7 @@ from forecalld.kb.record import Record, ranked
 from forecalld.kb.store import episodes, records, uses, values
 from forecalld.kb.store.bans import Ban, binding
 from forecalld.kb.store.groups import Group
-from forecalld.kb.store.uses import Use
+from forecalld.kb.store.uses import ToolUses
 from forecalld.storage.database import Sql
 from redaction.names import words_of
 
@@ -42,8 +42,7 @@ class PitfallReader:
     def __init__(self, db: Sql, now: float, audience: Audience | None = None) -> None:
         """With an audience, it gives only what that may be told, and its key's bans hold."""
         self.db, self.now, self.audience = db, now, audience
-        self._uses: dict[tuple[str, str], list[Use]] = {}
-        self._worked: dict[tuple[str, str, str], list[Worked]] = {}
+        self._uses: dict[tuple[str, str], ToolUses] = {}
 
     @cached_property
     def bans(self) -> list[Ban]:
@@ -52,17 +51,13 @@ class PitfallReader:
     def is_banned(self, group: Group, record: Record | None = None) -> bool:
         return any(bans.covers(ban, group, record) for ban in self.bans)
 
-    def uses_of(self, server_key: str, tool: str) -> list[Use]:
+    def uses_of(self, server_key: str, tool: str) -> ToolUses:
         if (server_key, tool) not in self._uses:
             self._uses[server_key, tool] = uses.of_tool(self.db, server_key, tool)
         return self._uses[server_key, tool]
 
-    def worked(self, group: Group) -> list[Worked]:
-        key = (group.server_key, group.tool, group.operation)
-        if key not in self._worked:
-            used = self.uses_of(group.server_key, group.tool)
-            self._worked[key] = uses.worked_in(used, group.operation)
-        return self._worked[key]
+    def worked(self, group: Group) -> Successes:
+        return self.uses_of(group.server_key, group.tool).worked(group.operation)
 
     def read(self, found: Sequence[Group]) -> list[Pitfall]:
         """For telling agents, and so without what is banned or disputed."""
@@ -77,7 +72,7 @@ class PitfallReader:
         if self.audience:
             group, known = self.audience.see(group, known)
         known = ranked(known, self.now)
-        stated = [one for one in self.standing_triggers(group) if one.is_stated]
+        stated = self.stated_triggers(group)
         has_values = (
             group.operation
             or any(record.workaround.holds_values for record in known)
@@ -97,19 +92,25 @@ class PitfallReader:
         )
 
     def standing_triggers(self, group: Group) -> list[Trigger]:
+        return self._standing(group, episodes.triggers_of(group))
+
+    def stated_triggers(self, group: Group) -> list[Trigger]:
+        """Those of the standing triggers that may be told."""
+        return self._standing(group, [one for one in episodes.triggers_of(group) if one.is_stated])
+
+    def _standing(self, group: Group, stored: list[Trigger]) -> list[Trigger]:
         """Calls may have worked with a trigger since it was found."""
-        stored = episodes.triggers_of(group)
-        worked = self.worked(group) if stored else []
+        worked = self.worked(group) if stored else Successes()
         # A trigger's failures were counted among the group's latest episodes alone.
         scale = max(1.0, group.conversations / episodes.COMPARED)
         return [
             one
             for one in stored
-            if triggers.mostly_fails(one.failed * scale, sum(w.had(one.feature) for w in worked))
+            if triggers.mostly_fails(one.failed * scale, worked.count(one.feature))
         ]
 
     def _rated(self, group: Group, record: Record, spellings: Spellings) -> RatedWorkaround:
-        used = self.uses_of(group.server_key, group.tool) if record.workaround.steps else ()
+        used = self.uses_of(group.server_key, group.tool) if record.workaround.steps else ToolUses()
         found = rated(group, record, self.now, used, spellings)
         if self.is_banned(group, record):
             return replace(found, told_as="", told_steps=(), banned=True)
@@ -117,13 +118,15 @@ class PitfallReader:
 
 
 def rated(
-    group: Group, record: Record, now: float, used: Sequence[Use], spellings: Spellings
+    group: Group, record: Record, now: float, used: ToolUses, spellings: Spellings
 ) -> RatedWorkaround:
     workaround, evidence = record.workaround, record.evidence
     text, told_steps = workaround.text, _told_steps(group, record, used, spellings)
     if workaround.steps:
         text = describe(workaround.steps, workaround.wait_seconds, spellings)
-        told_as = describe(told_steps, workaround.wait_seconds, spellings) if told_steps else ""
+        told_as = text
+        if told_steps != workaround.steps:
+            told_as = describe(told_steps, workaround.wait_seconds, spellings) if told_steps else ""
     else:
         # A person answers for their own note. An agent's may be a way round a safeguard.
         told_as = "" if workaround.source != "added" and mentions_safeguard(text) else text
@@ -144,7 +147,7 @@ def rated(
     )
 
 
-def _told_steps(group: Group, record: Record, used: Sequence[Use], spellings: Spellings) -> Steps:
+def _told_steps(group: Group, record: Record, used: ToolUses, spellings: Spellings) -> Steps:
     steps, evidence = record.workaround.steps, record.evidence
     if not steps or (record.workaround.holds_values and not spellings):
         return ()
@@ -152,9 +155,9 @@ def _told_steps(group: Group, record: Record, used: Sequence[Use], spellings: Sp
         return ()
     if any(_is_a_guess(step, group, evidence.held, spellings) for step in steps):
         return ()
-    error, worked = group.text or group.gist, uses.worked_in(used, group.operation)
+    error, worked = group.text or group.gist, used.worked(group.operation)
     told = sayable_steps(steps, evidence.held, group.gist, error, worked)
-    if not group.operation and 2 * sum(bool(use.operation) for use in used) > len(used):
+    if not group.operation and used.mostly_name_an_operation:
         # It may be the fix of any one of this tool's operations.
         return tuple(step for step in told if not step.paths or is_named_in(step, error))
     return told

@@ -62,7 +62,9 @@ def latest(db: Sql, group_id: str) -> tuple[list[Episode], list[str]]:
     """The latest first, and how the error was worded in each."""
     sql = "SELECT features, wording FROM kb_episodes WHERE group_id = ? ORDER BY at DESC LIMIT ?"
     rows = db.query(sql, (group_id, COMPARED))
-    return [_decoded(features) for features, _ in rows], [wording for _, wording in rows]
+    # Agents tend to make the very same mistake.
+    decoded = {text: _decoded(text) for text in {features for features, _ in rows}}
+    return [decoded[features] for features, _ in rows], [wording for _, wording in rows]
 
 
 def mark_once(db: Sql, group_id: str, conversation: str, mark: str) -> bool:

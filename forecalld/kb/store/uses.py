@@ -1,11 +1,13 @@
 """Which conversations used each tool, and the features of their calls that worked."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from forecalld.failure.cause import alias_key
 from forecalld.failure.observation import Observation
-from forecalld.failure.triggers import Feature, Worked
+from forecalld.failure.triggers import Feature, Successes, Use
 from forecalld.storage.database import Sql
 
 # Advice is counted over a tool's latest conversations, so its cost does not grow with time.
@@ -13,15 +15,6 @@ WINDOW = 200
 WIDE_WINDOW = 400
 MAX_KEYS = 400
 _ROW = "server = ? AND tool = ? AND operation = ? AND conversation = ?"
-
-
-class Use(NamedTuple):
-    conversation: str
-    operation: str
-    at: float
-    # Both are empty where no call worked.
-    ever: str
-    always: str
 
 
 def server_key(server: str, identity: str) -> str:
@@ -53,20 +46,45 @@ def _with_success(ever: str, always: str, features: Sequence[Feature]) -> tuple[
     return " ".join(list(keys)[: 2 * MAX_KEYS]) or "-", " ".join(sorted(kept))
 
 
-def of_tool(db: Sql, server: str, tool: str) -> list[Use]:
-    """The latest first."""
+class ToolUses:
+    """A tool's latest uses. Each sum is worked out once, however many pitfalls ask for it."""
+
+    def __init__(self, latest_first: Sequence[Use] = ()) -> None:
+        self._uses = latest_first
+        self._worked: dict[str, Successes] = {}
+
+    @property
+    def window_start(self) -> float:
+        """Earlier uses are left out."""
+        return self._uses[-1].at if len(self._uses) == WINDOW else 0.0
+
+    @cached_property
+    def conversations(self) -> int:
+        return len({use.conversation for use in self._uses})
+
+    @cached_property
+    def by_operation(self) -> Counter[str]:
+        """Uses without an operation are under the empty name."""
+        return Counter([use.operation for use in self._uses])
+
+    @property
+    def mostly_name_an_operation(self) -> bool:
+        return 2 * self.by_operation[""] < len(self._uses)
+
+    def conversations_after(self, at: float) -> int:
+        return len({use.conversation for use in self._uses if use.at > at})
+
+    def worked(self, operation: str) -> Successes:
+        if operation not in self._worked:
+            mine = [use for use in self._uses if use.ever and use.operation == operation]
+            self._worked[operation] = Successes(mine)
+        return self._worked[operation]
+
+
+def of_tool(db: Sql, server: str, tool: str) -> ToolUses:
     sql = """SELECT conversation, operation, at, ever, always FROM kb_uses
         WHERE server = ? AND tool = ? ORDER BY at DESC LIMIT ?"""
-    return list(map(Use._make, db.query(sql, (server, tool, WINDOW))))
-
-
-def conversations_in(uses: Iterable[Use]) -> int:
-    return len({use.conversation for use in uses})
-
-
-def worked_in(uses: Sequence[Use], operation: str) -> list[Worked]:
-    mine = (use for use in uses if use.ever and use.operation == operation)
-    return [Worked(use.at, use.ever, use.always) for use in mine]
+    return ToolUses(list(map(Use._make, db.query(sql, (server, tool, WINDOW)))))
 
 
 class Caller(NamedTuple):
@@ -77,18 +95,18 @@ class Caller(NamedTuple):
 
 
 def in_project(db: Sql, project: str) -> list[Caller]:
-    return _callers(db, "project", project)
-
-
-def of_server(db: Sql, server: str) -> list[Caller]:
-    return _callers(db, "server", server)
-
-
-def _callers(db: Sql, column: str, value: str) -> list[Caller]:
     """The latest first, with an entry for each tool that a conversation used."""
-    sql = f"""SELECT conversation, at, client, server FROM kb_uses WHERE {column} = ?
+    sql = """SELECT conversation, at, client, server FROM kb_uses WHERE project = ?
         ORDER BY at DESC LIMIT ?"""
-    return list(map(Caller._make, db.query(sql, (value, WIDE_WINDOW))))
+    return list(map(Caller._make, db.query(sql, (project, WIDE_WINDOW))))
+
+
+def of_server(db: Sql, server: str) -> tuple[int, float]:
+    """The conversations among its latest uses, and when the first of those uses began."""
+    sql = """SELECT COUNT(DISTINCT conversation), MIN(at) FROM (
+        SELECT conversation, at FROM kb_uses WHERE server = ? ORDER BY at DESC LIMIT ?) AS latest"""
+    conversations, since = db.query(sql, (server, WIDE_WINDOW))[0]
+    return conversations, since or 0.0
 
 
 def crowded_tools(db: Sql, table: str) -> list[tuple[str, str]]:
