@@ -32,7 +32,7 @@ def utf16_length(text: str) -> int:
 
 
 def cut_utf16(text: str, units: int) -> str:
-    """The first `units` UTF-16 units, less half a surrogate pair."""
+    """The first `units` UTF-16 units, without half a surrogate pair."""
     if text.isascii():
         return text[:units]
     return (

@@ -7,6 +7,9 @@ from typing import Literal
 # The alias of our server in every client, and that of the optional search server.
 OUR_ALIAS = "forecall"
 SEARCH_ALIAS = "forecall-search"
+OUR_SERVERS = (OUR_ALIAS, SEARCH_ALIAS)
+# What the clients call a remote server's address in its entry.
+URL_KEYS = ("url", "httpUrl", "serverUrl")
 Role = Literal["sensor", "hint", "guard"]
 Syntax = Literal["a BOM", "a comment", "a trailing comma"]
 

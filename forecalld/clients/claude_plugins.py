@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from forecalld.clients.plugin import Plugin, entries_in, with_values
+from forecalld.clients.plugin import Plugin, entries_in, with_values, without_files
 from forecalld.files import json_in
 from forecalld.json_values import Json, items_of, table, text_of
 
@@ -24,7 +24,7 @@ def plugins(claude_folder: Path, settings: Sequence[Json], project: str) -> list
         # The register's first version has one copy of each plugin, and not a list.
         root = _root(items_of(installed, name) or [installed.get(name)], project)
         if not (os.path.isabs(root) and os.path.isdir(root)):
-            found.append(Plugin(name, is_on, {}, ("is enabled, but its files were not found",)))
+            found.append(without_files(name, is_on))
             continue
         manifest = Path(root, ".claude-plugin", "plugin.json")
         entries, unread = entries_in(Path(root), manifest)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from forecalld import paths
-from forecalld.clients.catalog import Client
+from forecalld.clients.catalog import URL_KEYS, Client
 from forecalld.clients.documents import read_text
 from forecalld.clients.servers import Server, server_from
 from forecalld.clients.variables import PROJECT_NAMES, Variables, name_in
@@ -77,7 +77,7 @@ def _within(project: str, path: str) -> str:
 
 
 def _remote_obstacles(client: Client, entry: Json, variables: Variables) -> Iterator[str]:
-    texts = [text_of(entry, "url", "httpUrl", "serverUrl")]
+    texts = [text_of(entry, *URL_KEYS)]
     texts += map(str, table(entry, client.headers_key).values())
     if needed := [one for text in texts for one in variables.unfilled(text)]:
         yield _lacking(client, needed)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from forecalld.clients.launch import read_env_file
-from forecalld.clients.plugin import Plugin, entries_in, with_values
+from forecalld.clients.plugin import Plugin, entries_in, with_values, without_files
 from forecalld.files import json_in
 from forecalld.json_values import Json, items_of, table, text_of
 
@@ -23,7 +23,7 @@ def _codex_plugin(folder: Path, name: str, about: Json) -> Plugin:
     versions = (folder / "plugins" / "cache" / market / plugin).glob("*/")
     root = max(versions, key=_version_numbers, default=None)
     if root is None:
-        return Plugin(name, is_on, {}, ("is enabled, but its files were not found",))
+        return without_files(name, is_on)
     own, claudes = (root / place / "plugin.json" for place in (".codex-plugin", ".claude-plugin"))
     entries, unread = entries_in(root, own if os.path.exists(own) else claudes)
     for alias, entry in entries.items():

@@ -18,6 +18,10 @@ class Plugin(NamedTuple):
     unread: tuple[str, ...] = ()
 
 
+def without_files(name: str, is_on: bool) -> Plugin:
+    return Plugin(name, is_on, {}, ("is enabled, but its files were not found",))
+
+
 def entries_in(root: Path, manifest: Path) -> tuple[Json, tuple[str, ...]]:
     """Those of `.mcp.json` and of the manifest, which may hold them or name their files."""
     declared = table(json_in(manifest)).get("mcpServers", [])

@@ -4,12 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from forecalld.clients.catalog import CLIENTS
 from forecalld.clients.documents import read_document
 from forecalld.json_values import Json, items_of, table, text_of
 
-MANAGED_CLAUDE_SETTINGS = (
-    Path("/etc/claude-code/managed-settings.json"),
-    Path("/Library/Application Support/ClaudeCode/managed-settings.json"),
+MANAGED_CLAUDE_SETTINGS = tuple(
+    Path(folder, "managed-settings.json") for folder in CLIENTS["claude-code"].managed_folders
 )
 IsOff = Callable[[str], bool]
 

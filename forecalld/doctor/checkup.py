@@ -26,17 +26,17 @@ def check_all(names: list[str] | None) -> list[Check]:
 
 
 def _checks(names: list[str] | None) -> Iterator[Check]:
-    state, settings, unreadable = _own_files()
+    ledger, settings, unreadable = _own_files()
     yield from check_notes()
-    surveys = [survey(location) for location in known_locations(state, names)]
-    ours = [one for one in surveys if names or _is_set_up(one, state)]
-    if not ours and not state.kb and not state.search and not unreadable:
+    surveys = [survey(location) for location in known_locations(ledger, names)]
+    ours = [one for one in surveys if names or _is_set_up(one, ledger)]
+    if not ours and not ledger.kb and not ledger.search and not unreadable:
         yield from (failure("daemon", problem) for problem in machine.problems())
         yield from (failure(one.location.client.title, one.error) for one in surveys if one.error)
-        yield Check("setup", "Forecall is not set up", "run `forecall setup`")
+        yield Check("setup", "Forecall is not set up", RUN_SETUP)
         return
     yield from unreadable
-    hooked = any(one.parts.sensor or one.parts.hint for one in ours)
+    hooked = any(one.parts.has_hooks for one in ours)
     launcher = list(_check_launcher()) if hooked else []
     yield from launcher
     # Starting the daemon would make the folder again, and hide what happened.
@@ -46,36 +46,36 @@ def _checks(names: list[str] | None) -> Iterator[Check]:
     reachable = not launcher and any(not check.fix for check in daemon)
     for one in surveys:
         if one in ours or one.error:
-            yield from check_client(one, state.install_at(one.location), run_hooks=reachable)
+            yield from check_client(one, ledger.install_at(one.location), run_hooks=reachable)
         else:
             adding = f"forecall setup --client {one.location.client.option}"
             yield Check(one.location.client.title, f"not set up; `{adding}` would add it")
     if not ours:
         yield Check("clients", "note: none is set up, so no call reaches Forecall yet")
     if settings and has_folder:
-        yield _check_sensor(settings, ours, state)
+        yield _check_sensor(settings, ours, ledger)
         yield from _check_any_hook(settings, ours)
         yield from check_ignored(settings, ours)
     yield from check_kbs(ours, settings or Config())
 
 
 def _own_files() -> tuple[Ledger, Config | None, list[Check]]:
-    state = Ledger()
+    ledger = Ledger()
     settings = None
     unreadable = []
     try:
-        state = load()
+        ledger = load()
     except ForecallError as error:
         unreadable.append(failure("setup", error))
     try:
         settings = config.load()
     except ForecallError as error:
         unreadable.append(failure("daemon", error))
-    return state, settings, unreadable
+    return ledger, settings, unreadable
 
 
-def _is_set_up(found: ClientSurvey, state: Ledger) -> bool:
-    return found.parts != NOTHING or state.install_at(found.location) is not None
+def _is_set_up(found: ClientSurvey, ledger: Ledger) -> bool:
+    return found.parts != NOTHING or ledger.install_at(found.location) is not None
 
 
 def _check_launcher() -> Iterator[Check]:
@@ -104,7 +104,7 @@ def _check_daemon() -> Iterator[Check]:
 
 
 def _check_any_hook(settings: Config, ours: list[ClientSurvey]) -> Iterator[Check]:
-    hooked = [one for one in ours if one.parts.sensor or one.parts.hint]
+    hooked = [one for one in ours if one.parts.has_hooks]
     if hooked and not any(map(has_trusted_hook, hooked)):
         yield Check("hooks", "none can run, so nothing is recorded and no hint given", TRUST_THEM)
     elif settings.sensor.enabled and ours and all(map(_is_unobserved, ours)):
@@ -113,10 +113,10 @@ def _check_any_hook(settings: Config, ours: list[ClientSurvey]) -> Iterator[Chec
 
 
 def _is_unobserved(found: ClientSurvey) -> bool:
-    return not (found.location.client.hook_events or found.parts.wrap)
+    return found.location.client.needs_wrap and not found.parts.wrap
 
 
-def _check_sensor(settings: Config, ours: list[ClientSurvey], state: Ledger) -> Check:
+def _check_sensor(settings: Config, ours: list[ClientSurvey], ledger: Ledger) -> Check:
     if not settings.sensor.enabled:
         if any(one.parts.sensor for one in ours):
             message = "its hook is installed, but config.toml gives no consent to record"
@@ -126,7 +126,7 @@ def _check_sensor(settings: Config, ours: list[ClientSurvey], state: Ledger) -> 
     if settings.paused(time.time()):
         advice = ", advice too" if consent.is_advice_paused(settings, time.time()) else ""
         return Check("sensor", f"paused{advice}; `forecall resume` starts it again")
-    if settings.kb.local and state.kb == "remote":
+    if settings.kb.local and ledger.kb == "remote":
         return Check(
             "sensor",
             "it sends nothing: config.toml names no client that holds the key itself",

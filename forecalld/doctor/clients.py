@@ -47,7 +47,7 @@ def _wrapping(found: ClientSurvey, install: Install | None) -> Iterator[Check]:
         yield Check(client.title, f"the wrapping of {', '.join(broken)} is out of date", RUN_SETUP)
     elif aliases:
         yield Check(client.title, f"wrapped: {', '.join(aliases)}")
-    if bare := [one.alias for one in found.servers if not (one.is_wrapped or one.obstacle)]:
+    if bare := [one.alias for one in found.servers if one.awaits_wrapping]:
         yield Check(client.title, f"not wrapped yet: {', '.join(bare)}", advice=RUN_SETUP)
 
 

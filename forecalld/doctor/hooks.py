@@ -10,7 +10,7 @@ from forecalld.clients.locations import Location
 from forecalld.doctor.check import RUN_SETUP, Check, failure
 from forecalld.errors import ForecallError
 from forecalld.files import json_in
-from forecalld.json_values import Json, table
+from forecalld.json_values import Json, items_of, table
 from forecalld.setup import hooks, launcher
 from forecalld.setup.parts import ClientSurvey
 from forecalld.setup.state import Install
@@ -53,10 +53,9 @@ def _switched_off(location: Location, document: Json) -> Iterator[Check]:
         settings = location.servers.with_name(client.settings_name)
         file, document = paths.shown(settings), table(json_in(settings))
     gemini = table(document, "hooksConfig")
-    listed = gemini["disabled"] if isinstance(gemini.get("disabled"), list) else []
     if document.get("disableAllHooks") is True:
         yield Check(client.title, f"`disableAllHooks` is on in {file}", "turn it off")
-    if gemini.get("enabled") is False or OUR_ALIAS in listed:
+    if gemini.get("enabled") is False or OUR_ALIAS in items_of(gemini, "disabled"):
         yield Check(client.title, f"`hooksConfig` in {file} switches our hook off", "switch it on")
     features = table(read_document(location.servers), "features") if client.hooks_need_trust else {}
     if features.get("hooks", features.get("codex_hooks")) is False:

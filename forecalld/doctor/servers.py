@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from forecalld import config
-from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
+from forecalld.clients.catalog import OUR_SERVERS
 from forecalld.clients.inventory import take_inventory
 from forecalld.connect.dump_all import plan_jobs, run_jobs
 from forecalld.doctor.check import Check, failure
@@ -22,7 +22,7 @@ def check_servers(project: str, seconds: float, progress: Callable[[str], None])
     """A repository's own servers are started only where `project` names its folder."""
     settings = config.load()
     inventory = take_inventory(project)
-    theirs = [one for one in inventory.servers if one.alias not in (OUR_ALIAS, SEARCH_ALIAS)]
+    theirs = [one for one in inventory.servers if one.alias not in OUR_SERVERS]
     failed: list[tuple[str, str, ForecallError]] = []
     with TemporaryDirectory(prefix="forecall-") as folder:
         jobs = plan_jobs(theirs, Path(folder), project)

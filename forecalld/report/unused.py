@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from forecalld import paths
-from forecalld.clients.catalog import CLIENTS, OUR_ALIAS, SEARCH_ALIAS
+from forecalld.clients.catalog import CLIENTS, OUR_SERVERS
 from forecalld.clients.inventory import take_inventory
 from forecalld.clients.servers import Server
 from forecalld.config import Config
@@ -37,7 +37,7 @@ def configured_servers(
         on_error(error)
     entries = defaultdict(list)
     for server in inventory.servers:
-        if server.alias not in (OUR_ALIAS, SEARCH_ALIAS):
+        if server.alias not in OUR_SERVERS:
             entries[server.alias].append(server)
     return {alias: _summed_up(entries[alias], config) for alias in sorted(entries)}
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
+from forecalld.clients.catalog import OUR_SERVERS, SEARCH_ALIAS
 from forecalld.clients.events import copilot
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.events.payloads import without_prefix
@@ -17,7 +17,7 @@ from forecalld.sensor.tool_names import Keeps, ToolNames
 from forecalld.storage.database import Sql
 
 UNKNOWN_SERVER = aliases.UNKNOWN_SERVER
-OUR_ALIASES = (OUR_ALIAS, SEARCH_ALIAS, SEARCH_ALIAS.replace("-", "_"))
+OUR_ALIASES = (*OUR_SERVERS, SEARCH_ALIAS.replace("-", "_"))
 OUR_TOOLS = ("kb_lookup", "kb_report", "kb_confirm", "kb_dispute")
 REMEMBERED_SERVERS = 64
 REMEMBERED_TOOLS = 2000

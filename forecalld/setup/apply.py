@@ -37,28 +37,28 @@ KEY_MASK = "********"
 _AGENT_KEY = r"fc_agent_[A-Za-z0-9]+"
 
 
-def carry_out(plans: list[ClientPlan], state: Ledger, on_error: OnError) -> list[ClientPlan]:
+def carry_out(plans: list[ClientPlan], ledger: Ledger, on_error: OnError) -> list[ClientPlan]:
     """Gives those that were made in full. One client's failure does not stop the next."""
     done = []
     for plan in plans:
         try:
             for change in plan.changes:
-                apply(change, state)
+                apply(change, ledger)
         except ForecallError as error:
             on_error(client_error(plan.location, error))
             continue
         if plan.whole:
-            record(plan.location, plan.parts, state)
+            record(plan.location, plan.parts, ledger)
             done.append(plan)
     return done
 
 
-def remove_drafts(state: Ledger) -> None:
+def remove_drafts(ledger: Ledger) -> None:
     """A setup that was killed may have left the draft of a file, with the key in it, and its lock.
 
     Only one setup runs at a time, so a lock that is marked as ours has no holder.
     """
-    locations = known_locations(state)
+    locations = known_locations(ledger)
     for lock in (_lock_of(one.servers) for one in locations if one.client.locks_servers_file):
         with suppress(OSError):
             if lock.stat().st_mtime_ns % 10**9 == OUR_LOCK_NANOSECONDS:
@@ -118,20 +118,20 @@ def masked(text: str, keys: Iterable[str]) -> str:
     return re.sub("|".join([*ours, _AGENT_KEY]), KEY_MASK, text)
 
 
-def _written(change: Change, state: Ledger) -> bool:
+def _written(change: Change, ledger: Ledger) -> bool:
     """False if someone else wrote the file before or right after us."""
     file, stays = change.file, has_ours(change, change.new)
-    original = state.original_of(file)
+    original = ledger.original_of(file)
     if stays and (original is None or not has_ours(change, change.old)):
         backup = None if change.old is None else masked(change.old, change.keys())
-        original = state.keep_original(file, backup)
+        original = ledger.keep_original(file, backup)
     if original and change.may_wrap and change.parts.wrap:
         before, _ = change.documents()
         client = change.location.client
         original.without_args = wrapping.lacking_args(before, client, original.without_args)
     mode = _new_mode(change, original or Original())
     # Saved first, so that whatever a crash leaves behind can still be undone.
-    state.save()
+    ledger.save()
     if read_text(file) != change.old:
         return False
     if change.new is None:
@@ -139,7 +139,7 @@ def _written(change: Change, state: Ledger) -> bool:
     else:
         write_atomically(file, encoded(change.new), mode)
     if not stays:
-        state.forget_original(file)
+        ledger.forget_original(file)
     return read_text(file) == change.new
 
 

@@ -57,7 +57,7 @@ class Installed:
         """None until the user has chosen."""
         if self.ledger.hint is not None:
             return self.ledger.hint
-        hooked = [one.parts.hint for one in self.surveys if one.parts.hint or one.parts.sensor]
+        hooked = [one.parts.hint for one in self.surveys if one.parts.has_hooks]
         return any(hooked) if hooked else None
 
 
@@ -104,7 +104,8 @@ def parts_for(survey: ClientSurvey, options: Options, installed: Installed) -> P
         still_wrapped = survey.parts.wrap and options.wrap is not False
         return replace(survey.parts, search=search, wrap=still_wrapped)
     sensor, hint = _installed_hooks(survey, installed)
-    sensor, hint = sensor or options.sensor, hint if options.hint is None else options.hint
+    sensor = sensor or options.sensor
+    hint = hint if options.hint is None else options.hint
     client = survey.location.client
     parts = Parts(
         kb,
@@ -170,12 +171,12 @@ def _kb_entry(survey: ClientSurvey, options: Options, installed: Installed) -> E
 
 
 def _search_entry(survey: ClientSurvey, options: Options, installed: Installed) -> Entry | None:
-    old, state = survey.parts.search, installed.ledger
-    install = state.install_at(survey.location)
-    inherited = state.search and (install is None or install.search)
+    old, ledger = survey.parts.search, installed.ledger
+    install = ledger.install_at(survey.location)
+    inherited = ledger.search and (install is None or install.search)
     if not (options.search or old or inherited):
         return None
-    server = options.search_server or ("" if old else state.search_server)
+    server = options.search_server or ("" if old else ledger.search_server)
     return entries.search_entry(survey.location.client, old, server)
 
 
@@ -186,7 +187,7 @@ def note_search(options: Options, notes: Ledger) -> None:
 
 def _installed_hooks(survey: ClientSurvey, installed: Installed) -> tuple[bool, bool]:
     """The sensor and the hint as they are, or were left, or as the other clients have them."""
-    if survey.parts.sensor or survey.parts.hint:
+    if survey.parts.has_hooks:
         return survey.parts.sensor, survey.parts.hint
     install = installed.ledger.install_at(survey.location)
     if install and install.kb:

@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from forecalld.clients.catalog import Client
+from forecalld.clients.catalog import URL_KEYS, Client
 from forecalld.clients.servers import OLD_HEADER_VARIABLE, KbAccess, access_from
-from forecalld.json_values import table
+from forecalld.json_values import items_of, table
 from forecalld.net.addresses import HOSTED_MCP_URL, KEY_VARIABLE, URL_VARIABLE
 from forecalld.setup import json_edit, toml_edit
 from forecalld.setup.lines import CannotEdit
@@ -15,7 +15,6 @@ from forecalld.setup.program import forecall_command, forecall_environment
 
 Entry = dict[str, Any]
 SEARCH_SERVER_VARIABLE = "TOOL_SEARCH_SERVER_URL"
-URL_KEYS = ("url", "httpUrl", "serverUrl")
 _HEADER_KEYS = ("headers", "http_headers")
 # How a server is reached. Any other field of our entry is the user's, and survives an update.
 _TRANSPORT_KEYS = {*URL_KEYS, *_HEADER_KEYS, "type", "command", "args", "env"}
@@ -49,7 +48,8 @@ def search_entry(client: Client, old: Entry | None, server: str) -> Entry:
     """For that Tool Search service. With "" it searches as it did, and a new one locally."""
     remote = bool(server) or has_option(old, "--remote")
     env = {SEARCH_SERVER_VARIABLE: server} if server else {}
-    return _stdio_entry(client, ["--search", *["--remote"] * remote], env, old)
+    options = ["--search", "--remote"] if remote else ["--search"]
+    return _stdio_entry(client, options, env, old)
 
 
 def access_of(client: Client, entry: Entry | None) -> KbAccess | None:
@@ -115,5 +115,5 @@ def _users_fields(old: Entry | None) -> Entry:
 
 
 def _words(entry: Entry) -> list[str]:
-    arguments = entry["args"] if isinstance(entry.get("args"), list) else []
-    return [word for word in (entry.get("command"), *arguments) if isinstance(word, str)]
+    words = (entry.get("command"), *items_of(entry, "args"))
+    return [word for word in words if isinstance(word, str)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from forecalld.clients import jsonc
 from forecalld.clients.catalog import Client, HookEvent
-from forecalld.json_values import table
+from forecalld.json_values import items_of, table
 from forecalld.setup import json_edit
 from forecalld.setup.json_edit import Keys
 from forecalld.setup.launcher import hook_fields
@@ -31,6 +31,11 @@ class Hook:
     @property
     def event(self) -> str:
         return str(self.keys[1])
+
+    @property
+    def item_keys(self) -> Keys:
+        """Its item in the event's list, which is either its group or the hook itself."""
+        return self.keys[:3]
 
     @property
     def old(self) -> bool:
@@ -59,8 +64,10 @@ def our_hooks(document: dict[str, Any]) -> list[Hook]:
 
 
 def _hook_at(document: dict[str, Any], keys: Keys, command: str) -> Hook:
-    item = document["hooks"][keys[1]][keys[2]]
-    return Hook(keys, command, item.get("matcher"), len(keys) > 3 and len(item["hooks"]) > 1)
+    _, event, index, *in_group = keys
+    item = document["hooks"][event][index]
+    shares_group = bool(in_group) and len(item["hooks"]) > 1
+    return Hook(keys, command, item.get("matcher"), shares_group)
 
 
 def has_stale_matcher(hook: Hook, client: Client, *, hint: bool) -> bool:
@@ -95,7 +102,7 @@ def set_hooks(
         for key, value in fields.items():
             text = json_edit.put(text, (*hook.keys, key), value)
         if hook in stale:
-            text = json_edit.put(text, (*hook.keys[:3], "matcher"), events[hook.event].matcher)
+            text = json_edit.put(text, (*hook.item_keys, "matcher"), events[hook.event].matcher)
     for name, event in events.items():
         if name not in kept:
             text = _appended(text, client, event, fields)
@@ -106,11 +113,11 @@ def set_hooks(
 
 
 def _all_hooks(document: dict[str, Any]) -> Iterator[tuple[Keys, object]]:
-    for event, items in table(document, "hooks").items():
-        for index, item in enumerate(items if isinstance(items, list) else []):
+    events = table(document, "hooks")
+    for event in events:
+        for index, item in enumerate(items_of(events, event)):
             yield ("hooks", event, index), item
-            group = table(item).get("hooks")
-            for place, hook in enumerate(group if isinstance(group, list) else []):
+            for place, hook in enumerate(items_of(item, "hooks")):
                 yield ("hooks", event, index, "hooks", place), hook
 
 
@@ -122,16 +129,15 @@ def _appended(text: str, client: Client, event: HookEvent, fields: dict[str, str
     hook = {**client.hook_fields, **fields}
     matcher = {"matcher": event.matcher} if event.matcher else {}
     item = {**matcher, "hooks": [hook]} if client.grouped_hooks else {**hook, **matcher}
-    items = table(document, "hooks").get(event.name)
-    position = len(items) if isinstance(items, list) else 0
+    position = len(items_of(table(document, "hooks"), event.name))
     return json_edit.put(text, ("hooks", event.name, position), item)
 
 
 def _without(text: str, hook: Hook, original: str) -> str:
-    item = jsonc.loads(text)["hooks"][hook.event][hook.keys[2]]
-    shares_its_group = len(hook.keys) > 3 and len(item["hooks"]) > 1
-    text = json_edit.remove(text, hook.keys if shares_its_group else hook.keys[:3])
-    return json_edit.prune(text, hook.keys[:2], original)
+    # Others of its group may have been removed since it was found.
+    hook = _hook_at(jsonc.loads(text), hook.keys, hook.command)
+    text = json_edit.remove(text, hook.keys if hook.shares_group else hook.item_keys)
+    return json_edit.prune(text, ("hooks", hook.event), original)
 
 
 def _without_header(text: str, client: Client, original: str) -> str:

@@ -35,22 +35,22 @@ class Consent:
 
 
 def read_installed() -> Installed:
-    state = load()
-    return Installed(config.load(), state, [survey(one) for one in known_locations(state)])
+    ledger = load()
+    return Installed(config.load(), ledger, [survey(one) for one in known_locations(ledger)])
 
 
-def left_out(state: Ledger, names: list[str] | None) -> list[str]:
+def left_out(ledger: Ledger, names: list[str] | None) -> list[str]:
     """The clients to leave alone: those that were taken out, unless clients are named."""
-    return [] if names else state.left_out
+    return [] if names else ledger.left_out
 
 
-def choose_clients(state: Ledger, names: list[str] | None) -> list[ClientSurvey]:
-    skipped = left_out(state, names)
-    locations = known_locations(state, names)
+def choose_clients(ledger: Ledger, names: list[str] | None) -> list[ClientSurvey]:
+    skipped = left_out(ledger, names)
+    locations = known_locations(ledger, names)
     return [
         survey(one)
         for one in locations
-        if state.install_at(one) or not one.client.is_among(skipped)
+        if ledger.install_at(one) or not one.client.is_among(skipped)
     ]
 
 
@@ -96,15 +96,15 @@ def install_all(
 ) -> list[ClientPlan]:
     """Gives the plans that were carried out. Consent is written once the files are in place."""
     paths.make_state_folder()
-    with editing() as state:
+    with editing() as ledger:
         launcher.write_launcher(forecall_command())
-        done = _carry_out(plans, state, on_error)
-        state.kb = "local" if consent.local else "remote"
-        choices.note_search(options, state)
-        state.hint = bool(installed.hint) if options.hint is None else options.hint
+        done = _carry_out(plans, ledger, on_error)
+        ledger.kb = "local" if consent.local else "remote"
+        choices.note_search(options, ledger)
+        ledger.hint = bool(installed.hint) if options.hint is None else options.hint
         if options.history is not None:
-            state.history = options.history
-        _write_consent(done, state, options, installed, consent)
+            ledger.history = options.history
+        _write_consent(done, ledger, options, installed, consent)
     if options.values is False:
         forget_values()
     return done
@@ -120,16 +120,16 @@ def install_search(
 ) -> list[ClientPlan]:
     """For when no KB is chosen: the search server and unwrapping need no consent."""
     paths.make_state_folder()
-    with editing() as state:
-        choices.note_search(options, state)
-        return _carry_out(plans, state, on_error)
+    with editing() as ledger:
+        choices.note_search(options, ledger)
+        return _carry_out(plans, ledger, on_error)
 
 
-def _carry_out(plans: list[ClientPlan], state: Ledger, on_error: OnError) -> list[ClientPlan]:
-    remove_drafts(state)
+def _carry_out(plans: list[ClientPlan], ledger: Ledger, on_error: OnError) -> list[ClientPlan]:
+    remove_drafts(ledger)
     wrap_launchers.write_for(plans)
-    done = carry_out(plans, state, on_error)
-    wrap_launchers.remove_if_unused(state)
+    done = carry_out(plans, ledger, on_error)
+    wrap_launchers.remove_if_unused(ledger)
     return done
 
 
@@ -155,11 +155,11 @@ def _all_writable(changes: list[Change], on_error: OnError) -> bool:
 
 
 def _write_consent(
-    done: list[ClientPlan], state: Ledger, options: Options, installed: Installed, consent: Consent
+    done: list[ClientPlan], ledger: Ledger, options: Options, installed: Installed, consent: Consent
 ) -> None:
     before = installed.config
     given_a_key = [survey(plan.location) for plan in done] if options.key or options.url else []
-    changes = settings.client_settings(state, before, given_a_key)
+    changes = settings.client_settings(ledger, before, given_a_key)
     changes["sensor.enabled"] = consent.sensor
     if not consent.local:
         changes |= settings.network_settings()

@@ -135,7 +135,8 @@ def remove_first(text: str, keys: Keys, count: int) -> str:
     return text
 
 
-def one_line(value: object) -> str:
+def source_for(value: object) -> str:
+    """A value as it would be written on one line."""
     return _rendered("", value, None)
 
 
@@ -300,7 +301,7 @@ def _without(text: str, container: _Container, member: _Member) -> str:
 
 
 def _closed_gap(gap: str, after: str, *, first: bool) -> str:
-    """Joins what stood on the two sides of a member, less the space that was made for it."""
+    """Joins what stood on the two sides of a member, without the space that was made for it."""
     trimmed, rest = gap.rstrip(" \t"), after.lstrip(" \t")
     if not trimmed.endswith("\n"):
         return gap + rest if first else gap.removesuffix(" ") + after

@@ -31,19 +31,19 @@ def appended(text: str, lines: list[str]) -> str:
 def cut(text: str, start: int, end: int, *, paragraph: bool = True) -> str:
     """Without the whole lines from `start` to `end`, and the blank line above a paragraph."""
     before, after = text[:start], text[end:]
-    shorter = _less_newline(before)
+    shorter = _without_newline(before)
     if paragraph and (shorter.endswith("\n") or not shorter.removeprefix(BOM)):
         before = shorter
     if not after and not text.endswith("\n"):
-        return _less_newline(before)
+        return _without_newline(before)
     return before + after
 
 
 def replaced(text: str, start: int, end: int, lines: list[str]) -> str:
     """With other lines in place of those from `start` to `end`."""
-    kept_from = start + len(_less_newline(text[start:end]))
+    kept_from = start + len(_without_newline(text[start:end]))
     return text[:start] + newline_of(text).join(lines) + text[kept_from:]
 
 
-def _less_newline(text: str) -> str:
+def _without_newline(text: str) -> str:
     return text[:-2] if text.endswith("\r\n") else text.removesuffix("\n")

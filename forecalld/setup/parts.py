@@ -28,6 +28,10 @@ class Parts:
     # The user's stdio servers run through `forecall wrap`.
     wrap: bool = False
 
+    @property
+    def has_hooks(self) -> bool:
+        return self.sensor or self.hint
+
 
 NOTHING = Parts()
 
@@ -71,7 +75,7 @@ def survey(location: Location) -> ClientSurvey:
     try:
         document = read_document(location.servers)
         servers = table(document, location.client.servers_key)
-        kb, search = (_ours(servers.get(alias)) for alias in (OUR_ALIAS, SEARCH_ALIAS))
+        kb, search = _ours(servers.get(OUR_ALIAS)), _ours(servers.get(SEARCH_ALIAS))
         settings = read_document(location.hooks) if location.hooks else {}
         found = hooks.our_hooks(settings)
         text = read_text(location.instructions) if location.instructions else None

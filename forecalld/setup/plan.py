@@ -7,7 +7,7 @@ from pathlib import Path
 
 from forecalld import paths
 from forecalld.clients import jsonc
-from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
+from forecalld.clients.catalog import OUR_ALIAS, OUR_SERVERS, SEARCH_ALIAS
 from forecalld.clients.documents import parse_document, read_text
 from forecalld.clients.locations import Location
 from forecalld.errors import ForecallError
@@ -125,8 +125,7 @@ def has_ours(change: Change, text: str | None) -> bool:
         return instructions.has_block(text or "")
     document = parse_document(file, text or "")
     servers = table(document, location.client.servers_key)
-    aliases = (OUR_ALIAS, SEARCH_ALIAS)
-    has_entry = any(entries.is_ours(servers.get(alias)) for alias in aliases)
+    has_entry = any(entries.is_ours(servers.get(alias)) for alias in OUR_SERVERS)
     has_rule = change.parts.allow_lookup and allow_rule.is_in(document, location.client)
     is_wrapped = bool(wrapping.wrapped_in(document, location.client))
     return has_entry or has_rule or is_wrapped or bool(hooks.our_hooks(document))

@@ -143,8 +143,8 @@ def install(service: Service) -> None:
     if service.file.exists():
         _failure(service.unload)
     paths.make_state_folder()
-    with editing() as state:
-        state.make_folders(service.file.parent)
+    with editing() as ledger:
+        ledger.make_folders(service.file.parent)
     text = definition(service)
     content = text.encode("utf-16") if service.manager == TASK_SCHEDULER else encoded(text)
     write_atomically(service.file, content, 0o644)
@@ -164,8 +164,8 @@ def uninstall(service: Service) -> bool:
     if not service.file.exists():
         return False
     remove(service)
-    with editing() as state:
-        state.remove_empty_folders()
+    with editing() as ledger:
+        ledger.remove_empty_folders()
     return True
 
 
@@ -197,7 +197,7 @@ def _failure(command: Command) -> str | None:
             return "it did not answer"
         stderr.seek(0)
         complaint = one_line(stderr.read().decode(errors="replace"), 200)
-    return complaint or f"exit status {done.returncode}" if done.returncode else None
+    return (complaint or f"exit status {done.returncode}") if done.returncode else None
 
 
 def _template(name: str) -> Template:

@@ -57,7 +57,9 @@ class Original(_Saved):
     without_args: list[str] = field(default_factory=list)
 
     def text(self) -> str | None:
-        return read_text(_backups() / self.backup) or "" if self.backup else None
+        if not self.backup:
+            return None
+        return read_text(_backups() / self.backup) or ""
 
 
 @dataclass
@@ -134,10 +136,8 @@ class Ledger(_Saved):
 
     def save(self) -> None:
         file = paths.state_folder() / LEDGER
-        content = (
-            json.dumps({"version": VERSION, **asdict(self), "home": str(Path.home())}, indent=2)
-            + "\n"
-        )
+        document = {"version": VERSION, **asdict(self), "home": str(Path.home())}
+        content = json.dumps(document, indent=2) + "\n"
         if self == Ledger():
             if file.exists():
                 file.unlink()

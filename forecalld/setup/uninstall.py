@@ -21,8 +21,8 @@ from forecalld.setup.state import Ledger, editing
 Tell = Callable[[str], None]
 
 
-def plan_uninstall(removal: Removal, state: Ledger, on_error: OnError) -> list[ClientPlan]:
-    return [_plan(location, removal, state, on_error) for location in removal.chosen]
+def plan_uninstall(removal: Removal, ledger: Ledger, on_error: OnError) -> list[ClientPlan]:
+    return [_plan(location, removal, ledger, on_error) for location in removal.chosen]
 
 
 def uninstall(plans: list[ClientPlan], removal: Removal, tell: Tell, on_error: OnError) -> bool:
@@ -30,13 +30,13 @@ def uninstall(plans: list[ClientPlan], removal: Removal, tell: Tell, on_error: O
     if removal.ends_consent:
         _withdraw_consent(on_error, with_values=removal.everything)
     # Read first: an older setup's record knows its home only by the launcher.
-    with editing() as state:
+    with editing() as ledger:
         if removal.everything:
-            _stop_everything(state, tell)
-        if any(plan.changes and (plan.parts.sensor or plan.parts.hint) for plan in plans):
+            _stop_everything(ledger, tell)
+        if any(plan.changes and plan.parts.has_hooks for plan in plans):
             # The hook that stays may have been the npm package's until now.
             launcher.write_launcher(forecall_command())
-        return _apply(plans, removal, state, on_error)
+        return _apply(plans, removal, ledger, on_error)
 
 
 def delete_data(tell: Tell) -> None:
@@ -50,20 +50,20 @@ def delete_data(tell: Tell) -> None:
         tell(f"Left there, as others may need it: {', '.join(path.name for path in left)}")
 
 
-def _plan(location: Location, removal: Removal, state: Ledger, on_error: OnError) -> ClientPlan:
+def _plan(location: Location, removal: Removal, ledger: Ledger, on_error: OnError) -> ClientPlan:
     """As much as can be done: one broken file does not keep us in the client's others."""
     found = survey(location)
     parts = removal.remaining(found.parts)
     if found.error and removal.one_part:
-        concerns_us = state.install_at(location) is not None
+        concerns_us = ledger.install_at(location) is not None
         if concerns_us:
             on_error(client_error(location, found.error))
         return ClientPlan(location, parts, [], whole=not concerns_us)
     changes = []
     whole = True
-    for file, place in removal.files(location, state).items():
+    for file, place in removal.files(location, ledger).items():
         try:
-            if (change := plan_file(file, place, parts, state)).old != change.new:
+            if (change := plan_file(file, place, parts, ledger)).old != change.new:
                 changes.append(check_writable(change))
         except ForecallError as error:
             on_error(client_error(location, error))
@@ -99,7 +99,7 @@ def _discard_unsent(with_values: bool) -> None:
         daemon_client.stop()
 
 
-def _stop_everything(state: Ledger, tell: Tell) -> None:
+def _stop_everything(ledger: Ledger, tell: Tell) -> None:
     # With the launchers gone, no hook or wrapped server can start the daemon again.
     if paths.launcher_file().exists():
         paths.launcher_file().unlink()
@@ -107,32 +107,32 @@ def _stop_everything(state: Ledger, tell: Tell) -> None:
     here = service.this_service()
     if service.is_installed(here):
         service.remove(here)
-        state.remove_empty_folders()
+        ledger.remove_empty_folders()
         tell(f"Removed the {here.manager} service.")
     if daemon_client.stop():
         tell("Stopped the daemon.")
 
 
-def _apply(plans: list[ClientPlan], removal: Removal, state: Ledger, on_error: OnError) -> bool:
-    remove_drafts(state)
-    complete = len(carry_out(plans, state, on_error)) == len(plans)
-    wrap_launchers.remove_if_unused(state)
-    state.remove_empty_folders()
-    removal.update_choices(state)
+def _apply(plans: list[ClientPlan], removal: Removal, ledger: Ledger, on_error: OnError) -> bool:
+    remove_drafts(ledger)
+    complete = len(carry_out(plans, ledger, on_error)) == len(plans)
+    wrap_launchers.remove_if_unused(ledger)
+    ledger.remove_empty_folders()
+    removal.update_choices(ledger)
     if removal.everything and complete:
-        state.forget_files()
+        ledger.forget_files()
     try:
         if paths.config_file().exists():
-            _update_config(removal, state)
+            _update_config(removal, ledger)
     except config.ConfigError:
         file = paths.shown(paths.config_file())
         on_error(ForecallError(f"{file} is broken, so it was not updated"))
     return complete
 
 
-def _update_config(removal: Removal, state: Ledger) -> None:
+def _update_config(removal: Removal, ledger: Ledger) -> None:
     before = config.load()
-    changes = settings.client_settings(state, before, [])
+    changes = settings.client_settings(ledger, before, [])
     forgotten = set(before.sensor.without) if removal.ends_consent else set()
     changes |= settings.without_sensor(before, leaving=removal.losing_sensor, joining=forgotten)
     if removal.everything:

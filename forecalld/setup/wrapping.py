@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 from forecalld import paths
 from forecalld.clients import jsonc, wrapped
-from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS, Client
+from forecalld.clients.catalog import OUR_SERVERS, URL_KEYS, Client
 from forecalld.json_values import Json, items_of, table, text_of
 from forecalld.setup import json_edit
-from forecalld.setup.entries import URL_KEYS
 from redaction import redact, secret_values
 
 MIN_SECRET_LENGTH = 6
@@ -27,6 +26,10 @@ class Wrappable(NamedTuple):
     is_wrapped: bool
     # Why setup leaves it alone, or "" if it can be wrapped.
     obstacle: str
+
+    @property
+    def awaits_wrapping(self) -> bool:
+        return not (self.is_wrapped or self.obstacle)
 
 
 def servers_in(document: Json, client: Client) -> list[Wrappable]:
@@ -101,7 +104,7 @@ def _wrapped(source: str, alias: str, client: Client) -> str:
     source = json_edit.put(source, ("command",), program)
     if "args" not in entry:
         source = json_edit.put(source, ("args",), [])
-    return json_edit.prepend(source, ("args",), [*map(json_edit.one_line, ours), command])
+    return json_edit.prepend(source, ("args",), [*map(json_edit.source_for, ours), command])
 
 
 def _unwrapped(source: str, *, had_args: bool) -> str:
@@ -120,7 +123,7 @@ def _users_entries(document: Json, client: Client) -> dict[str, Json]:
     return {
         alias: entry
         for alias, entry in entries.items()
-        if alias not in (OUR_ALIAS, SEARCH_ALIAS) and isinstance(entry, dict)
+        if alias not in OUR_SERVERS and isinstance(entry, dict)
     }
 
 

@@ -67,7 +67,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--send", choices=SEND_LEVELS, help="how much text the sensor sends to a remote KB")
     add("--watch", action="append", metavar="PATH", help="lint this tool list on each save")
     for flag, summary in _FLAGS.items():
-        add(*(["-y"] if flag == "--yes" else []), flag, action="store_true", help=summary)
+        spellings = ["-y", flag] if flag == "--yes" else [flag]
+        add(*spellings, action="store_true", help=summary)
 
 
 def run(args: Namespace) -> int:

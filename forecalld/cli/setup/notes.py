@@ -165,14 +165,14 @@ def say_next_steps(done: list[ClientPlan], *, named: bool, sensor: bool, local: 
 
 def _has_unseen_servers(plan: ClientPlan) -> bool:
     servers = survey(plan.location).servers if plan.location.client.needs_wrap else ()
-    return any(not (server.is_wrapped or server.obstacle) for server in servers)
+    return any(server.awaits_wrapping for server in servers)
 
 
 def _say_notes_of(plan: ClientPlan) -> None:
     location, parts = plan.location, plan.parts
     client = location.client
     new_hooks = any(change.file == location.hooks for change in plan.changes)
-    if client.hook_note and new_hooks and (parts.sensor or parts.hint):
+    if client.hook_note and new_hooks and parts.has_hooks:
         say(f"{client.title}: {client.hook_note}")
     if client.note:
         say(f"{client.title}: {client.note}")

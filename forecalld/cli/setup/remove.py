@@ -15,16 +15,16 @@ from forecalld.setup.uninstall import delete_data, plan_uninstall, uninstall
 
 
 def remove(args: Namespace) -> int:
-    state = load()
+    ledger = load()
     removal = decide_removal(
-        state,
+        ledger,
         args.client,
         sensor=args.sensor,
         hint=bool(args.hook),
         search=args.search,
         wrap=bool(args.wrap),
     )
-    plans = plan_uninstall(removal, state, print_error)
+    plans = plan_uninstall(removal, ledger, print_error)
     show([plan for plan in plans if plan.changes], diff=args.dry_run, removing=True)
     if args.dry_run:
         say("This was a dry run; nothing was changed.")

@@ -52,16 +52,8 @@ def read_call(payload: Json) -> Call | None:
     text, failed = _outcome(payload)
     if is_unfinished(text) or (failed and payloads.is_client_refusal(text)):
         return None
-    return Call(
-        text_of(payloads.object_of(payload, "mcp_server"), "name"),
-        "",
-        payloads.object_of(payload, "tool_input"),
-        text,
-        failed,
-        joined_name=name.removeprefix(MCP_PREFIX),
-        call_id=text_of(payload, "tool_use_id"),
-        duration_ms=payloads.milliseconds(payload.get("duration_ms")),
-    )
+    duration_ms = payloads.milliseconds(payload.get("duration_ms"))
+    return _call(payload)._replace(text=text, failed=failed, duration_ms=duration_ms)
 
 
 def read_planned(payload: Json) -> Call | None:
@@ -69,15 +61,18 @@ def read_planned(payload: Json) -> Call | None:
     name, arguments = text_of(payload, "tool_name"), payload.get("tool_input")
     if payload.get("hook_event_name") != "PreToolUse" or not name.startswith(MCP_PREFIX):
         return None
-    if not isinstance(arguments, dict):
-        return None
-    return Call(
-        text_of(payloads.object_of(payload, "mcp_server"), "name"),
-        "",
-        arguments,
-        "",
-        failed=False,
-        joined_name=name.removeprefix(MCP_PREFIX),
+    return _call(payload) if isinstance(arguments, dict) else None
+
+
+def _named(name: str) -> Call:
+    """A call of which only the tool's name, `mcp__server__tool`, is known."""
+    return Call("", "", {}, "", failed=False, joined_name=name.removeprefix(MCP_PREFIX))
+
+
+def _call(payload: Json) -> Call:
+    return _named(text_of(payload, "tool_name"))._replace(
+        server=text_of(payloads.object_of(payload, "mcp_server"), "name"),
+        arguments=payloads.object_of(payload, "tool_input"),
         call_id=text_of(payload, "tool_use_id"),
     )
 
@@ -113,7 +108,7 @@ def _loaded(payload: Json) -> tuple[Call, ...]:
 def loaded_calls(found: list[object]) -> tuple[Call, ...]:
     """The MCP tools among the names that a search for tools has found."""
     return tuple(
-        Call("", "", {}, "", failed=False, joined_name=name.removeprefix(MCP_PREFIX))
+        _named(name)
         for name in found[:MAX_LOADED_TOOLS]
         if isinstance(name, str) and name.startswith(MCP_PREFIX)
     )

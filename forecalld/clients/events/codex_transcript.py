@@ -1,6 +1,7 @@
 """Codex's transcript, which alone tells of failed calls. Both of its line formats are read."""
 
 import json
+import math
 import os
 import stat
 from datetime import datetime
@@ -41,7 +42,7 @@ class Reading(NamedTuple):
 
 class Limits(NamedTuple):
     size: int = MAX_READ_BYTES
-    failures: int = MAX_READ_BYTES
+    failures: float = math.inf
     # Whether a line that is longer than `size` is read all the same, so that each reading advances.
     long_lines: bool = True
 

@@ -5,13 +5,13 @@ each turn's text parts and drops their thought signatures. So it is not used.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from forecalld.clients.events import payloads
 from forecalld.clients.events.model import Call, Event, additional_context
 from forecalld.failure.result_text import result_text
-from forecalld.json_values import Json, text_of
+from forecalld.json_values import Json, items_of, text_of
 
 _ARGUMENTS_MARK = " reported tool error for function call: "
 _RESPONSE_MARK = " with response: "
@@ -66,7 +66,7 @@ def _call(payload: Json, result: Json) -> Call | None:
     error = result.get("error")
     if error and payloads.is_client_refusal(payloads.error_text(error)):
         return None
-    words = context["args"] if isinstance(context.get("args"), list) else []
+    words = items_of(context, "args")
     given = payloads.object_of(payload, "tool_input")
     program = text_of(context, "command")
     return Call(
@@ -84,7 +84,7 @@ def _success_text(result: Json) -> str:
     return text_of(result, "returnDisplay") or result_text(result.get("llmContent"))
 
 
-def servers_arguments(given: Json) -> Json:
+def servers_arguments(given: Mapping[str, Any]) -> Json:
     return {name: value for name, value in given.items() if name != _OWN_ARGUMENT}
 
 
