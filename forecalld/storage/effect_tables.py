@@ -6,6 +6,8 @@ it forgets and tidies with the same code.
 
 from typing import TYPE_CHECKING
 
+from forecalld.storage.kb_tables import DAY_COLUMNS
+
 if TYPE_CHECKING:
     from forecalld.storage.migrations import Step
 
@@ -41,20 +43,10 @@ KB_3: "tuple[Step, ...]" = (
         PRIMARY KEY (day, project)
     )""",
     # As tool_days, for one project.
-    """CREATE TABLE project_days (
+    f"""CREATE TABLE project_days (
         project TEXT NOT NULL,
-        tool TEXT NOT NULL,
-        server TEXT NOT NULL,
-        identity TEXT NOT NULL,
-        day INTEGER NOT NULL,
-        calls BIGINT NOT NULL,
-        failures BIGINT NOT NULL,
-        suspected BIGINT NOT NULL,
-        result_chars BIGINT NOT NULL,
-        timed BIGINT NOT NULL,
-        durations TEXT NOT NULL,
+        {DAY_COLUMNS},
         PRIMARY KEY (day, project, tool, server, identity)
     )""",
     "ALTER TABLE kb_history ADD COLUMN project TEXT NOT NULL DEFAULT ''",
 )
-DAEMON_3: "tuple[Step, ...]" = ()

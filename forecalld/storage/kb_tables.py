@@ -16,10 +16,8 @@ _EVIDENCE = """held BIGINT NOT NULL DEFAULT 0,
         tried_at DOUBLE PRECISION NOT NULL DEFAULT 0,
         confirmations BIGINT NOT NULL DEFAULT 0"""
 
-
-USAGE = (
-    """CREATE TABLE tool_days (
-        tool TEXT NOT NULL,
+# One tool's calls on one day. These are released, so a new column needs a step of its own.
+DAY_COLUMNS = """tool TEXT NOT NULL,
         server TEXT NOT NULL,
         identity TEXT NOT NULL,
         day INTEGER NOT NULL,
@@ -28,7 +26,11 @@ USAGE = (
         suspected BIGINT NOT NULL,
         result_chars BIGINT NOT NULL,
         timed BIGINT NOT NULL,
-        durations TEXT NOT NULL,
+        durations TEXT NOT NULL"""
+
+USAGE = (
+    f"""CREATE TABLE tool_days (
+        {DAY_COLUMNS},
         PRIMARY KEY (tool, server, identity, day)
     )""",
     "CREATE INDEX tool_days_by_day ON tool_days (day)",

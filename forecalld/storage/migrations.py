@@ -35,7 +35,7 @@ KB: Migrations = {
 DAEMON: Migrations = {
     1: (*tables.COUNTERS, *tables.QUEUE, *KB[1], *tables.WATCHES),
     2: KB[2],
-    3: (*KB[3], *note_tables.DAEMON_3, *effect_tables.DAEMON_3, *history_tables.DAEMON_3),
+    3: (*KB[3], *note_tables.DAEMON_3, *history_tables.DAEMON_3),
 }
 
 # team.db, or PostgreSQL
