@@ -26,6 +26,11 @@ def heading(title: str, note: str = "") -> Styled:
     return styled("\n", paint("bold", title), f" ({note})" if note else "")
 
 
+def figure_columns(name: str, *figures: str) -> list[Column]:
+    """For a table whose rows have a name, and then figures."""
+    return [Column(name, overflow="cut"), *(Column(title, right=True) for title in figures)]
+
+
 def table(
     heads: Sequence[Column],
     rows: Iterable[Sequence[str]],

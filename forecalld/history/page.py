@@ -1,11 +1,11 @@
 """The history as one HTML page."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from forecalld.history import wording
 from forecalld.json_values import Json
 from forecalld.report.markup import Markup, tag
-from forecalld.report.page import document
+from forecalld.report.page import document, figures_table, total_cards
 
 LISTED_INVENTED = 30
 NOTES = (
@@ -30,8 +30,7 @@ def _body(summary: Json) -> Iterator[Markup]:
             "section", title, tag("ul", *map(_mistake, mistakes), class_="causes"), class_="card"
         )
     if summary["servers"]:
-        rows = [_row("td", wording.server_cells(server)) for server in summary["servers"]]
-        table = tag("table", _row("th", wording.SERVER_TITLES), *rows)
+        table = figures_table(wording.SERVER_TITLES, map(wording.server_cells, summary["servers"]))
         yield tag("section", tag("h2", "Servers"), table, class_="card")
     if invented := wording.invented(summary, LISTED_INVENTED):
         yield tag("section", tag("p", invented, class_="name"), class_="card")
@@ -46,11 +45,7 @@ def _totals(summary: Json) -> Markup:
         "repeats": "Mistakes repeated later",
         "warned_in_time": "Of those, warned of in time",
     }
-    cards = (
-        tag("div", tag("dt", title), tag("dd", f"{summary[key]:,}"), class_="card")
-        for key, title in titles.items()
-    )
-    return tag("dl", *cards, class_="totals")
+    return total_cards({title: f"{summary[key]:,}" for key, title in titles.items()})
 
 
 def _mistake(mistake: Json) -> Markup:
@@ -62,9 +57,3 @@ def _mistake(mistake: Json) -> Markup:
     if mistake["fix"]:
         parts.append(tag("p", mistake["fix"], class_="fix"))
     return tag("li", tag("b", f"{mistake['count']:,}×"), tag("div", *parts))
-
-
-def _row(cell: str, texts: Sequence[str]) -> Markup:
-    name, *numbers = texts
-    cells = (tag(cell, number, class_="number") for number in numbers)
-    return tag("tr", tag(cell, name, class_="name"), *cells)

@@ -15,6 +15,7 @@ def sorted_runs(days: Iterable[ToolDay]) -> list[Run]:
     """A sampled day is a run of its own, so that it weighs as much as all its calls."""
     whole, runs = [], []
     for day in days:
+        # A duration is kept as eight hexadecimal digits.
         sampled = len(day.durations) // 8
         if sampled == day.timed:
             whole.append(day.durations)

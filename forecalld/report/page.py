@@ -1,6 +1,6 @@
 """The report as one HTML page, with no script and nothing to fetch."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import starmap
 from pathlib import Path
@@ -74,26 +74,31 @@ def _body(report: Json) -> Iterator[Markup]:
         items = starmap(_findings, wording.by_fix(report["findings"]).items())
         yield _card("What to do", tag("ul", *items, class_="findings"))
     if report["unused"]:
-        idle = (
-            tag(
-                "li", tag("b", _name(one["server"])), " ", tag("small", wording.disuse(one, report))
-            )
-            for one in report["unused"]
-        )
+        idle = (_unused(one, report) for one in report["unused"])
         yield _card("Configured, but not called", tag("ul", *idle, class_="unused"))
     yield tag("footer", prose(" ".join([NOTES, *wording.caveats(report)])))
+
+
+def total_cards(totals: Mapping[str, str]) -> Markup:
+    """A small card for each title and its figure."""
+    cards = (
+        tag("div", tag("dt", title), tag("dd", figure), class_="card")
+        for title, figure in totals.items()
+    )
+    return tag("dl", *cards, class_="totals")
 
 
 def _card(title: str, *parts: Markup) -> Markup:
     return tag("section", tag("h2", title), *parts, class_="card wide")
 
 
-def _table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> Markup:
+def figures_table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> Markup:
     """A name, and then figures."""
 
     def row(cell: str, texts: Sequence[str]) -> Markup:
-        figures = (tag(cell, text, class_="number") for text in texts[1:])
-        return tag("tr", tag(cell, texts[0]), *figures)
+        name, *figures = texts
+        numbers = (tag(cell, figure, class_="number") for figure in figures)
+        return tag("tr", tag(cell, name, class_="name"), *numbers)
 
     return tag("table", row("th", titles), *(row("td", texts) for texts in rows))
 
@@ -102,12 +107,12 @@ def _advice(advice: Json) -> Iterator[Markup]:
     yield tag("p", wording.advice_cost(advice))
     if advice["told"]:
         outcomes = wording.OUTCOMES.values()
-        yield _table(["Pitfalls told", "Times", *outcomes], wording.occasion_rows(advice))
+        yield figures_table(["Pitfalls told", "Times", *outcomes], wording.occasion_rows(advice))
         titles = ["Pitfall", "Told", *outcomes, "Rate before", "Rate since"]
         rows = list(map(_told_pitfall, advice["pitfalls"]))
-        yield _table(titles, rows[:TOP_PITFALLS])
+        yield figures_table(titles, rows[:TOP_PITFALLS])
         if rest := rows[TOP_PITFALLS:]:
-            yield tag("details", tag("summary", f"{len(rest):,} more"), _table(titles, rest))
+            yield tag("details", tag("summary", f"{len(rest):,} more"), figures_table(titles, rest))
         yield tag("small", wording.AVOIDED_MEANS)
 
 
@@ -133,13 +138,18 @@ def _definitions(report: Json) -> Iterator[Markup]:
     yield tag("p", prose(wording.definitions_summary(report)))
     if costs := report["definitions"]:
         rows = ([_name(one["server"]), *wording.cost_cells(one)] for one in costs)
-        yield _table(["Server", *wording.COST_COLUMNS], rows)
+        yield figures_table(["Server", *wording.COST_COLUMNS], rows)
     if idle := [one for one in costs if one["never_called"]]:
         items = (
             tag("li", tag("b", _name(one["server"])), f": {wording.idle(one)}") for one in idle
         )
         names = tag("ul", *items, class_="name")
         yield tag("details", tag("summary", "The tools that were never called"), names)
+
+
+def _unused(server: Json, report: Json) -> Markup:
+    disuse = tag("small", wording.disuse(server, report))
+    return tag("li", tag("b", _name(server["server"])), " ", disuse)
 
 
 def _findings(fix: str, alike: list[Json]) -> Markup:
@@ -154,8 +164,7 @@ def _totals(report: Json) -> Markup:
         "Servers called": f"{len(report['servers']):,}",
         "Tokens in results": f"≈ {wording.tokens(report)}",
     }
-    cards = (tag("div", tag("dt", k), tag("dd", v), class_="card") for k, v in totals.items())
-    return tag("dl", *cards, class_="totals")
+    return total_cards(totals)
 
 
 def _charts(report: Json) -> Markup:

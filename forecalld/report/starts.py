@@ -21,11 +21,13 @@ def record(failures: Iterable[tuple[str, str, ForecallError]]) -> None:
     """Each has the server's alias and its client. An error may quote the server, so is redacted."""
     rules, today = own_rules(config.load().redact), date_of(day_of(time.time()))
     rows = [
-        dict(
-            zip(
-                _KEYS, (alias, client, safe_text(str(error), rules), error.hint, today), strict=True
-            )
-        )
+        {
+            "server": alias,
+            "client": client,
+            "cause": safe_text(str(error), rules),
+            "hint": error.hint,
+            "checked": today,
+        }
         for alias, client, error in failures
     ]
     if rows:

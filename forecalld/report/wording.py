@@ -124,10 +124,11 @@ def idle(cost: Json) -> str:
 
 def cost_cells(cost: Json) -> tuple[str, ...]:
     """The values under COST_COLUMNS."""
-    known, idle = (f"{cost['tools']:,}", f"{cost['tokens']:,}"), cost["never_called"]
-    if idle is None:
+    known = (f"{cost['tools']:,}", f"{cost['tokens']:,}")
+    uncalled = cost["never_called"]
+    if uncalled is None:
         return (*known, "-", "-")
-    return (*known, f"{len(idle):,}", f"{sum(one['tokens'] for one in idle):,}")
+    return (*known, f"{len(uncalled):,}", f"{sum(one['tokens'] for one in uncalled):,}")
 
 
 def cells(figures: Json) -> tuple[str, ...]:
@@ -180,9 +181,8 @@ def duration(ms: int | None) -> str:
 def compact(number: float) -> str:
     for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
         if number >= size * 0.9995:
-            return (
-                f"{number / size:.{1 if number < size * 99.95 else 0}f}".removesuffix(".0") + suffix
-            )
+            decimals = 1 if number < size * 99.95 else 0
+            return f"{number / size:.{decimals}f}".removesuffix(".0") + suffix
     return f"{number:.0f}"
 
 

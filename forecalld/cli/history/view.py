@@ -1,7 +1,7 @@
 """The history on one screen."""
 
 from forecalld.cli.history import mistakes
-from forecalld.cli.layout import Column, table
+from forecalld.cli.layout import figure_columns, table
 from forecalld.cli.output import say, say_lines
 from forecalld.history import wording
 from forecalld.history.selection import Selection
@@ -30,8 +30,7 @@ def show(summary: Json, selection: Selection, *, is_set_up: bool) -> None:
 
 
 def _show_servers(servers: list[Json]) -> None:
-    first, *numbers = wording.SERVER_TITLES
-    heads = [Column(first, overflow="cut"), *(Column(title, right=True) for title in numbers)]
+    heads = figure_columns(*wording.SERVER_TITLES)
     # One more row takes no more room than the line that would stand for it.
     shown = servers if len(servers) <= SHOWN_SERVERS + 1 else servers[:SHOWN_SERVERS]
     say_lines(table(heads, map(wording.server_cells, shown), indent=2))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from forecalld.cli.layout import Column, heading, table
+from forecalld.cli.layout import figure_columns, heading, table
 from forecalld.json_values import Json
 from forecalld.kb.pitfall import Pitfall
 from forecalld.report import wording
@@ -24,7 +24,7 @@ def lines(report: Json, width: int | None, *, every_tool: bool) -> Iterator[str]
     if report["servers"]:
         yield ""
         rows = _rows(report["servers"], None if every_tool else TOP_TOOLS)
-        yield from table(_heads("Server and tool", wording.COLUMNS), rows, width=width)
+        yield from table(figure_columns("Server and tool", *wording.COLUMNS), rows, width=width)
     yield from _causes(report["servers"])
     if "advice" in report and (report["servers"] or report["advice"]["told"]):
         yield from _advice(report["advice"], width, None if every_tool else TOP_PITFALLS)
@@ -33,10 +33,6 @@ def lines(report: Json, width: int | None, *, every_tool: bool) -> Iterator[str]
         yield from _idle_tools(report["definitions"] if every_tool else ())
     yield from _findings(report.get("findings", ()))
     yield from _unused(report)
-
-
-def _heads(first: str, figures: Sequence[str]) -> list[Column]:
-    return [Column(first, overflow="cut"), *(Column(title, right=True) for title in figures)]
 
 
 def _rows(servers: Sequence[Json], most: int | None) -> Iterator[Sequence[str]]:
@@ -84,11 +80,12 @@ def _advice(advice: Json, width: int | None, most: int | None) -> Iterator[str]:
         yield f"  {cost}\n" if advice["told"] else f"  {cost}"
     if not advice["told"]:
         return
-    heads = _heads("Pitfalls told", ["Times", *wording.OUTCOMES.values()])
+    heads = figure_columns("Pitfalls told", "Times", *wording.OUTCOMES.values())
     yield from table(heads, wording.occasion_rows(advice), 2, width)
     yield paint("dim", f"  {wording.AVOIDED_MEANS}")
     yield ""
-    for pitfall in advice["pitfalls"][:most]:
+    shown = advice["pitfalls"][:most]
+    for pitfall in shown:
         told = f"told {counted(pitfall['told'], 'time')}"
         yield _title(pitfall["id"], pitfall["server"], pitfall["tool"], told)
         yield f"    {_text(pitfall['gist'])}"
@@ -99,7 +96,7 @@ def _advice(advice: Json, width: int | None, most: int | None) -> Iterator[str]:
             before, after = wording.rate(pitfall["before"]), wording.rate(pitfall["after"])
             first = f"it was first told, on {pitfall['first_told']}"
             yield f"    rate: {before} before {first}, and {after} since"
-    if hidden := len(advice["pitfalls"][most:] if most else ()):
+    if hidden := len(advice["pitfalls"]) - len(shown):
         yield paint("dim", f"  and {hidden:,} more (--all)")
 
 
@@ -109,7 +106,7 @@ def _definitions(report: Json, width: int | None) -> Iterator[str]:
     if report["definitions"]:
         rows = ([_name(one["server"]), *wording.cost_cells(one)] for one in report["definitions"])
         yield ""
-        yield from table(_heads("Server", wording.COST_COLUMNS), rows, 2, width)
+        yield from table(figure_columns("Server", *wording.COST_COLUMNS), rows, 2, width)
 
 
 def _idle_tools(costs: Sequence[Json]) -> Iterator[str]:
