@@ -101,7 +101,7 @@ def _moves(gone: list[str], new: list[str], before: Arguments, after: Arguments)
         taken = list(moves.values())
         free = [one for one in _outside(holders.get(content, []), taken) if one not in taken]
         # `true` or `1` may be in both calls by chance, so such a move needs more to show for it.
-        is_plain = before[path].type in ("boolean", "null") or _is_tiny(before[path])
+        is_plain = before[path].type in ("boolean", "null") or _is_empty(before[path])
         if is_plain and (len(gone), len(new)) != (1, 1):
             free = [one for one in free if _shared_words(path, one)]
         if content and free:
@@ -109,7 +109,7 @@ def _moves(gone: list[str], new: list[str], before: Arguments, after: Arguments)
     return moves
 
 
-def _is_tiny(argument: Argument) -> bool:
+def _is_empty(argument: Argument) -> bool:
     return all(value.form == forms.EMPTY for value in argument.values)
 
 

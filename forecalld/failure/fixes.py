@@ -231,20 +231,21 @@ def _replacement(path: str, earlier: Outline, later: Outline) -> Step | None:
     """One short value, or one word of a query or command. It needs `--values`."""
     before, after = earlier.arguments[path], later.arguments[path]
     pairs = changed_values(before, after)
-    if len(pairs) != 1 or after.type != "string" or pairs[0][0].form == forms.EMPTY:
+    if len(pairs) != 1 or after.type != "string":
         return None
-    old, new = pairs[0][0].digest, pairs[0][1].digest
-    if pairs[0][0].words:
-        old_words, new_words = Counter(pairs[0][0].words), Counter(pairs[0][1].words)
+    old_value, new_value = pairs[0]
+    if old_value.form == forms.EMPTY:
+        return None
+    old, new = old_value.digest, new_value.digest
+    if old_value.words:
+        old_words, new_words = Counter(old_value.words), Counter(new_value.words)
         lost, gained = list(old_words - new_words), list(new_words - old_words)
         if len(lost) != 1 or len(gained) != 1:
             return None
         old, new = lost[0], gained[0]
     if old not in earlier.spellings or new not in later.spellings:
         return None
-    if safeguards.is_safeguard(earlier.spellings[old]) or safeguards.is_safeguard(
-        later.spellings[new]
-    ):
+    if any(map(safeguards.is_safeguard, (earlier.spellings[old], later.spellings[new]))):
         return None
     return Step("replaced", path, other=new, old=old)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import NamedTuple
 
 from forecalld.failure.echoed import COMMON, RUN_WORDS, runs_of
 from forecalld.failure.gist import LONG_QUOTATION, MAX_ECHO_CHARS, gist_of_text
@@ -21,7 +22,13 @@ MAX_UNSPACED_TOKEN = 8
 _WORD = re.compile(rf"\\[nrt]|%20|([{_UNSPACED}]|[^\W_{_UNSPACED}]+)")
 # What is left on each side where a message shortens a value in its middle.
 _SHORTENED = re.compile(r"""(?<=['"])([^'"\n]{4,80}?)(?:\.\.\.|…)([^'"\n]{0,80})""")
-Span = tuple[int, int, str]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    # The argument that it repeats.
+    name: str
 
 
 def without_echoes(text: str, arguments: Mapping[str, object], rules: Rules = ()) -> str:
@@ -77,20 +84,21 @@ def _echoes(text: str, words: list[re.Match[str]], name: str, values: list[str])
         for first, run in enumerate(runs_of(lowered, size)):
             # Such as "not found", which the message would have said anyway.
             if run in runs and not COMMON.issuperset(run):
-                yield words[first].start(), words[first + size - 1].end(), name
+                yield Span(words[first].start(), words[first + size - 1].end(), name)
     for found in _SHORTENED.finditer(text) if "..." in text or "…" in text else ():
         if any(one.startswith(found[1]) and one.endswith(found[2]) for one in values):
-            yield found.start(), found.end(), name
+            yield Span(found.start(), found.end(), name)
 
 
 def _joined(text: str, spans: list[Span]) -> list[Span]:
     """Spans that overlap are one echo, and so are two that only a hidden secret parts."""
     joined: list[Span] = []
-    for start, end, name in spans:
-        if joined and _is_inside_echo(text[joined[-1][1] : start], joined[-1][2] == name):
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]), joined[-1][2])
+    for span in spans:
+        last = joined[-1] if joined else None
+        if last and _is_inside_echo(text[last.end : span.start], last.name == span.name):
+            joined[-1] = last._replace(end=max(span.end, last.end))
         else:
-            joined.append((start, end, name))
+            joined.append(span)
     return joined
 
 

@@ -121,8 +121,9 @@ class Listings:
         return None
 
     def _current(self, key: tuple[str, str, str], part: _Part | None) -> dict[str, str]:
+        client, file, folder = key
         last = self._listings.get(key)
-        files = last.files if last else servers.server_files(*key)
+        files = last.files if last else servers.server_files(client, file, folder)
         stamps = [part.stamp if part else stamp(files[0]), *map(stamp, files[1:])]
         if last and last.stamps == stamps:
             return last.identities
@@ -131,7 +132,7 @@ class Listings:
         with suppress(ForecallError):
             document = part.document if part else read_document(files[0])
             if document is not None:
-                found = servers.configured_servers(key[0], files[0], document, key[2])
+                found = servers.configured_servers(client, files[0], document, folder)
                 identities = {one.alias: identify(one.command, one.url) for one in found}
         self._listings[key] = _Listing(files, stamps, identities)
         return identities

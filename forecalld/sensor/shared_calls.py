@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from forecalld.clients.events import gemini
 from forecalld.clients.events.model import Call, Event
 from forecalld.clients.events.wrap import OTHER_CLIENT
 from forecalld.recent import Recent
@@ -20,8 +21,6 @@ REMEMBERED_CALLS = 1024
 REMEMBERED_CONNECTIONS = 256
 # Without an id in common, the two must have ended within this of each other.
 SAME_CALL_SECONDS = 10
-# Gemini CLI adds this to every tool, and its hook's reader takes it out.
-_CLIENTS_OWN_ARGUMENT = "wait_for_previous"
 
 
 @dataclass
@@ -128,18 +127,19 @@ class SharedCalls:
         filed = self.conversation_of(event)
         if not event.connection:
             filed = self._of_hook.get((event.conversation, server)) or ""
-        given = {name: one for name, one in call.arguments.items() if name != _CLIENTS_OWN_ARGUMENT}
+        # As a hook has them: `wrap` also sees the argument that Gemini CLI adds to every tool.
+        given = gemini.servers_arguments(call.arguments)
         return _Sighting(
-            SharedCall(id, filed),
-            event.connection.id if event.connection else "",
-            event.conversation,
-            event.client,
-            server,
-            callee.identity,
-            _plain(callee.tool),
-            self._digests.lasting(call.call_id),
-            self._digests.passing([given, call.failed]),
-            at,
+            shared=SharedCall(id, filed),
+            connection=event.connection.id if event.connection else "",
+            conversation=event.conversation,
+            client=event.client,
+            server=server,
+            identity=callee.identity,
+            tool=_plain(callee.tool),
+            call_id=self._digests.lasting(call.call_id),
+            content=self._digests.passing([given, call.failed]),
+            at=at,
         )
 
     def _link(self, wrap: _Sighting, hook: _Sighting, filed_under: str) -> None:

@@ -24,9 +24,9 @@ class Server:
 
     def __init__(self, command: list[str]) -> None:
         self._reaper, self._lifeline = _start_reaper()
-        (stdin, self.stdin), (self.stdout, stdout), (self.stderr, stderr) = (
-            os.pipe() for _ in range(3)
-        )
+        stdin, self.stdin = os.pipe()
+        self.stdout, stdout = os.pipe()
+        self.stderr, stderr = os.pipe()
         self._pid = os.fork()
         if self._pid == 0:
             _become(command, (stdin, stdout, stderr), self._lifeline)

@@ -102,6 +102,7 @@ class Traffic:
             self.last_words.forget()
         self._open[key] = request
         if len(self._open) > MAX_OPEN_REQUESTS:
+            # Copied first, because the thread that reads responses removes requests too.
             self._open.pop(next(iter(list(self._open))), None)
         pause = time.time() - self._told_at
         if pause > CONVERSATION_GAP_SECONDS and len(self._open) == 1:

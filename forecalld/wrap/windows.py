@@ -35,9 +35,9 @@ class _Limits(ctypes.Structure):
 class Server:
     def __init__(self, command: list[str]) -> None:
         _join_job()
-        (stdin, self.stdin), (self.stdout, stdout), (self.stderr, stderr) = (
-            os.pipe() for _ in range(3)
-        )
+        stdin, self.stdin = os.pipe()
+        self.stdout, stdout = os.pipe()
+        self.stderr, stderr = os.pipe()
         self._process, self._status = _start(command, stdin, stdout, stderr), NOT_FOUND
         for end in (stdin, stdout, stderr):
             os.close(end)
