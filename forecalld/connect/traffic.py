@@ -3,12 +3,12 @@
 import time
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 
 import anyio
 import httpx2
 
 from forecalld.connect.target import Target
+from forecalld.net.retry import asked_seconds
 
 RETRIES = 4
 FIRST_WAIT_SECONDS = 0.5
@@ -66,9 +66,5 @@ def wait_seconds(response: httpx2.Response, retry: int) -> float | None:
     asked = response.headers.get("Retry-After", "").strip()
     if response.status_code != 429 and not (response.status_code == 503 and asked):
         return None
-    try:
-        if asked.replace(".", "", 1).isdigit():
-            return float(asked)
-        return max(0, parsedate_to_datetime(asked).timestamp() - time.time())
-    except (ValueError, OverflowError):
-        return FIRST_WAIT_SECONDS * 2.0**retry
+    seconds = asked_seconds(asked, time.time())
+    return FIRST_WAIT_SECONDS * 2.0**retry if seconds is None else seconds

@@ -1,5 +1,6 @@
 """Servers that refuse a probe, a version or a rate, end a session, or list their tools late."""
 
+import email.utils
 import json
 import time
 from itertools import count
@@ -158,3 +159,13 @@ def test_a_login_in_the_url_is_still_sent():
         target = Target("http", url=url.replace("//", "//kim:word@"))
         with connect(target, 30):
             assert seen[0].headers["Authorization"].startswith("Basic ")
+
+
+def test_a_date_without_a_zone_is_not_read_as_local_time(monkeypatch):
+    in_a_minute = email.utils.formatdate(time.time() + 60)
+    with monkeypatch.context() as abroad:
+        abroad.setenv("TZ", "JST-9")
+        time.tzset()
+        seconds = wait_seconds(httpx2.Response(429, headers={"Retry-After": in_a_minute}), 0)
+    time.tzset()
+    assert 0 < seconds <= 60
