@@ -133,19 +133,18 @@ def _number(flat: Json) -> float:
     above, below = _bound(flat, "exclusiveMinimum"), _bound(flat, "exclusiveMaximum")
     lows = [low, None if above is None else math.floor(above) + 1]
     highs = [high, None if below is None else math.ceil(below) - 1]
-    number = max([1, *(each for each in lows if each is not None)])
-    number = min([number, *(each for each in highs if each is not None)])
+    lowest = max((each for each in lows if each is not None), default=-math.inf)
+    highest = min((each for each in highs if each is not None), default=math.inf)
+    number = min(max(1, lowest), highest)
     if (step := _bound(flat, "multipleOf") or 0) >= 1:
-        return math.ceil(number / step) * step
+        rounded_up = math.ceil(number / step) * step
+        return rounded_up if rounded_up <= highest else rounded_up - step
     floor = low if above is None else above
     ceiling = high if below is None else below
-    # No whole number lies between such bounds as 0 and 1.
-    is_outside = floor is not None and (number < floor or number == above)
-    return (
-        (floor + ceiling) / 2
-        if is_outside and floor is not None and ceiling is not None
-        else number
-    )
+    if floor is not None and ceiling is not None and (number < floor or number == above):
+        # No whole number lies between such bounds as 0 and 1.
+        return (floor + ceiling) / 2
+    return number
 
 
 def _text(flat: Json, name: str) -> str:

@@ -153,3 +153,12 @@ def test_any_schema_can_be_scored_probed_and_listed(root, member):
 )
 def test_a_well_made_list_gets_no_finding(tools):
     assert fired(*tools) == []
+
+
+@pytest.mark.parametrize(
+    "bounds",
+    [{"maximum": 3}, {"minimum": 0, "exclusiveMaximum": 5}, {"maximum": -1}, {"minimum": 6}],
+)
+def test_a_made_up_multiple_keeps_its_bounds(bounds):
+    schema = {"type": "integer", "multipleOf": 5, **bounds}
+    jsonschema.validate(samples.sample(schema, schema, "count"), schema)
