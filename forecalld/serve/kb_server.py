@@ -22,7 +22,7 @@ def run_local() -> int:
     # MCP names no conversation, but a client starts a server like this one for each.
     conversation = os.urandom(8).hex()
     # A client starts it in the project, whose notes then apply.
-    folder = os.getcwd()
+    folder = paths.working_folder()
     was_set_up = paths.launcher_file().exists()
 
     def ask_daemon(_: Context, name: str, arguments: Json) -> Json:

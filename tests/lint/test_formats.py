@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from forecalld.cli.main import main
 from forecalld.lint.formats import annotations, markdown, text
 from forecalld.lint.formats.terminal import Terminal
 from forecalld.lint.gains import best_gains
@@ -148,3 +149,13 @@ def test_any_bytes_are_read_or_refused(noise, at):
     except InputError as error:
         tools = [{"name": error.code}]
     assert all(each["name"] for each in tools)
+
+
+def test_a_file_is_annotated_from_a_folder_that_was_deleted(tmp_path, monkeypatch, capsys):
+    file, gone = tmp_path / "tools.json", tmp_path / "gone"
+    file.write_text('{"tools": [{"name": "get"}]}')
+    gone.mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert main(["lint", "--format", "github", str(file)]) == 0
+    assert f"file={file.as_posix()}" in capsys.readouterr().out

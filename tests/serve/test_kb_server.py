@@ -37,9 +37,9 @@ class Client:
 
 
 @contextmanager
-def conversation(home, **env):
+def conversation(home, *, under=(), **env):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    command = [BIN / "forecall", "mcp", "--local"]
+    command = [*under, BIN / "forecall", "mcp", "--local"]
     with subprocess.Popen(command, env=home.env | env, text=True, **pipes) as process:
         yield Client(process)
         assert process.communicate(timeout=30) == ("", "")
@@ -93,3 +93,10 @@ def test_a_server_that_outlives_the_removal_starts_no_daemon(home):
         home.run("setup", "--remove", "--purge")
         assert "was removed" in client.call("kb_lookup", **ORDERS)
     assert home.daemon_pid() is None
+
+
+@pytest.mark.slow
+def test_serves_from_a_folder_that_was_deleted(home, local_sensor):
+    script = 'mkdir "$HOME/gone" && cd "$HOME/gone" && rmdir "$PWD" && exec "$@"'
+    with conversation(home, under=("sh", "-c", script, "sh")) as client:
+        assert client.call("kb_lookup", **ORDERS)["records"] == []

@@ -1,7 +1,6 @@
 """`forecall kb note` and `promote`: what a person writes down for agents."""
 
 import difflib
-import os
 import time
 from argparse import ArgumentParser, Namespace
 
@@ -129,7 +128,7 @@ def _show_sharing(written: Json, origin: str) -> None:
 
 def _known_servers() -> list[tuple[str, str]]:
     """The alias and the identity of each that a client has, or has called."""
-    configured = servers.all_servers(os.getcwd(), on_error=lambda _: None)
+    configured = servers.all_servers(paths.working_folder(), on_error=lambda _: None)
     known = [(one.alias, identify(one.command, one.url)) for one in configured]
     with database.reading() as db:
         return known + (provenance.servers_used(db) if db else [])

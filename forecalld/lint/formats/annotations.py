@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
-from forecalld import __version__
+from forecalld import __version__, paths
 from forecalld.json_values import Json
 from forecalld.lint.explanations import RULES
 from forecalld.lint.formats.terminal import sentence
@@ -97,8 +97,8 @@ def _message(text: str) -> Json:
 
 def _relative(path: str) -> str:
     """From the working folder, where a scanner expects the repository's root."""
-    file = Path(os.path.abspath(path))
-    return (file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file).as_posix()
+    file, here = Path(os.path.abspath(path)), paths.working_folder()
+    return (file.relative_to(here) if here and file.is_relative_to(here) else file).as_posix()
 
 
 def _uri(path: str) -> str:
