@@ -20,12 +20,13 @@ from mcp import types
 from mcp.shared.message import ClientMessageMetadata, SessionMessage
 
 from forecalld.connect import lenient
-from forecalld.connect.target import Target, hide, redact_but_paths
+from forecalld.connect.target import Target, redact_but_paths
 from forecalld.connect.traffic import HttpNotes
 from forecalld.connect.transports import ErrorOutput, open_stdio, open_web
 from forecalld.errors import ForecallError
 from forecalld.text import one_line
 from redaction import redact
+from redaction.engine import hide
 
 SHOWN_STDERR_LINES = 8
 _NEEDS_KEY = 'give its key with --header "Authorization: Bearer KEY"'

@@ -4,45 +4,39 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from mcp.types import METHOD_NOT_FOUND
 from mcp.types.version import LATEST_HANDSHAKE_VERSION, LATEST_MODERN_VERSION
 
-from forecalld import __version__
-from forecalld.connect import versions
+from forecalld.connect import greeting, paging, versions
 from forecalld.connect.access import Access
 from forecalld.connect.answers import SESSION_ENDED, TURNED_AWAY, as_reply, ends_session
 from forecalld.connect.channel import Answer, Channel, Lost, Silence, refused
+from forecalld.connect.greeting import Greeting
 from forecalld.connect.reply import Reply
-from forecalld.connect.supervisor import MAX_MESSAGE_BYTES
 from forecalld.connect.target import Target
 from forecalld.errors import ForecallError
-from forecalld.json_values import is_nested_beyond, items_of, table, text_of
+from forecalld.json_values import is_nested_beyond
 from forecalld.net import mcp_headers
 
-MAX_PAGES = 1000
 MAX_NESTING = 400
 DISCOVER_SECONDS = 3.0
 EMPTY_CURSOR_SECONDS = 5.0
 MOST_SETTLE_ROUNDS = 8
-META = "io.modelcontextprotocol/"
-_CLIENT = {"name": "forecall", "version": __version__}
 _WRONG_TRANSPORT = (400, 404, 405, 406)
 _UNAUTHORIZED = (401, 403)
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Greeting:
-    version: str
-    modern: bool
-    server: dict[str, Any]
-    instructions: object
-    has_tools: bool
-    tools_may_change: bool = False
+class _Route(NamedTuple):
+    """One way to open a session."""
+
+    target: Target
+    # Whether to open with `server/discover`, before the older `initialize`.
+    discover_first: bool
 
 
 @contextmanager
@@ -137,25 +131,7 @@ class Session:
     def _pages(self) -> list[Any]:
         if self._channel is None:
             self.open()
-        tools: list[Any] = []
-        cursors: set[str] = set()
-        params: dict[str, Any] = {}
-        size = 0
-        while True:
-            page = self._page_or_end(tools) if params == {"cursor": ""} else self._page(params)
-            tools += page["tools"]
-            size += len(json.dumps(page))
-            cursor = page.get("nextCursor")
-            if cursor is None or (cursor == "" and repr(cursor) in cursors):
-                break
-            if repr(cursor) in cursors or len(cursors) >= MAX_PAGES or size > MAX_MESSAGE_BYTES:
-                why = "repeats a cursor" if repr(cursor) in cursors else "goes on and on"
-                raise ForecallError(
-                    f"the tool list never ends: at page {len(cursors) + 1:,} the server {why}",
-                    "the last page must leave out `nextCursor`",
-                )
-            cursors.add(repr(cursor))
-            params = {"cursor": cursor}
+        tools = paging.all_tools(self._page, self._page_after_empty_cursor)
         named = (tool for tool in tools if isinstance(tool, dict))
         self._schemas = {str(tool.get("name")): tool.get("inputSchema") for tool in named}
         return tools
@@ -183,30 +159,30 @@ class Session:
         self._restart_clock()
         first, *fallback = _routes(self._access.signed(self.target))
         try:
-            self._greet(*first)
+            self._greet(first)
         except Lost as lost:
             if not fallback or (lost.status and lost.status not in _WRONG_TRANSPORT):
                 raise
             # An old server may exit or hang up at `server/discover`, which it does not know.
-            second = fallback[0] if lost.status or not first[1] else (first[0], False)
+            hung_up = first.discover_first and not lost.status
             try:
-                self._greet(*second)
+                self._greet(first._replace(discover_first=False) if hung_up else fallback[0])
             except Lost as again:
-                raise (
-                    again if again.status in _UNAUTHORIZED or not lost.status else lost
-                ) from None
+                says_more = again.status in _UNAUTHORIZED or not lost.status
+                raise (again if says_more else lost) from None
 
-    def _greet(self, target: Target, discover_first: bool) -> None:
+    def _greet(self, route: _Route) -> None:
         self.close()
-        self._channel = Channel(target)
+        self._channel = Channel(route.target)
         self._channel.http.patience_seconds = self._seconds
         try:
-            found = self._discover() if discover_first else None
-            self.greeting = (_modern(found) if found else None) or self._initialize(found)
+            found = self._discover() if route.discover_first else None
+            modern = greeting.from_discover(found.result) if found else None
+            self.greeting = modern or self._initialize(found)
         except ForecallError:
             self.close()
             raise
-        self.target = target
+        self.target = route.target
 
     def _discover(self) -> Answer | None:
         """None after a short silence, which is how some old servers treat an unknown method."""
@@ -222,7 +198,7 @@ class Session:
         """A server should answer with a version that it speaks, but some refuse ours."""
         assert self._channel
         while True:
-            offer = {"protocolVersion": self._offer, "capabilities": {}, "clientInfo": _CLIENT}
+            offer = greeting.initialize_params(self._offer)
             answer = self._wait("initialize", self._channel.ask("initialize", offer))
             older = answer.error and versions.next_offer(self._offer, answer.error, answer.status)
             if not older:
@@ -233,11 +209,10 @@ class Session:
         assert self._channel
         answer = self._offer_versions()
         if answer.error is None:
-            version = answer.result.get("protocolVersion")
-            usable = isinstance(version, str) and version.isascii() and version.isprintable()
-            agreed = str(version).strip() if usable else self._offer
-            self._channel.notify("notifications/initialized", mcp_headers.of_session(agreed))
-            return _greeting(answer.result, agreed, False, answer.result.get("serverInfo"))
+            agreed = greeting.from_initialize(answer.result, self._offer)
+            headers = mcp_headers.of_session(agreed.version)
+            self._channel.notify("notifications/initialized", headers)
+            return agreed
         # Another transport starts again from the newest version.
         self._offer = LATEST_HANDSHAKE_VERSION
         if found and found.status in _UNAUTHORIZED:
@@ -245,8 +220,8 @@ class Session:
         # The silence may have been a modern server that was slow to start.
         if found is None:
             found = self._discover()
-        if found and (greeting := _modern(found)):
-            return greeting
+        if found and (modern := greeting.from_discover(found.result)):
+            return modern
         raise self._failure("initialize", answer)
 
     def _page(self, params: dict[str, Any]) -> dict[str, Any]:
@@ -261,23 +236,18 @@ class Session:
             )
         return answer.result
 
-    def _page_or_end(self, seen: list[Any]) -> dict[str, Any]:
-        """The specification makes "" a cursor like any other, but Go servers end a list with it."""
+    def _page_after_empty_cursor(self) -> dict[str, Any]:
+        """It may be past the end of the list, so neither a refusal nor silence is an error."""
         deadline = self._deadline
         self._deadline = min(deadline, time.monotonic() + EMPTY_CURSOR_SECONDS)
         try:
-            page = self._request("tools/list", {"cursor": ""}).result
+            return self._request("tools/list", {"cursor": ""}).result
         except ForecallError:
             # The server may be gone or stuck; a later call connects again.
             self.close()
             return {"tools": []}
         finally:
             self._deadline = deadline
-        known = set(map(_tool_key, seen))
-        offered = items_of(page, "tools")
-        new = [tool for tool in offered if _tool_key(tool) not in known]
-        # A server that has started over would only repeat its pages.
-        return page if new and len(new) == len(offered) else {"tools": new}
 
     def _request(self, method: str, params: dict[str, Any], *, widen_scope: bool = False) -> Answer:
         def in_a_live_session() -> Answer:
@@ -337,13 +307,8 @@ class Session:
         self, method: str, params: dict[str, Any]
     ) -> tuple[str, dict[str, Any], dict[str, str]]:
         """A request of the stateless era, which carries its own version and routing headers."""
-        meta = {
-            f"{META}protocolVersion": LATEST_MODERN_VERSION,
-            f"{META}clientCapabilities": {},
-            f"{META}clientInfo": _CLIENT,
-        }
         headers = mcp_headers.of_request(LATEST_MODERN_VERSION, method, params, self._schemas)
-        return method, {**params, "_meta": meta}, headers
+        return method, {**params, "_meta": greeting.modern_meta()}, headers
 
     def _failure(self, method: str, answer: Answer) -> ForecallError:
         assert self._channel
@@ -359,32 +324,13 @@ class Session:
         )
 
 
-def _tool_key(tool: object) -> str:
-    return text_of(tool, "name") or json.dumps(tool)
-
-
-def _routes(target: Target) -> list[tuple[Target, bool]]:
-    """Each transport to try, and whether to open with `server/discover`."""
+def _routes(target: Target) -> list[_Route]:
+    """In the order in which they are tried."""
+    new = _Route(target, discover_first=True)
     if target.transport == "stdio":
-        return [(target, True), (target, False)]
-    old = (replace(target, transport="sse"), False)
+        return [new, _Route(target, discover_first=False)]
+    old = _Route(replace(target, transport="sse"), discover_first=False)
     if target.transport == "sse":
         return [old]
     looks_old = urlsplit(target.url).path.rstrip("/").endswith("/sse")
-    return [old, (target, True)] if looks_old else [(target, True), old]
-
-
-def _modern(found: Answer) -> Greeting | None:
-    spoken, meta = found.result.get("supportedVersions"), found.result.get("_meta")
-    if not isinstance(spoken, list) or LATEST_MODERN_VERSION not in spoken:
-        return None
-    server = meta.get(f"{META}serverInfo") if isinstance(meta, dict) else None
-    return _greeting(found.result, LATEST_MODERN_VERSION, True, server)
-
-
-def _greeting(result: dict[str, Any], version: str, modern: bool, server: object) -> Greeting:
-    capabilities = result.get("capabilities")
-    has_tools = isinstance(capabilities, dict) and "tools" in capabilities
-    named = server if isinstance(server, dict) else {}
-    may_change = table(capabilities, "tools").get("listChanged") is True
-    return Greeting(version, modern, named, result.get("instructions"), has_tools, may_change)
+    return [old, new] if looks_old else [new, old]

@@ -12,8 +12,7 @@ from forecalld import paths
 from forecalld.config_schema import Network
 from forecalld.errors import ForecallError
 from redaction import Removal, explain, redact
-from redaction.engine import hide as hide
-from redaction.engine import replaced
+from redaction.engine import hide, replaced
 from redaction.names import mentions_secret
 from redaction.rule import PATH, SECRET, TOKEN
 from redaction.values import looks_generated

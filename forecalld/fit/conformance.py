@@ -20,16 +20,23 @@ COMPARED_ERRORS = 100
 SHORT_TEXT = 20
 # The library's words for these name only keys. For the others it quotes the value.
 _ABOUT_KEYS = ("required", "additionalProperties", "unevaluatedProperties", "dependentRequired")
-_JSON_TYPES = {dict: "an object", list: "an array", str: "a string", bool: "a boolean"}
+_JSON_TYPES = {
+    dict: "an object",
+    list: "an array",
+    str: "a string",
+    bool: "a boolean",
+    type(None): "null",
+}
 
 
 def misfit(value: object, root: Json, part: object = None) -> str:
     """How the value breaks the schema, or `part` of it. "" if it fits, or if nobody can tell."""
     try:
-        validator = _lenient(validators.validator_for(root, Draft202012Validator))(
-            root, registry=Registry()
-        )
-        errors = (validator if part is None else validator.evolve(schema=part)).iter_errors(value)
+        draft = validators.validator_for(root, Draft202012Validator)
+        validator = _lenient(draft)(root, registry=Registry())
+        if part is not None:
+            validator = validator.evolve(schema=part)
+        errors = validator.iter_errors(value)
         error = best_match(islice(errors, COMPARED_ERRORS))
     except Exception:  # noqa: BLE001
         # A malformed schema makes the library raise anything. That is for lint to report.
@@ -69,13 +76,10 @@ def _described(error: ValidationError) -> str:
     place = f"`{one_line(error.json_path.removeprefix('$').lstrip('.'), 80)}`"
     subject = place if error.absolute_path else "it"
     if error.validator in _ABOUT_KEYS:
-        return one_line(
-            f"in {place}, {error.message}" if error.absolute_path else error.message, 200
-        )
+        where = f"in {place}, " if error.absolute_path else ""
+        return one_line(where + error.message, 200)
     if error.validator == "type":
-        found = (
-            "null" if error.instance is None else _JSON_TYPES.get(type(error.instance), "a number")
-        )
+        found = _JSON_TYPES.get(type(error.instance), "a number")
         wanted = error.validator_value
         names = " or ".join(map(str, wanted)) if isinstance(wanted, list) else wanted
         return one_line(f"{subject} is {found}, and should be of type {names}", 200)

@@ -77,7 +77,8 @@ class Guesses:
         flat = samples.flattened(schema, self._root)
         kind, made = samples.type_of(flat), samples.sample(schema, self._root, name)
         if "const" in flat or "enum" in flat or kind == "boolean":
-            yield from (flat.get("default"),) if flat.get("default") is not None else ()
+            if flat.get("default") is not None:
+                yield flat["default"]
             yield from (made, *items_of(flat, "enum"))
             return
         given = [*items_of(flat, "examples"), flat.get("example"), flat.get("default")]

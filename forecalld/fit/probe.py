@@ -9,7 +9,6 @@ from forecalld.failure.naming import is_named_in
 from forecalld.fit import valid_calls
 from forecalld.fit.axes import ERRORS, LEANNESS, Finding, Mark
 from forecalld.fit.caller import Caller, ServerGone
-from forecalld.fit.clues import HARVEST_LEVELS as HARVEST_LEVELS
 from forecalld.fit.clues import Harvest
 from forecalld.fit.conformance import misfit
 from forecalld.fit.grading import failed, is_crash, mark_error, mark_result, quote, typed_value
@@ -89,7 +88,10 @@ class _Probe:
                     self._waiting.appendleft(trial)
                 break
         for trial in self._waiting:
-            yield from self._mark_valid(trial) if trial.calls else [never_reached(trial.name, why)]
+            if trial.calls:
+                yield from self._mark_valid(trial)
+            else:
+                yield never_reached(trial.name, why)
 
     def _take_turn(self, trial: _Trial) -> Iterator[Mark]:
         is_first_turn = not trial.calls

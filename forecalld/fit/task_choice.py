@@ -51,9 +51,8 @@ def _runnable(tasks: list[Task], caller: Caller, progress: Callable[[str], None]
     for task in tasks:
         if lacking := task.expected - set(caller.allowed):
             tool = min(lacking)
-            why = (
-                "is not marked read-only" if tool in caller.skipped else "the server does not have"
-            )
+            exists = tool in caller.skipped
+            why = "is not marked read-only" if exists else "the server does not have"
             progress(f"skipped task {task.task_id}: it needs {tool}, which {why}")
         else:
             runnable.append(task)

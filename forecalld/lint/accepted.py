@@ -26,9 +26,8 @@ class Entry(NamedTuple):
 
     def covers(self, finding: Json) -> bool:
         """Whether it covers the finding, or at least one of its arguments."""
-        tools = (
-            finding["tools"] if isinstance(finding.get("tools"), list) else [finding["tool"] or ""]
-        )
+        names_several = isinstance(finding.get("tools"), list)
+        tools = finding["tools"] if names_several else [finding["tool"] or ""]
         params = finding.get("params") or [finding.get("param")]
         return (
             self.code == finding["code"]
@@ -57,9 +56,9 @@ class Accepted:
         params = {entry.param for entry in self.entries if entry.covers(finding)}
         if not params:
             return finding
-        left = (
-            [] if "" in params else [one for one in finding.get("params", ()) if one not in params]
-        )
+        if "" in params:
+            return None
+        left = [one for one in finding.get("params", ()) if one not in params]
         return {**finding, "params": left} if left else None
 
     def covering(self, findings: list[Json]) -> list[Entry]:
@@ -67,7 +66,11 @@ class Accepted:
 
     def needless(self, used: list[Entry], *, with_advice: bool, compared: bool) -> list[Entry]:
         """The other entries, apart from those for checks that were not run."""
-        unchecked = {*(() if with_advice else ADVICE_RULES), *(() if compared else BREAKING_RULES)}
+        unchecked: set[str] = set()
+        if not with_advice:
+            unchecked.update(ADVICE_RULES)
+        if not compared:
+            unchecked.update(BREAKING_RULES)
         return [one for one in self.entries if one not in used and one.code not in unchecked]
 
 
@@ -106,6 +109,6 @@ def _entry(place: str, written: object) -> Entry:
             raise ForecallError(f"{place} has no {key}", _EXAMPLE)
     if keys["code"] not in RULES:
         near = get_close_matches(keys["code"], RULES, n=1)
-        hint = f"did you mean {near[0]}?" if near else "`forecall explain` lists the codes"
+        hint = f"did you mean {near[0]}?" if near else "`forecall explain` lists lint's codes"
         raise ForecallError(f"{place} has the unknown code {keys['code']}", hint)
     return Entry(**keys)

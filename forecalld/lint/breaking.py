@@ -99,9 +99,9 @@ def _worded(changes: list[Change], key: str) -> list[Json]:
     worded: dict[object, Json] = {}
     for change in changes:
         kind, path = change.kind, change.path
-        if (kind in _ABOUT_VALUES and path in retyped) or (
-            kind == "member_added" and path in broken
-        ):
+        if kind in _ABOUT_VALUES and path in retyped:
+            continue
+        if kind == "member_added" and path in broken:
             continue
         param = f"{key}.{path}" if is_result and path else path or key
         head = {"code": codes.get(kind, kind), "param": param}
@@ -125,8 +125,8 @@ def _hint_changes(old: Json, new: Json) -> Iterator[Json]:
         if old.get(hint) != new.get(hint):
             promised, promises = (_promises(side, hint, default) for side in (old, new))
             code = "effects_changed" if promised and not promises else "hint_changed"
-            sides = (None if hint not in side else json.dumps(side[hint]) for side in (old, new))
-            yield {"code": code, "keyword": hint, **dict(zip(("from", "to"), sides, strict=True))}
+            was, now = (json.dumps(side[hint]) if hint in side else None for side in (old, new))
+            yield {"code": code, "keyword": hint, "from": was, "to": now}
     yield from text_changes("annotations.title", old.get("title", ""), new.get("title", ""))
 
 

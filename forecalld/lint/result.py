@@ -71,11 +71,9 @@ class Review:
 
     def still_open(self, findings: list[Json]) -> list[Json]:
         """Without what the project has accepted."""
-        return (
-            list(filter(None, map(self.accepted.still_open, findings)))
-            if self.accepted
-            else findings
-        )
+        if not self.accepted:
+            return findings
+        return [left for finding in findings if (left := self.accepted.still_open(finding))]
 
     def accepted_entries(self) -> list["Entry"]:
         """Those that cover a finding of this run."""
@@ -133,8 +131,15 @@ class Review:
         from forecalld.lint.diff import only_in
 
         old = [self.baseline.named_tip(tip) for tip in self.baseline.advice.tips]
-        placed = [{**each.issue, "position": each[1:]} for each in self.placed_advice()]
-        return [LocatedIssue(issue, *issue.pop("position")) for issue in only_in(placed, old)]
+        # `only_in` sorts and copies the issues, so each carries its position through it.
+        placed = [
+            {**each.issue, "position": (each.line, each.column)} for each in self.placed_advice()
+        ]
+        new = []
+        for issue in only_in(placed, old):
+            line, column = issue.pop("position")
+            new.append(LocatedIssue(issue, line, column))
+        return new
 
     def named_tip(self, tip: "Tip") -> Json:
         return {"tool": None if tip.tool is None else self.cards[tip.tool].name, **tip.issue}

@@ -43,9 +43,9 @@ def all_schemas(root: Json) -> Iterator[tuple[Pointer, Json]]:
 def without_subschemas(schema: Json) -> tuple[Json, dict[Pointer, Json]]:
     """A copy in which each subschema is empty, and the subschemas by their place."""
     inside = dict(subschemas(schema))
-    own: dict[Any, Any] = schema | {
-        key: schema[str(key)].copy() for key in {at[0] for at in inside}
-    }
+    own: dict[Any, Any] = dict(schema)
+    for key in {pointer[0] for pointer in inside}:
+        own[key] = own[key].copy()
     for key, *within in inside:
         if within:
             own[key][within[0]] = {}

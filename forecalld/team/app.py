@@ -28,7 +28,6 @@ from forecalld.team import browsing, ingest, limits
 from forecalld.team.auth import OPEN_PATH, Guard, call_of
 from forecalld.team.monitoring import Monitor
 from forecalld.team.pages import Pages, days_in
-from forecalld.team.rendering import PAGE_POLICY as PAGE_POLICY
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 

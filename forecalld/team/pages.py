@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from urllib.parse import parse_qsl, urlencode
 
 from starlette.concurrency import run_in_threadpool
@@ -75,11 +75,12 @@ class Pages:
         return Route(path, endpoint, methods=["POST"])
 
     def _change(self, request: Request, form: Fields) -> Response:
-        change, done, back = _CHANGES[request.scope["path"]]
+        change = _CHANGES[request.scope["path"]]
         with self._db.transaction():
-            change(auth.call_of(request, self._db), form)
+            change.make(auth.call_of(request, self._db), form)
         place = {name: form.text(name) for name in ("q", "page") if form.text(name)}
-        return RedirectResponse(f"{back}?{urlencode(place | {'done': done})}", 303)
+        query = urlencode(place | {"done": change.done})
+        return RedirectResponse(f"{change.returns_to}?{query}", 303)
 
     def _sign_in(self, request: Request, form: Fields) -> Response:
         key = keys.find(self._db, form.text("key").strip())
@@ -175,13 +176,19 @@ def _delete(call: KbCall, form: Fields) -> None:
     call.delete(record)
 
 
-# For each form: what it does, the word for that, and the page that it returns to.
+class _Change(NamedTuple):
+    make: Callable[[KbCall, Fields], None]
+    # The word with which the next page confirms it.
+    done: str
+    returns_to: str
+
+
 _CHANGES = {
-    "/approve": (_approve, "approved", "/review"),
-    "/reject": (_reject, "rejected", "/review"),
-    "/dispute": (_dispute, "disputed", "/records"),
-    "/restore": (_restore, "restored", "/records"),
-    "/delete": (_delete, "deleted", "/records"),
+    "/approve": _Change(_approve, "approved", "/review"),
+    "/reject": _Change(_reject, "rejected", "/review"),
+    "/dispute": _Change(_dispute, "disputed", "/records"),
+    "/restore": _Change(_restore, "restored", "/records"),
+    "/delete": _Change(_delete, "deleted", "/records"),
 }
 
 
@@ -199,10 +206,11 @@ def _check_origin(request: Request, form: Fields) -> None:
 
 def _sign_in_page(request: Request, problem: str = "") -> Response:
     """Its cookie opens nothing. It only ties the form to this browser."""
-    cookie = request.cookies.get(sessions.COOKIE)
-    token = sessions.form_token(new := cookie or sessions.new_cookie())
+    known = request.cookies.get(sessions.COOKIE)
+    cookie = known or sessions.new_cookie()
+    token = sessions.form_token(cookie)
     answer = render("sign_in", 401 if problem else 200, rights=None, token=token, problem=problem)
-    return answer if cookie else _with_cookie(answer, request, new)
+    return answer if known else _with_cookie(answer, request, cookie)
 
 
 def _with_cookie(answer: Response, request: Request, cookie: str) -> Response:
@@ -229,6 +237,6 @@ def _shown(request: Request, template: str, status: int = 200, /, **values: obje
         status,
         rights=auth.rights_of(request) if auth.KEY in request.scope else None,
         token=sessions.form_token(cookie) if cookie else "",
-        done=next((word for _, word, _ in _CHANGES.values() if word == done), ""),
+        done=done if any(change.done == done for change in _CHANGES.values()) else "",
         **values,
     )

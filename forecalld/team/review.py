@@ -138,8 +138,10 @@ def decide(db: Sql, ids: Sequence[str], actor: str, now: float, *, approve: bool
         queue = {item.subject: item for item in waiting(db)}
         chosen = {item.id: item for item in (_find(db, queue, name) for name in ids)}
         for item in chosen.values():
-            verdict = (item.words.encoded(), "") if approve else (item.approved, item.version)
-            _set_verdict(db, item, *verdict)
+            if approve:
+                _set_verdict(db, item, approved=item.words.encoded(), rejected="")
+            else:
+                _set_verdict(db, item, approved=item.approved, rejected=item.version)
             detail = audit.describe(item.kind, item.words.server, item.words.tool, item.author)
             audit.note(db, now, actor, "approved" if approve else "rejected", item.subject, detail)
     return list(chosen.values())

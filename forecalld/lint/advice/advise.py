@@ -62,7 +62,7 @@ def advise(assessment: Assessment, *, thorough: bool = False) -> Advice:
         found += schemas.check_references(card, sent)
         if not tool_list.are_entries:
             found += schemas.check_objects(card.schema) if thorough else ()
-            found += schemas.check_accepted(card.tool, alias, thorough=thorough)
+            found += refused.check_accepted(card.tool, alias, thorough=thorough)
         if tokens[-1] > COSTLY_TOKENS:
             found.append(((), {"code": "costly_tool", "tokens": tokens[-1]}))
         tips += [_tip(index, pointer, values) for pointer, values in found]

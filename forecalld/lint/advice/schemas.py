@@ -8,7 +8,6 @@ from typing import Any
 
 from forecalld.json_values import Json
 from forecalld.lint.advice.refused import MAX_REFUSALS_A_TOOL, Found
-from forecalld.lint.advice.refused import check_accepted as check_accepted
 from forecalld.lint.arguments import BRANCH_KEYS
 from forecalld.lint.scoring import Card, undescribed
 from forecalld.lint.shapes import Shapes, TooIntricate

@@ -75,7 +75,7 @@ class Walk:
             return
         narrows, wides = self._narrows.of(pair.narrow), self._wides.of(pair.wide)
         yield from self._notes(pair.path, narrows, wides)
-        had, has = (frozenset[str]().union(*(f.types for f in side)) for side in (narrows, wides))
+        had, has = _types_of(narrows), _types_of(wides)
         if had - has:
             yield Change("type", pair.path, "type", type_names(had), type_names(has))
         for kind in sorted(had & has):
@@ -194,16 +194,15 @@ class Walk:
     def _notes(self, path: str, narrows: list[Form], wides: list[Form]) -> Iterator[Change]:
         if not (narrows and wides):
             return
-        texts = [_first(side, "description") for side in (narrows, wides)]
-        if texts[0] != texts[1]:
-            narrow, wide = (str(text[0]) if text else "" for text in texts)
+        narrow_text, wide_text = _first(narrows, "description"), _first(wides, "description")
+        if narrow_text != wide_text:
+            narrow, wide = (str(text[0]) if text else "" for text in (narrow_text, wide_text))
             yield Change("text_changed", path, "description", narrow, wide)
-        narrow, wide = ("".join(map(as_text, _first(side, "default"))) for side in (narrows, wides))
+        narrow, wide = _default_text(narrows), _default_text(wides)
         if narrow != wide:
             moves_calls = narrow and wide and not self._is_result
-            yield Change(
-                "default" if moves_calls else "default_noted", path, "default", narrow, wide
-            )
+            kind = "default" if moves_calls else "default_noted"
+            yield Change(kind, path, "default", narrow, wide)
 
 
 def _items(path: str, narrow: Form, wide: Form) -> Iterator[_Pair]:
@@ -215,9 +214,18 @@ def _items(path: str, narrow: Form, wide: Form) -> Iterator[_Pair]:
                 yield _Pair(place, narrow.item(index), wide.item(index))
 
 
+def _types_of(forms: list[Form]) -> frozenset[str]:
+    return frozenset(kind for form in forms for kind in form.types)
+
+
 def _first(forms: list[Form], keyword: str) -> list[object]:
     """A list of one, or of none, since the value may itself be null."""
     return next((found[:1] for form in forms if (found := form.each(keyword))), [])
+
+
+def _default_text(forms: list[Form]) -> str:
+    found = _first(forms, "default")
+    return as_text(found[0]) if found else ""
 
 
 def _structure(form: Form) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 from forecalld.json_values import Json
 from forecalld.lint.wording import Wording, inline
 from forecalld.terminal import cells as width
-from forecalld.terminal import wants_colour as wants_colour
+from forecalld.terminal import wants_colour
 
 _CODES = {"bold": 1, "dim": 2, "critical": 31, "good": 32, "major": 33, "minor": 36}
 
