@@ -59,9 +59,10 @@ def network_file_system(folder: Path, mounts: Path = Path("/proc/self/mounts")) 
     except OSError:
         return ""
     real = Path(os.path.realpath(folder))
-    above = [row for row in rows if real.is_relative_to(row[0].replace("\\040", " "))]
     # Of two mounts at one place, the later hides the earlier.
-    kind = max(reversed(above), key=lambda row: len(row[0]), default=["", ""])[1]
+    kinds = {place.replace("\\040", " "): kind for place, kind in rows}
+    nearest = max(filter(real.is_relative_to, kinds), key=len, default="")
+    kind = kinds.get(nearest, "")
     return kind if kind in NETWORK_FILE_SYSTEMS else ""
 
 
