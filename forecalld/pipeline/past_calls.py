@@ -18,7 +18,7 @@ from forecalld.storage import counters, known_calls
 from forecalld.storage.database import Sql
 
 # Why a call was not recorded. It is `too_old` where its day has left the KB for lack of room.
-Skipped = Literal["ignored", "known", "too_old", "unreadable"]
+Skipped = Literal["ours", "ignored", "known", "too_old", "unreadable"]
 
 
 class PastCalls:
@@ -36,6 +36,8 @@ class PastCalls:
         if is_ignored_place(event, config) or config.was_paused(past.at):
             return "ignored"
         callee = self.directory.target(event, call, self._client_files)
+        if callee.ours:
+            return "ours"
         # The callee's alias may be a stand-in for the one that the user wrote.
         if not self.recorder.is_wanted(callee, Source(event, config, recording=True)) or (
             call.server and is_ignored(self._db, config, call.server, *callee[1:])
