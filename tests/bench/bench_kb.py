@@ -2,25 +2,29 @@
 
 import statistics
 import subprocess
-import tempfile
+import sys
 import time
 import uuid
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 
+from forecalld.config_schema import Config
 from forecalld.kb.store import usage
+from forecalld.pipeline import tidying
 from forecalld.storage import counters
 from forecalld.storage.database import Database
+from tests.bench import traffic
+from tests.bench.installed import hook_figures, installed
 from tests.bench.kb_faults import error_text
-from tests.bench.measure import BARE_START, Figure, duration, interleaved, ratio, seconds
+from tests.bench.measure import Figure, duration, interleaved
 from tests.support import events
-from tests.support.home import Home
 from tests.support.kb_machine import DATE, Machine
-from tests.support.sensor import Sensor
 
 CALLS, GROUPS, FAILURES_A_GROUP = 1_000_000, 10_000, 20
 SPAN_SECONDS = 30 * 86_400
+FILL_RELEASED = """import pathlib, sys
+from tests.bench import bench_kb
+bench_kb.fill(bench_kb.Database(pathlib.Path(sys.argv[1])))"""
 
 
 def names(number):
@@ -48,49 +52,78 @@ def fill(db):
                 for _ in range(4 - recovers):
                     usage.count_call(db, success)
                 calls += 5
-    db.execute(
-        """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-        INSERT INTO event_ids SELECT randomblob(16), ? FROM n""",
-        (counters.MAX_IDS * 4 // 5, int(time.time())),
-    )
+    _add_accounts(db)
     db.scrub()
-    return machine
 
 
-def in_process(machine):
-    def record_and_advise():
-        machine.hint(error=error_text(0), **names(0))
+def _add_accounts(db):
+    """What the recorder keeps of each call beside the KB."""
+    numbers = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)"
+    now = int(time.time())
+    ids = f"{numbers} INSERT INTO event_ids SELECT randomblob(16), ? FROM n"
+    db.execute(ids, (counters.MAX_IDS * 4 // 5, now))
+    keys = f"{numbers} INSERT INTO known_calls SELECT random(), ? - i, 1 FROM n"
+    db.execute(keys, (CALLS, now))
+    db.execute("INSERT INTO project_days SELECT 'project', * FROM tool_days")
 
-    taken = statistics.median(seconds(record_and_advise) for _ in range(300))
-    return duration("Mask, record and advise on a known failure", taken)
+
+def fill_both(today, released):
+    """The released version fills its own database with the same calls, by its own benchmark."""
+    for version in (today, released):
+        version.home.run("daemon", "stop")
+    words = [sys.executable, "-c", FILL_RELEASED, released.home.state / "forecall.db"]
+    source = released.home.env["PYTHONPATH"]
+    with (
+        subprocess.Popen(words, cwd=source, env=released.home.env) as filling,
+        closing(Database(today.home.state / "forecall.db")) as db,
+    ):
+        fill(db)
+        untidied = db.file.stat().st_size / 1e6
+        # As the daemon does after every few thousand calls.
+        tidying.tidy(db, Config(), time.time())
+    assert filling.returncode == 0
+    ours, theirs = ((v.home.state / "forecall.db").stat().st_size / 1e6 for v in (today, released))
+    return Figure(
+        "Database, 1,000,000 calls",
+        f"{ours:.0f} MB ({untidied:.0f} if never tidied)",
+        f"released {theirs:.0f} MB",
+        "under 200 MB",
+        ours < 200,
+    )
 
 
-def hooks(sensor):
-    def run(words, event):
-        given = events.as_bytes(event | {"session_id": uuid.uuid4().hex})
-        return subprocess.run(words, input=given, env=sensor.home.env, capture_output=True).stdout
+def hooks(today, released):
+    def in_new_conversation(event):
+        return event | {"session_id": uuid.uuid4().hex}
 
-    def hinted(event):
-        assert b"since" in run(events.hook_command(sensor.home), event)
+    def success():
+        return in_new_conversation(events.call(result=traffic.issues(0, 2000), **names(1)))
 
-    def failure(number):
-        return events.call(error=error_text(number), **names(number))
+    def failure(number=0):
+        text = f"{error_text(number)}\n{traffic.issues(0, 1024)}"[:1024]
+        return in_new_conversation(events.call(error=text, **names(number)))
 
+    def load():
+        return events.load("mcp__{server}__{tool}".format(**names(0)))
+
+    def start():
+        return in_new_conversation(events.captured("claude-code-session-start", cwd=load()["cwd"]))
+
+    today.start()
+    released.start()
     # Of the kinds of failure, the first is one that a fix is told for.
-    for number in range(0, 500, 10):
-        hinted(failure(number))
-    opening = events.captured("claude-code-session-start", cwd=failure(0)["cwd"])
-    actions = {
-        "bare": lambda: run(BARE_START, failure(0)),
-        "a success": lambda: run(events.hook_command(sensor.home), events.call()),
-        "a known failure": lambda: hinted(failure(0)),
-        "a loaded tool": lambda: hinted(events.load("mcp__{server}__{tool}".format(**names(0)))),
-        "a conversation's start": lambda: run(events.hook_command(sensor.home), opening),
+    for event in [*map(failure, range(0, 500, 10)), load()]:
+        assert b"since" in today.run_hook(event)
+        released.run_hook(event)
+    cases = {
+        "a conversation's first success": success,
+        "a known failure of 1 KB": failure,
+        "a loaded tool": load,
+        "a conversation's start": start,
     }
-    medians = {name: statistics.median(t) for name, t in interleaved(actions, 101).items()}
-    bare = medians.pop("bare")
-    for name, taken in medians.items():
-        yield ratio(f"Hook on {name}, 1,000,000 calls stored", taken, bare, at_most=1.5)
+    at_that_size = {f"{name}, 1,000,000 calls stored": (make, 1.45) for name, make in cases.items()}
+    yield from hook_figures(today, released, at_that_size, rounds=150)
+    assert b"since" in today.run_hook(failure())
 
 
 def commands(home):
@@ -102,21 +135,7 @@ def commands(home):
 
 
 def run():
-    with tempfile.TemporaryDirectory() as folder, closing(Home(Path(folder))) as home:
-        sensor = Sensor(home)
-        sensor.start()
-        home.run("daemon", "stop")
-        with closing(Database(home.state / "forecall.db")) as db:
-            machine = fill(db)
-            megabytes = db.file.stat().st_size / 1e6
-            yield Figure(
-                "Database, 1,000,000 calls",
-                f"{megabytes:.0f} MB",
-                "",
-                "under 200 MB",
-                megabytes < 200,
-            )
-            yield in_process(machine)
-        sensor.start()
-        yield from hooks(sensor)
-        yield from commands(home)
+    with installed(sending=False) as today, installed(released=True, sending=False) as released:
+        yield fill_both(today, released)
+        yield from hooks(today, released)
+        yield from commands(today.home)

@@ -5,7 +5,8 @@ import os
 import statistics
 import time
 
-from tests.bench.bench_daemon import command, sending_sensor
+from tests.bench.bench_daemon import command
+from tests.bench.installed import installed
 from tests.bench.measure import BARE_START, interleaved, percentile, ratio
 from tests.support import events, rollouts
 from tests.support.long_queue import count_holding, fill_queue
@@ -20,7 +21,7 @@ def hook_beside(name, sensor, disturb):
     home = sensor.home
 
     def hook():
-        command(events.hook_command(home), home.env, events.as_bytes(events.call()))
+        sensor.run_hook(events.call())
 
     hook()
     actions = {"disturb": disturb, "hook": hook, "bare": lambda: command(BARE_START, home.env)}
@@ -31,7 +32,7 @@ def hook_beside(name, sensor, disturb):
 
 
 def large_client_file():
-    with sending_sensor() as (sensor, _):
+    with installed() as sensor:
         file = sensor.home.path / ".claude.json"
         history = [{"display": "fix the thing please " * 8, "pastedContents": {}}] * 100
         projects = {f"/projects/{number}": {"history": history} for number in range(1900)}
@@ -44,7 +45,7 @@ def large_client_file():
 
 
 def long_transcript():
-    with sending_sensor() as (sensor, _):
+    with installed() as sensor:
         turn = "".join(rollouts.FILLER * 10 + rollouts.line() for _ in range(TRANSCRIPT_MEGABYTES))
         original, rounds = sensor.home.write("turn.jsonl", turn), iter(range(ROUNDS))
 
@@ -61,8 +62,8 @@ def long_transcript():
 
 
 def long_queue():
-    with sending_sensor() as (sensor, kb):
-        kb.respond = lambda _: 503
+    with installed() as sensor:
+        sensor.kb.respond = lambda _: 503
         fill_queue(sensor, QUEUED_EVENTS, "Bluebird")
         sensor.configure({"redact.words": ["Bluebird"]})
         sensor.start()

@@ -2,11 +2,14 @@
 
 import json
 import os
+import statistics
 import subprocess
 import tempfile
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
+from tests.bench.measure import BARE_START, interleaved, ratio
 from tests.released import release
 from tests.support import events
 from tests.support.fake_kb import FakeKb
@@ -22,6 +25,7 @@ class Installed(Sensor):
         hooks = json.loads((home.path / ".claude" / "settings.json").read_text())["hooks"]
         # Claude Code hands the command to a shell.
         self.hook_words = ["/bin/sh", "-c", hooks["PostToolUse"][0]["hooks"][0]["command"]]
+        self.start()
 
     def run_hook(self, event):
         """What the hook printed."""
@@ -32,6 +36,10 @@ class Installed(Sensor):
         done = subprocess.run(words, input=given, env=self.home.env, capture_output=True)
         assert done.returncode == 0
         return done.stdout
+
+    def wait_until_sent(self):
+        self.home.run("flush", status=None, timeout=600)
+        self.status_when(lambda now: not now["queue"]["waiting"], seconds=600)
 
     def cpu_seconds(self):
         """What all the daemon's threads have used so far, as Linux counts it."""
@@ -51,3 +59,17 @@ def installed(*, released=False, sending=True):
         if released:
             home.env["PYTHONPATH"] = str(release.unpack(Path(folder) / "source"))
         yield Installed(home, kb if sending else None)
+
+
+def hook_figures(today, released, cases, rounds):
+    """`cases` has, by name, what makes an event and the most bare starts that its hook may take."""
+    actions = {"bare": lambda: today.run(BARE_START, b"")}
+    for name, (make_event, _) in cases.items():
+        for version in (today, released):
+            actions[name, version] = lambda make=make_event, one=version: one.run_hook(make())
+    medians = {key: statistics.median(t) for key, t in interleaved(actions, rounds).items()}
+    bare = medians["bare"]
+    for name, (_, at_most) in cases.items():
+        figure = ratio(f"Installed hook on {name}", medians[name, today], bare, at_most)
+        beside = f"{figure.baseline}; released {medians[name, released] / bare:.2f}x"
+        yield replace(figure, baseline=beside)

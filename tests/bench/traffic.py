@@ -51,3 +51,15 @@ def varied_event(number):
     else:
         outcome = {"result": json.dumps(words) + issues(number, chance.randint(2_000, 20_000))}
     return events.call(server, tool, arguments, **outcome, **where)
+
+
+def take_batches(kb):
+    """Makes a `FakeKb` take batches as a team's server does, and forget what it has taken."""
+
+    def accept_all(request):
+        kb.requests.clear()
+        kb.accepted.clear()
+        items = request.body.get("observations", ())
+        return 200, {}, {"results": [{"id": item["id"], "status": "accepted"} for item in items]}
+
+    kb.features, kb.respond = "batch", accept_all
