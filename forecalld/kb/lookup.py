@@ -36,7 +36,7 @@ def for_failure(db: Sql, target: ServerTool, cause: Cause, now: float) -> tuple[
 
 
 def for_call(db: Sql, target: ServerTool, types: Types | None, now: float) -> list[Match]:
-    """The tool's known pitfalls, less those that a call with these arguments already avoids."""
+    """The tool's known pitfalls, without those that a call with these arguments already avoids."""
     helped = groups.read_many(db, list(groups.helped(db, target, MAX_PREFLIGHT_GROUPS)))
     return [
         match

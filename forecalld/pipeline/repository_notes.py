@@ -50,11 +50,15 @@ class _Repository:
 
     def _read(self, rules: Rules) -> None:
         with log.border("a repository's notes"):
+            root = notes_file.root_with_notes(self._checkout, self._project)
             try:
-                root = notes_file.root_with_notes(self._checkout, self._project)
                 content = notes_file.content_of(root)
-                if (content, rules) != self._parsed_from:
-                    self._parsed_from = (content, rules)
-                    self._notes = notes_file.parse(content, rules).notes
+            except notes_file.Unusable:
+                content = b""
+            if (content, rules) == self._parsed_from:
+                return
+            self._parsed_from = (content, rules)
+            try:
+                self._notes = notes_file.parse(content, rules).notes
             except notes_file.Unusable:
                 self._notes = ()

@@ -15,7 +15,7 @@ Rules = tuple[redaction.Rule, ...]
 
 
 def opening(raw: str) -> str:
-    """As much as is read, less a token split by that cut."""
+    """As much as is read, without a token split by that cut."""
     return redaction.head(raw, READ_CHARACTERS)
 
 

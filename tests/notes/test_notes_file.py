@@ -186,3 +186,17 @@ def test_a_promoted_pitfall_is_told_once(person, repository):
     told = person.load()
     assert "from this repository" in told
     assert (told.count("needs a start"), told.count("adding `since`")) == (1, 1)
+
+
+def test_notes_come_back_with_a_file_that_was_unusable_for_a_while(tmp_path):
+    file, aside = tmp_path / notes_file.NAME, tmp_path / "aside"
+    file.parent.mkdir()
+    file.write_text(GOOD)
+    kept = repository_notes.RepositoryNotes()
+    assert kept.around(str(tmp_path), ())
+    file.rename(aside)
+    file.mkdir()
+    assert not kept.around(str(tmp_path), ())
+    file.rmdir()
+    aside.rename(file)
+    assert kept.around(str(tmp_path), ())
