@@ -69,7 +69,7 @@ class App:
         self._work(lambda: reply(answer_request(frame.payload, self._handlers)))
 
     def start(self) -> None:
-        """Loads the HTTP client and watchdog, on a thread, once the first hooks have been answered."""
+        """Loads the HTTP client and watchdog, on a thread, once the first hooks are answered."""
         with self._start_lock:
             if self._starter.ident is None:
                 self._starter.start()
