@@ -31,8 +31,12 @@ class Pieces:
         if self._path.suffix == ".zst":
             return self._read_packed()
         with self._path.open("rb") as file:
+            # Joining two reads would double the memory, which the system then hands out afresh
+            # for every piece. So the end of the last line is found first.
+            file.seek(self.position + PIECE_BYTES)
+            size = PIECE_BYTES + len(file.readline(MAX_LINE_BYTES))
             file.seek(self.position)
-            return self._read_from(file)
+            return self._whole_lines(file.read(size), file)
 
     def close(self) -> None:
         if self._unpacked:
@@ -44,13 +48,13 @@ class Pieces:
         try:
             if self._unpacked is None:
                 self._unpacked = io.BufferedReader(zstandard.open(self._path, "rb"))
-            return self._read_from(self._unpacked)
+            piece = self._unpacked.read(PIECE_BYTES) + self._unpacked.readline(MAX_LINE_BYTES)
+            return self._whole_lines(piece, self._unpacked)
         except zstandard.ZstdError:
             raise OSError("the compressed data is damaged") from None
 
-    def _read_from(self, file: IO[bytes]) -> bytes:
+    def _whole_lines(self, piece: bytes, file: IO[bytes]) -> bytes:
         is_first = self.position == 0
-        piece = file.read(PIECE_BYTES) + file.readline(MAX_LINE_BYTES)
         whole = piece.rfind(b"\n") + 1
         if whole < len(piece):
             piece = self._without_fragment(piece, whole, file)
