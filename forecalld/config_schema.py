@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, MutableMapping
 from datetime import datetime
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -26,6 +27,8 @@ class Sensor(NamedTuple):
     since: datetime | str = ""
     # Whether the pause stops advice too.
     pause_advice: bool = False
+    # The pauses before the last, each as START/END. An import of history must leave them out.
+    earlier_pauses: tuple[str, ...] = ()
 
 
 class Kb(NamedTuple):
@@ -105,7 +108,9 @@ class Config(NamedTuple):
 
     def was_paused(self, then: float) -> bool:
         start = self.sensor.paused_from
-        return isinstance(start, datetime) and start.timestamp() <= then and self.paused(then)
+        if isinstance(start, datetime) and start.timestamp() <= then and self.paused(then):
+            return True
+        return any(start <= then < end for start, end in _periods(self.sensor.earlier_pauses))
 
     def had_other_kb(self, then: float) -> bool:
         return isinstance(self.kb.since, datetime) and then < self.kb.since.timestamp()
@@ -123,6 +128,20 @@ class BadSetting(Exception):
     def __init__(self, keys: tuple[str, ...], problem: str) -> None:
         super().__init__(f"{'.'.join(keys)} {problem}")
         self.keys = keys
+
+
+@lru_cache(maxsize=1)
+def _periods(written: tuple[str, ...]) -> list[tuple[float, float]]:
+    """Raises ValueError for one that is not two ISO 8601 times with a slash between them."""
+    ends = (map(datetime.fromisoformat, period.split("/")) for period in written)
+    return [(start.timestamp(), end.timestamp()) for start, end in ends]
+
+
+def _is_period_list(value: Any) -> bool:
+    try:
+        return _is_text_list(value) and len(_periods(tuple(value))) == len(value)
+    except (ValueError, OverflowError, OSError):
+        return False
 
 
 def _is_text_list(value: object) -> bool:
@@ -147,6 +166,7 @@ _CHECKS_BY_DEFAULT: dict[type, Check] = {
 _CHECKS_BY_KEY: dict[str, Check] = {
     "send": (lambda value: value in SEND_LEVELS, '"results", "failures" or "shapes"'),
     "paused_from": (_is_time, "a date and time"),
+    "earlier_pauses": (_is_period_list, "a list of periods, each as START/END"),
     "since": (_is_time, "a date and time"),
     "paused_until": (_is_pause, f'a date and time, or "{UNTIL_RESUMED}"'),
 }

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from forecalld import config
 from forecalld.cli.options import duration_seconds
 from forecalld.cli.output import say, warn
-from forecalld.config_schema import UNTIL_RESUMED
+from forecalld.config_schema import UNTIL_RESUMED, Sensor
 from forecalld.doctor.machine import full_disk
 
 
@@ -23,7 +23,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     now = datetime.now().astimezone()
-    start = {} if config.load().paused(now.timestamp()) else {"sensor.paused_from": now}
+    settings = config.load()
+    start = {} if settings.paused(now.timestamp()) else _new_pause(settings.sensor, now)
     changes = {**start, "sensor.pause_advice": args.all or None}
     stopped = "recorded, sent or told to agents" if args.all else "recorded or sent"
     if args.duration is None:
@@ -36,3 +37,13 @@ def run(args: Namespace) -> int:
     if full := full_disk():
         warn(f"{full}; {full.hint}")
     return 0
+
+
+def _new_pause(sensor: Sensor, now: datetime) -> dict[str, object]:
+    """The last pause joins the earlier ones."""
+    changes: dict[str, object] = {"sensor.paused_from": now}
+    start, end = sensor.paused_from, sensor.paused_until
+    if isinstance(start, datetime) and isinstance(end, datetime):
+        last = f"{start.isoformat()}/{end.isoformat()}"
+        changes["sensor.earlier_pauses"] = [*sensor.earlier_pauses, last]
+    return changes

@@ -46,7 +46,7 @@ _IDENTIFIER = re.compile(
 
 
 class Card:
-    """One tool's marks. `description` is its own, less any note that most tools repeat."""
+    """One tool's marks. `description` is its own, without any note that most tools repeat."""
 
     def __init__(self, tool: Json, description: str, arguments: list[Argument]) -> None:
         self.tool = tool

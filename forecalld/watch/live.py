@@ -65,7 +65,7 @@ def follow_source(
 
 
 class _Source:
-    """The content of the source files, less the dump itself."""
+    """The content of the source files, without the dump itself."""
 
     def __init__(self, output: str) -> None:
         self._output = output

@@ -92,6 +92,20 @@ def test_a_second_import_reads_only_what_is_new(home):
 
 
 @pytest.mark.slow
+def test_calls_made_during_any_pause_are_left_out(home):
+    talk = Conversation().recover()
+    for _ in range(2):
+        home.run("pause")
+        # A call takes two steps of a second each, and its time is that of the second.
+        talk.at = time.time() - 2
+        talk.call("get")
+        home.run("resume")
+    talk.save(home)
+    imported = home.json("history", "import")
+    assert (imported["calls"], imported["ignored"]) == (2, 2)
+
+
+@pytest.mark.slow
 def test_a_narrowed_import_leaves_the_rest_for_later(home):
     talk = Conversation(days_ago=30).recover()
     talk.at += 29 * DAY
