@@ -56,7 +56,11 @@ def hooks():
         text = traffic.failure_text(next(numbers))
         return events.call(tool="list", error=text, session_id=uuid.uuid4().hex)
 
-    cases = {"a success of 2 KB": (success, 1.2), "a failure of 1 KB": (failure, 1.35)}
+    cases = {
+        "a success of one word": (events.call, 1.2),
+        "a success of 2 KB": (success, 1.2),
+        "a failure of 1 KB": (failure, 1.35),
+    }
     with installed() as today, installed(released=True) as released:
         yield from hook_figures(today, released, cases, rounds=300)
 
