@@ -12,7 +12,7 @@ _DIGIT_GROUPS = re.compile(r"(?: \)?[0-9][0-9().+-]{0,15}(?![A-Za-z0-9])){1,7}")
 
 
 def head(text: str, limit: int) -> str:
-    """The first `limit` characters, less a word or a grouped number that the cut would split."""
+    """The first `limit` characters, without a word or grouped number that the cut would split."""
     if len(text) <= limit:
         return text
     # The first character past the limit shows whether the cut splits anything.

@@ -45,7 +45,7 @@ def _ipv4(match: Match, view: View) -> Iterable[Span]:
 
 
 def _colon_address(match: Match, view: View) -> Span | None:
-    """The run of hex groups around a match, less a label such as the `ce:` of `source:`."""
+    """The run of hex groups around a match, without a label such as the `ce:` of `source:`."""
     start, end = view.run_start(match.start(), _HEX_AND_COLON, 48), match.end()
     before = view.before(start, 1)
     if before.isascii() and before.isalnum():
