@@ -21,8 +21,10 @@ if examples := int(os.environ.get("FORECALL_FUZZ", "0")):
     seeded = settings.get_profile("seeded")
     settings.register_profile("fuzz", seeded, derandomize=False, max_examples=examples)
 settings.load_profile("fuzz" if examples else "seeded")
-# A background job starts with SIGINT ignored, and the programs under test would inherit that.
+# A background job or `nohup` ignores these, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture
