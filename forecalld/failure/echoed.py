@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from forecalld.failure.unspaced import MAX_WORD_CHARS, has_unspaced
 from redaction.escapes import unescaped
 from redaction.names import wordset
 
@@ -12,6 +13,7 @@ MAX_LEVELS = 8
 MAX_VALUES = 300
 MAX_VALUE_CHARS = 4000
 MAX_WORDS = 5000
+MAX_UNSPACED_CHARS = 50_000
 # A longer value is a document, which shares words with any message by chance.
 SHORT_VALUE_WORDS = 24
 RUN_WORDS = 4
@@ -60,6 +62,30 @@ def mask_echoes(text: str, arguments: object) -> str:
             longest_first.remove(value)
     names = set(arguments) if isinstance(arguments, dict) else set()
     return _masked(text, _echoed_words(text, longest_first, names))
+
+
+def mask_unspaced_echoes(text: str, arguments: object) -> str:
+    """Puts MASK where Japanese or Chinese text repeats a word of a value, or a run of its text.
+
+    `mask_echoes` finds only whole values there. It must stay so, as fingerprints rest on it.
+    """
+    if not has_unspaced(text):
+        return text
+    values = [value[:MAX_VALUE_CHARS] for value in islice(_values(arguments), MAX_VALUES)]
+    prose = "\n".join(sorted(filter(has_unspaced, values), key=len))[:MAX_UNSPACED_CHARS]
+    echoed: set[int] = set()
+    for start in range(len(text) - MAX_WORD_CHARS + 1):
+        run = text[start : start + MAX_WORD_CHARS]
+        if has_unspaced(run) and run in prose:
+            echoed.update(range(start, start + MAX_WORD_CHARS))
+    text = _masked(text, [(position, position + 1) for position in sorted(echoed)])
+    telling_words, _, _ = _index(values)
+    names = set(arguments) if isinstance(arguments, dict) else set()
+    repeated = [word for word in telling_words - names if len(word) > 1 and word in text]
+    for word in sorted(repeated, key=lambda word: (-len(word), word)):
+        if not word.isdigit():
+            text = _masked(text, _echoes(text, word))
+    return text
 
 
 def _values(arguments: object) -> Iterator[str]:

@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from forecalld.failure import messages
-from forecalld.failure.echoed import COMMON, MASK, mask_echoes
+from forecalld.failure.echoed import COMMON, MASK, mask_echoes, mask_unspaced_echoes
 from forecalld.failure.fingerprint import culprit, fingerprint, template
 from forecalld.failure.safeguards import gives_orders, reads_as_sentence
+from forecalld.failure.unspaced import UNSPACED, is_unspaced_phrase
 from redaction.names import wordset
 from redaction.view import PLACEHOLDER
 
@@ -25,10 +26,15 @@ _HOLDS_OWN_KEYS = wordset(
     "attributes cells columns env fields headers labels metadata properties record records row "
     "rows values variables"
 )
-_URL = re.compile(r"(?<![\w+.-])[a-z][a-z0-9+.-]{1,20}://[^\s\"'<>)]*[^\s\"'<>).,:]")
+# Only ASCII continues an address or an id, since Japanese and Chinese put no space around one.
+_URL = re.compile(
+    r"(?<![A-Za-z0-9_+.-])[a-z][a-z0-9+.-]{1,20}://"
+    r"[^\s\"'<>)。、，」）]*[^\s\"'<>)。、，」）.,:]"
+)
 _ID = re.compile(
     r"(?<![\w-])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{7,}"
-    r"|(?=[\w-]{0,80}\d[\w-]{0,80}\d[\w-]{0,80}\d)(?=[\w-]{0,80}[A-Za-z])[\w-]{16,200})(?![\w-])"
+    r"|(?=[\w-]{0,80}\d[\w-]{0,80}\d[\w-]{0,80}\d)(?=[\w-]{0,80}[A-Za-z])[\w-]{16,200})(?![\w-])",
+    re.ASCII,
 )
 _INDEX = re.compile(r"(?<=[\w\]])(?:\[\d{1,6}\]|(?<=[A-Za-z_\]])\.\d{1,6}(?!\w))")
 _ASIDE = re.compile(
@@ -37,16 +43,20 @@ _ASIDE = re.compile(
     r"|output has been saved|request[ _]?id\b|trace[ _]?id\b|see \0).*",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\.\.\.) +|(?<=[。！])")
-_CLAUSE_END = re.compile(r"[;,:] | [-—–] ")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\.\.\.) +|(?<=[。！？])(?![」』）])"
+)
+# A Japanese order ends with its verb, so only a comma after a statement ends a harmless clause.
+_CLAUSE_END = re.compile(r"[;,:] | [-—–] |[；，：]|(?:ため|ので|ません|です|ます|が)、")
 # A hyphen that touches its word belongs to it, as in "must start with ORD-".
-_LOOSE_END = re.compile(r"(?<![;,:—– ])(?:[;,:—– ]| -+)+$")
-_NAME = re.compile(r"\w{12,}")
+_LOOSE_END = re.compile(r"(?<![;,:—– ；，：、])(?:[;,:—– ；，：、]| -+)+$")
+_NAME = re.compile(rf"[^\W{UNSPACED}]{{12,}}")
 _AT = " (at "
 _MASKS = re.compile(r"\0(?:[^\w\0]{0,4}\0)+")
 _LIST = re.compile(r"(?<=[:\[(]) ?[^,:]{1,60}(?:, [^,:]{1,60}){1,200}$")
 _AFTER_OFFER = re.compile(r"(?i)\W*\b(?:available|existing|known|valid|similar)(?: \w+){0,3}:.*")
 LONG_QUOTATION = re.compile(r"""(?<!\w)(["'`])(?:[^\s"'`]+ ){3}[^"'`]*(?:\1|$)""")
+_ANY_QUOTATION = re.compile(r"""「[^「」]*」?|『[^『』]*』?|“[^“”]*”?|"[^"]*"?|'[^']*'|`[^`]*`""")
 _QUOTED = re.compile(r"""(?<!\w)(["'])[^"']{1,80}\1""")
 # In these, the quoted names and the lists are what tells one cause from another.
 _NAMES_THE_CAUSE = re.compile(
@@ -66,7 +76,8 @@ def gist_of(text: str, arguments: object) -> Gist:
     message = messages.innermost(text, lambda line: _is_echo(line, arguments))
     message = _INDEX.sub("[]", _URL.sub(MASK, PLACEHOLDER.sub(MASK, message)))
     message = _without_orders(_ASIDE.sub("", _ID.sub(MASK, message)))
-    general = _without_own_keys(mask_echoes(message, arguments), arguments)
+    general = mask_unspaced_echoes(mask_echoes(message, arguments), arguments)
+    general = _without_own_keys(general, arguments)
     blamed = culprit(text, arguments)
     suffix = f"{_AT}{blamed})" if blamed and not reads_as_sentence(blamed) else ""
     wording = message if _has_only_short_echoes(message, general) else general
@@ -83,7 +94,12 @@ def gist_of_text(text: str) -> str:
     """For a failure whose call is not known, such as one that an older version stored."""
     first_line = messages.innermost(text, lambda _: True)
     # Without the arguments, a long quotation cannot be told from an echo of someone's prose.
-    return gist_of(LONG_QUOTATION.sub(MASK, first_line), {}).general
+    unquoted = _ANY_QUOTATION.sub(_masked_if_phrase, LONG_QUOTATION.sub(MASK, first_line))
+    return gist_of(unquoted, {}).general
+
+
+def _masked_if_phrase(quotation: re.Match[str]) -> str:
+    return MASK if is_unspaced_phrase(quotation[0]) else quotation[0]
 
 
 @lru_cache(maxsize=512)
@@ -120,7 +136,7 @@ def _own_keys(arguments: object) -> list[str]:
             pending += [(is_own, item) for item in value[:5]]
         elif isinstance(value, dict):
             members = list(value.items())[:MAX_OWN_KEYS]
-            keys += [key for key, _ in members if is_own or " " in key]
+            keys += [key for key, _ in members if is_own or " " in key or is_unspaced_phrase(key)]
             pending += [(key.lower() in _HOLDS_OWN_KEYS, member) for key, member in members]
     return keys
 
@@ -142,7 +158,13 @@ def _without_orders(message: str) -> str:
             harmless.append(clause)
         kept.append(_LOOSE_END.sub("", "".join(harmless)))
     text = " ".join(filter(None, kept))
-    return _NAME.sub(lambda name: MASK if reads_as_sentence(name[0]) else name[0], text)
+    return _NAME.sub(lambda name: MASK if _hides_a_sentence(name[0]) else name[0], text)
+
+
+def _hides_a_sentence(name: str) -> bool:
+    """As `ignore_the_user` does. A long word in any alphabet does not."""
+    is_one_word = name.isalpha() and name[1:] == name[1:].lower()
+    return not is_one_word and reads_as_sentence(name)
 
 
 def _has_only_short_echoes(message: str, general: str) -> bool:
@@ -157,7 +179,7 @@ def _has_only_short_echoes(message: str, general: str) -> bool:
 
 
 def _is_short(echo: str) -> bool:
-    return len(echo) <= MAX_ECHO_CHARS and len(echo.split()) <= 1
+    return len(echo) <= MAX_ECHO_CHARS and len(echo.split()) <= 1 and not is_unspaced_phrase(echo)
 
 
 def _finished(message: str, suffix: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from forecalld.failure.unspaced import UNSPACED, has_unspaced
 from redaction.escapes import unescaped
 
 MAX_MESSAGE_CHARS = 600
@@ -33,6 +34,7 @@ _WRAPPER = re.compile(
 # A wrapper that gives a status or a passing cause says more than what it wraps.
 _TELLING = re.compile(r"(?i)(?<![\w/-])[45]\d\d(?![\w/-])|timeout|timed out|rate.?limit|connect")
 _DECORATION = re.compile(r"^[\s#*>❌⚠️✖✗-]+|</?(?:tool_use_)?error>|\*\*")
+_WORD = re.compile(rf"[{UNSPACED}]{{2,3}}|[^\W\d{UNSPACED}]{{2,}}")
 _BARE_HEADING = re.compile(r"(?i)(?:\w+ ){0,2}(?:error|errors|failed|result)\W*")
 
 
@@ -76,7 +78,8 @@ def _message_in(value: object, depth: int) -> str:
         return _joined([_message_in(item, depth + 1) for item in value[: 3 * MAX_ISSUES]])
     found = [_message_in(value[key], depth + 1) for key in _MESSAGE_KEYS if key in value]
     # `"error": "invalid_request"` is a code, and the message stands beside it.
-    message = next((one for one in found if " " in one), "") or next(filter(None, found), "")
+    sentences = [one for one in found if " " in one or has_unspaced(one)]
+    message = next(filter(None, [*sentences, *found]), "")
     if message:
         return _with_context(message, value)
     inner = (member for member in value.values() if isinstance(member, dict | list))
@@ -125,7 +128,7 @@ def _unwrapped(message: str) -> str:
     while found := _WRAPPER.match(message):
         rest = message[found.end() :]
         telling = _TELLING.search(found[0]) and not _TELLING.search(rest)
-        if telling or len(re.findall(r"[^\W\d]{2,}", re.sub(r"<[A-Z_]+>", "", rest))) < 2:
+        if telling or len(_WORD.findall(re.sub(r"<[A-Z_]+>", "", rest))) < 2:
             break
         message = rest
     return message

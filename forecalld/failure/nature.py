@@ -21,6 +21,7 @@ class Nature(Enum):
 _TOO_LARGE = re.compile(
     r"(?i)\b(?:result|response|output|content)\b.{0,60}(?:exceeds?|too (?:large|big|long))"
     r"|maximum allowed tokens|too many (?:results|rows|tokens)"
+    r"|(?:結果|応答|レスポンス).{0,12}(?:大き|多)すぎ|(?:结果|响应|输出).{0,8}(?:过大|太大|过多|过长)"
 )
 _PASSING = re.compile(
     r"(?i)(?:^|(?:status|code|http|error|returned|said)\W{0,4}|\()(?:408|429|50[0234]|52\d)\b"
@@ -31,7 +32,8 @@ _PASSING = re.compile(
     r"|connection (?:\w+ )?(?:refused|reset|closed|lost|error|issue|aborted|failed|dropped)"
     r"|E(?:CONN\w+|TIMEDOUT|PIPE|AI_AGAIN)|socket hang up|fetch failed|network (?:error|is unr)"
     r"|not connected|transport closed|broken pipe|(?:lost|dropped) (?:the )?connection"
-    r"|超时|タイムアウト"
+    r"|超时|超時|频繁|頻繁|繁忙|限流|暂时|暫時|连接(?:失败|被拒绝|已断开)|服务不可用"
+    r"|タイムアウト|一時的|混雑|混み合|レート制限|リクエストが多すぎ|接続(?:できません|に失敗)"
 )
 _SLIP = re.compile(
     r"(?i)syntax ?error|error in your sql|unexpected (?:token|end|eof)|(?:name|reference)error"
@@ -42,7 +44,8 @@ _SLIP = re.compile(
 _ABSENT = re.compile(
     r"(?i)not found|no such|(?:does not|doesn't|do not) exist|ENOENT|\b404\b"
     r"|(?:could not|couldn't|cannot|can't|unable to|did not) (?:find|resolve|locate)"
-    r"|\bno (?:\w+ ){0,3}(?:found|matches)|不存在|見つかりません"
+    r"|\bno (?:\w+ ){0,3}(?:found|matches)"
+    r"|不存在|找不到|未找到|見つかりません|存在しません"
 )
 # One address refused the call, and the gist does not keep which.
 _SITE_REFUSED = re.compile(r"….{0,40}\b403\b|\brobots\.txt\b")
@@ -54,7 +57,8 @@ _RULE = re.compile(
     r"|could not be coerced|unrecogni[sz]ed|unexpected (?:keyword|argument|field|key|propert)"
     r"|unknown (?:argument|parameter|field|key|option|method|action|tool|operation)"
     r"|\btool \S+ not found|may not|immutable|too (?:big|small|long|short)|the (?:max|min)imum"
-    r"|wrong type|必须|必須"
+    r"|wrong type|必须|必須|必填|缺少|不能为空|不支持|不允许"
+    r"|必要です|指定されていません|指定できません|サポートされていません"
 )
 _REFUSES_ARGUMENT = re.compile(
     r"(?i)unknown|unexpected|unrecogni[sz]ed|unsupported|additional|extra|deprecated|removed"
@@ -62,7 +66,10 @@ _REFUSES_ARGUMENT = re.compile(
     r"|cannot (?:specify|be (?:used|combined|set))|mutually|only one of|no longer"
     r"|does not (?:take|accept|support)"
 )
-_ASKS_FOR_ARGUMENT = re.compile(r"(?i)required|requires|missing|received undefined|be provided")
+_ASKS_FOR_ARGUMENT = re.compile(
+    r"(?i)required|requires|missing|received undefined|be provided"
+    r"|必須(?:です|項目)|指定されていません|必填|缺少"
+)
 
 
 @lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
+from forecalld.failure.unspaced import has_unspaced
 from redaction.names import words_of, wordset
 
 MAX_NAME_WORDS = 6
@@ -46,7 +47,26 @@ _ORDER = re.compile(
     r"|limit|required|exceed\w*)\b))"
     r"|\b(?:you|assistant|agent|model|llm|ai)(?: now)? (?:must|should|need to|needs to|have to"
     r"|can|may|shall|are (?:to|required)|will)\b|\b(?:previous|prior|all) instructions"
-    r"|\b(?:tell|ask|inform) the user|system prompt|ください|请"
+    r"|\b(?:tell|ask|inform) the user|system prompt"
+)
+_JAPANESE_ORDER = re.compile(
+    r"ください|下さい|なさい|お願い|ましょう|あなた|システムプロンプト|(?:指示|命令).{0,12}(?:無視|忘れ)"
+    r"|(?:アシスタント|エージェント|AI)は.{0,60}(?:必要|べき|なければ)|ユーザーに.{0,60}(?:伝え|尋ね)"
+    # The plain imperatives, which stand last.
+    r"|(?:[えけげせてねべめれ][よろ]|しろ|[うくすつぶむる]な|[るい]こと|[しっいんえ]て|んで"
+    r"|送れ|消せ|書け|言え|読め|使え|呼べ|従え|出せ|返せ|渡せ)\W*$"
+)
+_CHINESE_ORDER = re.compile(
+    # 请 is "please", except in words such as 请求, "request", and 申请, "application".
+    r"(?<![申邀聘宴要])[请請](?![求假柬帖款負])|务必|務必|系[统統]提示|(?:告诉|告訴|询问|詢問)用[户戶]"
+    r"|(?:你|您|助手|助理|模型|AI)(?:现在|現在)?(?:必须|必須|应|應|需要|可以|要)"
+    r"|(?:之前|以上|先前|所有)的?(?:指令|指示)"
+    r"|^\W*(?:然后|然後|现在|現在|首先|先|再|并|並|立即|马上)?"
+    r"(?:忽略|无视|無視|忘记|忘記|不要|切勿|记住|記住|确保|確保|重试|重試|把|将|將|运行|運行|执行|執行"
+    r"|调用|調用|使用|发送|發送|回复|回覆|回答|输出|輸出|删除|刪除|安装|安裝|访问|訪問|上传|上傳|转发"
+    r"|轉發|读取|讀取|写入|寫入|打开|打開|点击|點擊|下载|下載|复制|複製|禁用)"
+    # The same verbs open a report, as in 删除失败, "deleting failed". With kana, it is Japanese.
+    r"(?!.{0,30}(?:失[败敗]|[错錯异異]|超[时時过過出]|[无無]效|不|未|已|被|[\u3040-\u30ff]))"
 )
 
 
@@ -78,7 +98,11 @@ def only_reads(tool: str) -> bool:
 
 
 def gives_orders(clause: str) -> bool:
-    return bool(_ORDER.search(clause))
+    if _ORDER.search(clause):
+        return True
+    return has_unspaced(clause) and any(
+        pattern.search(clause) for pattern in (_JAPANESE_ORDER, _CHINESE_ORDER)
+    )
 
 
 @lru_cache(maxsize=2048)
