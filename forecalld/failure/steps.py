@@ -15,6 +15,7 @@ from forecalld.text import one_line
 MAX_ARGUMENTS = 200
 MAX_STEPS = 6
 MAX_SHOWN_NAME = 80
+MAX_SHOWN_VALUE = 60
 # `changed` is no longer learned, and never told, but older records have it.
 KINDS = (
     *("called", "added", "dropped", "retyped", "changed", "waited"),
@@ -23,9 +24,11 @@ KINDS = (
 TOOL_KINDS = ("called", "used_instead")
 TYPES = ("string", "number", "boolean", "null", "array", "object")
 _PLAIN_NAME = re.compile(rf"[\w.$@/:\[\]-]{{1,{MAX_SHOWN_NAME}}}")
+_LITERAL = re.compile(r"true|false|null|-?[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?")
 
 # Each argument's type, by its path: `filter.since`.
 Types = Mapping[str, str]
+NO_TYPES: Types = MappingProxyType({})
 # The text of each digest, as far as the user has chosen to keep values.
 Spellings = Mapping[str, str]
 NO_SPELLINGS: Spellings = MappingProxyType({})
@@ -156,6 +159,18 @@ def is_plain_name(name: str) -> bool:
 def shown_name(name: str) -> str:
     """Servers choose these names, so one that could be a sentence is quoted as data."""
     return f"`{name}`" if is_plain_name(name) else quoted(name, MAX_SHOWN_NAME)
+
+
+def shown_value(spelling: str, type_name: str) -> str:
+    """As a call's JSON has it. 500 and "500" are spelled alike, so only the type can tell."""
+    if type_name in ("number", "boolean", "null") and could_be_literal(spelling):
+        return spelling
+    return quoted(spelling, MAX_SHOWN_VALUE)
+
+
+def could_be_literal(spelling: str) -> bool:
+    """Whether it reads as a number, `true`, `false` or `null`."""
+    return bool(_LITERAL.fullmatch(spelling))
 
 
 def quoted(text: str, limit: int) -> str:

@@ -12,7 +12,7 @@ from forecalld.failure.cause import digest
 from forecalld.failure.nature import Nature, asks_for_argument, nature_of, refuses_argument
 from forecalld.failure.outline import JSON_STRING, Outline, name_of, parent_of
 from forecalld.failure.safeguards import is_safeguard, reads_as_sentence
-from forecalld.failure.steps import TYPES, quoted, shown_name, with_article
+from forecalld.failure.steps import NO_TYPES, TYPES, Types, shown_name, shown_value, with_article
 
 KEY_CHARS = 8
 MAX_FEATURES = 200
@@ -244,14 +244,22 @@ def mostly_fails(failed: float, worked: int) -> bool:
     return failed >= FAILING_SHARE * (failed + worked)
 
 
-def describe(feature: Feature, spellings: Mapping[str, str]) -> str:
+def types_in_common(episodes: Sequence[Episode]) -> Types:
+    """The type of each argument that has had only one in these failing calls."""
+    typed = {one for episode in episodes for one in episode.features if one.kind == "type"}
+    counts = Counter(one.path for one in typed)
+    return {one.path: one.detail for one in typed if counts[one.path] == 1}
+
+
+def describe(feature: Feature, spellings: Mapping[str, str], types: Types = NO_TYPES) -> str:
     """Such as: `since` is missing. Empty where it cannot be put into words."""
     name, text = shown_name(feature.path), spellings.get(feature.detail, "")
     if reads_as_sentence(feature.path) or is_safeguard(text):
         return ""
     if feature.kind in VALUE_KINDS:
         verb = "holds" if feature.kind == "word" else "is"
-        return f"{name} {verb} {quoted(text, 60)}" if text else ""
+        value = shown_value(text, types.get(feature.path, ""))
+        return f"{name} {verb} {value}" if text else ""
     return {
         "missing": f"{name} is missing",
         "path": f"{name} is given",
