@@ -1,6 +1,7 @@
 """`--values`, `--guard` and `--allow-lookup`, and the instructions that go with hints."""
 
 import json
+import re
 
 import pytest
 
@@ -99,3 +100,28 @@ def test_vscode_takes_copilot_along_and_their_one_file_of_instructions_suits_bot
     assert not (home.path / ".copilot/hooks").exists()
     home.run("setup", "--remove")
     assert snapshot(home) == before
+
+
+def test_an_edit_is_labelled_with_what_it_changes(home):
+    def labels(*options):
+        return re.findall(r"\.json: (.*)", home.run("setup", *options).stdout)
+
+    home.write(".config/Code/User/mcp.json", '{"servers": {"time": {"command": "a"}}}')
+    first = labels(*LOCAL[1:], "--client", "vscode", "--wrap")
+    assert "the forecall server, wrapped servers" in first
+    assert labels("--no-wrap") == ["unwrap your servers"]
+    assert labels("--wrap") == ["wrapped servers"]
+    assert labels("--guard") == ["the guard hook"]
+    assert labels("--no-guard", "--allow-lookup") == [
+        "the permission for kb_lookup; take out the guard hook"
+    ]
+    assert labels("--no-hook") == ["take out the hint hook"]
+
+
+def test_setup_ends_with_what_each_next_command_is_for(home):
+    assert home.run(*LOCAL).stdout.splitlines()[-4:] == [
+        "See which tool calls failed:            forecall failures",
+        "Allow kb_lookup without a prompt:       forecall setup --allow-lookup",
+        "Score your server's tools as you edit:  forecall watch add tools.json",
+        "Check that everything works:            forecall doctor",
+    ]

@@ -7,10 +7,11 @@ from forecalld import paths
 from forecalld.cli.output import say, say_verbatim
 from forecalld.setup import wrapping
 from forecalld.setup.apply import masked
-from forecalld.setup.parts import survey
+from forecalld.setup.parts import Parts, survey
 from forecalld.setup.plan import Change, ClientPlan
 from forecalld.terminal import Style, paint
 
+_WRAPPED = "wrapped servers"
 _COLOURS: dict[str, Style] = {
     "create": "green",
     "edit": "yellow",
@@ -43,11 +44,16 @@ def _say_step(verb: str, text: str) -> None:
 def _say_wrapping(change: Change) -> None:
     client, (old, new) = change.location.client, change.documents()
     before, after = wrapping.wrapped_in(old, client), wrapping.wrapped_in(new, client)
-    current = set(before) - set(wrapping.stale_in(old, client))
-    if added := [alias for alias in after if alias not in current]:
+    if added := _newly_wrapped(change):
         _say_step("wrap", ", ".join(added))
     if freed := sorted(set(before) - set(after), key=before.index):
         _say_step("unwrap", ", ".join(freed))
+
+
+def _newly_wrapped(change: Change) -> list[str]:
+    client, (old, new) = change.location.client, change.documents()
+    current = set(wrapping.wrapped_in(old, client)) - set(wrapping.stale_in(old, client))
+    return [alias for alias in wrapping.wrapped_in(new, client) if alias not in current]
 
 
 def _say_left_alone(plan: ClientPlan) -> None:
@@ -66,21 +72,40 @@ def _verb(change: Change) -> str:
 
 
 def _contents(change: Change, removing: bool) -> str:
-    """What of ours the file will hold."""
-    location, parts = change.location, change.parts
-    held = {
+    """The parts of ours that the edit writes or takes out. A removal names those that stay."""
+    before, after = _held(change, survey(change.location).parts), _held(change, change.parts)
+    if not after:
+        return "take Forecall out"
+    private = "; only you can read it, as it holds your key" if change.exposes_key else ""
+    if removing:
+        return f"keep only {', '.join(after)}{private}"
+    written = [name for name in after if after[name] != before.get(name)]
+    if _WRAPPED in after and _WRAPPED not in written and _newly_wrapped(change):
+        written.append(_WRAPPED)
+    steps = [", ".join(written)] if written else []
+    if gone := [name for name in before if name not in after and name != _WRAPPED]:
+        steps.append(f"take out {', '.join(gone)}")
+    if _WRAPPED in before and _WRAPPED not in after:
+        steps.append("unwrap your servers")
+    # With the same parts as before, the edit brings them up to date.
+    return ("; ".join(steps) or ", ".join(after)) + private
+
+
+def _held(change: Change, parts: Parts) -> dict[str, object]:
+    """Those of the parts that belong in the change's file, by name."""
+    location = change.location
+    can_guard = any(event.roles == ("guard",) for event in location.client.hook_events)
+    places = {
         "the forecall server": (location.servers, parts.kb),
         "the search server": (location.servers, parts.search),
-        "wrapped servers": (location.servers, parts.wrap),
+        _WRAPPED: (location.servers, parts.wrap),
         "the sensor hook": (location.hooks, parts.sensor),
         "the hint hook": (location.hooks, parts.hint),
+        "the guard hook": (location.hooks, parts.guard and can_guard),
+        "the permission for kb_lookup": (location.hooks, parts.allow_lookup),
         "instructions for the agent": (location.instructions, parts.instructions),
     }
-    names = [name for name, (file, wanted) in held.items() if wanted and file == change.file]
-    private = "; only you can read it, as it holds your key" if change.exposes_key else ""
-    if not names:
-        return "take Forecall out"
-    return f"{'keep only ' if removing else ''}{', '.join(names)}{private}"
+    return {name: part for name, (file, part) in places.items() if part and file == change.file}
 
 
 def _diff(change: Change) -> Iterator[str]:

@@ -153,14 +153,19 @@ def say_next_steps(done: list[ClientPlan], *, named: bool, sensor: bool, local: 
         )
         if not local:
             say("Give the key again then: it is stored only in a client's own config.")
-    steps = {"See what failed": "failures"} if sensor else {"Learn from failures": "setup --sensor"}
+    steps = {}
+    if sensor:
+        steps["See which tool calls failed"] = "failures"
+    else:
+        steps["Start learning from failures"] = "setup --sensor"
     if sensor and any(map(_has_unseen_servers, done)):
-        steps["Record without hooks"] = "setup --wrap"
+        steps["Record clients that have no hooks"] = "setup --wrap"
     if any(plan.location.client.lookup_rule and not plan.parts.allow_lookup for plan in done):
-        steps["Look up unasked"] = "setup --allow-lookup"
-    steps |= {"Lint on each save": "watch add tools.json", "Check it all": "doctor"}
+        steps["Allow kb_lookup without a prompt"] = "setup --allow-lookup"
+    steps["Score your server's tools as you edit"] = "watch add tools.json"
+    steps["Check that everything works"] = "doctor"
     for purpose, words in steps.items():
-        say(f"{purpose + ':':<23}", paint("cyan", f"forecall {words}"))
+        say(f"{purpose + ':':<40}", paint("cyan", f"forecall {words}"))
 
 
 def _has_unseen_servers(plan: ClientPlan) -> bool:
