@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from forecalld.kb import lasting, notebook, queries
+from forecalld.kb import lasting, notebook, queries, retention
 from forecalld.kb.audience import Audience
 from forecalld.kb.bans import FIX, NOTE, PITFALL
 from forecalld.kb.lasting import Lasting
 from forecalld.kb.note import Note
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.pitfall_reader import PitfallReader
-from forecalld.kb.store import provenance
+from forecalld.kb.store import groups, history, provenance, records
 from forecalld.kb.store.groups import Group
 from forecalld.privacy.ignore import names_server
 from forecalld.storage.database import Sql
@@ -37,6 +37,8 @@ class Entry(NamedTuple):
     # The teammate who wrote or taught it.
     author: str = ""
     last_told_at: float | None = None
+    # No agent can have heard it before this. None for a note in a repository's file.
+    created_at: float | None = None
 
 
 def entries(db: Sql, in_repository: Iterable[Note], now: float, server: str = "") -> list[Entry]:
@@ -50,7 +52,22 @@ def entries(db: Sql, in_repository: Iterable[Note], now: float, server: str = ""
     for pitfall in pitfalls:
         found += _of_pitfall(db, pitfall, forewarned.get(pitfall.group.id))
     told = provenance.last_told(db)
-    return [entry._replace(last_told_at=told.get(entry.id)) for entry in found]
+    created = {one.id: one.created_at for one in records.undisputed(db)}
+    created |= {one.group.id: one.group.first_at for one in pitfalls}
+    return [
+        entry._replace(last_told_at=told.get(entry.id), created_at=created.get(entry.id))
+        for entry in found
+    ]
+
+
+def history_kept_since(db: Sql, now: float) -> float:
+    """Nothing that the history has noted since then is gone, for its age or to make room."""
+    horizon = now - retention.HISTORY_DAYS * retention.DAY_SECONDS
+    oldest = history.time_of(db, 0) or now
+    # Each failure that was met here had an entry, and the oldest entries go first.
+    earlier = groups.between(db, 0, oldest)
+    has_lost_some = any(one.conversations and one.first_at < oldest for one in earlier)
+    return max(horizon, oldest) if has_lost_some else horizon
 
 
 def of_notes(notes: Iterable[Note], server: str) -> list[Entry]:

@@ -1,6 +1,7 @@
 """The commands, with the real hook and daemon."""
 
 import json
+import re
 
 import pytest
 
@@ -62,6 +63,48 @@ def test_a_note_is_written_told_listed_banned_and_unbanned(home, local_sensor, s
 def test_a_slip_in_a_note_is_explained(home, shop, words, status, message):
     assert message in home.run("kb", "note", *words, status=status).stderr
     assert len(home.json("kb", "list")) == (0 if status else 1)
+
+
+def test_a_tool_that_its_server_is_not_known_to_have_is_warned_of(home, local_sensor, shop):
+    def warning(tool):
+        return home.run("kb", "note", "--server", "shop", "--tool", tool, "Hello.").stderr
+
+    assert warning("anything") == ""
+    local_sensor.hook(events.call("shop"))
+    local_sensor.hook(events.call("bank", "serch"))
+    home.write("lists/shop.json", json.dumps({"tools": [{"name": "list_orders"}]}))
+    local_sensor.configure({"search.dump_folder": str(home.path / "lists")})
+    assert [warning(one) for one in ("search", "list_*", "*", "mcp__shop__search")] == [""] * 4
+    assert warning("serch") == (
+        'forecall: "serch" is an unknown tool, which shop has not listed or run here; '
+        'the nearest name is "search"\n'
+    )
+    assert 'the nearest name is "list_orders"' in warning("lst_orders")
+    failure = ("--server", "shop", "--tool", "serch", "--error", "No", "--workaround", "Wait.")
+    assert 'the nearest name is "search"' in home.run("kb", "add", *failure).stderr
+
+
+def test_only_a_note_in_a_git_repository_is_to_be_committed(home, shop):
+    words = ("kb", "note", "--repo", "--server", "shop", "Hello.")
+    assert "commit it" in home.run(*words, cwd=shop).stdout
+    outside = home.run(*words, cwd=home.write("plain/a", "").parent)
+    assert "commit" not in outside.stdout
+    assert "no git repository" in outside.stderr
+
+
+def test_the_list_says_never_only_where_a_telling_would_have_been_recorded(home, shop):
+    def last_told():
+        return re.search("last told: (.*)", home.run("kb", "list").stdout)[1]
+
+    home.run("setup", "--local", "--sensor", "--hook", "--client", "claude-code", "--yes")
+    home.run("kb", "note", "--server", "shop", "Prices are in cents.")
+    assert last_told() == "never"
+    home.run("pause")
+    assert last_told() == "not recorded"
+    home.run("resume")
+    assert re.fullmatch(r"not since [-\d: ]{16}, and before that not recorded", last_told())
+    events.run_hook(home, events.load("mcp__shop__search"), "--sensor --hint")
+    assert re.fullmatch(r"[-\d: ]{16}", last_told())
 
 
 def test_writing_to_a_repository_keeps_every_byte_and_leaves_a_broken_file_alone(home, shop):

@@ -4,16 +4,18 @@ import time
 from argparse import ArgumentParser, Namespace
 from datetime import datetime
 
-from forecalld import config
+from forecalld import config, paths
 from forecalld.cli.kb import repository
 from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say, warn
 from forecalld.kb import banning, inventory
+from forecalld.kb.bans import PITFALL
 from forecalld.kb.inventory import Entry
 from forecalld.kb.note import shown_tool
 from forecalld.kb.store.bans import Ban, binding
 from forecalld.privacy import consent
 from forecalld.privacy.ignore import names_server
+from forecalld.setup.install import read_installed
 from forecalld.sharing import withheld
 from forecalld.storage.database import Sql
 from forecalld.terminal import paint
@@ -49,14 +51,16 @@ def _list(args: Namespace) -> None:
             found = inventory.entries(db, in_repository, time.time(), args.server)
         else:
             found = inventory.of_notes(in_repository, args.server)
-        reasons = _withheld(db) if db and not kb_location.is_team(args) else {}
+        reasons, recorded_since = {}, None
+        if db and not kb_location.is_team(args):
+            reasons, recorded_since = _withheld(db), _recorded_since(db, time.time())
     if not kb_location.is_team(args) and consent.is_advice_paused(config.load(), time.time()):
         warn("advice is paused, so agents hear none of this until `forecall resume`")
     if args.json:
         print_json([entry._asdict() | {"withheld": reasons.get(entry.id, "")} for entry in found])
         return
     for entry in found:
-        _show(entry, reasons.get(entry.id, ""))
+        _show(entry, reasons.get(entry.id, ""), recorded_since)
     if found:
         say("`forecall kb ban ID` stops agents from hearing one of these.")
     else:
@@ -71,13 +75,37 @@ def _withheld(db: Sql) -> dict[str, str]:
     return withheld.reasons(db, Destinations("").current(config.load()).origin)
 
 
-def _show(entry: Entry, why_withheld: str) -> None:
+def _recorded_since(db: Sql, now: float) -> float | None:
+    """Since when every hint has been recorded. None while agents may get hints that are not."""
+    settings = config.load()
+    if not settings.recording(now) or settings.sensor.without:
+        return None
+    if any(one.parts.hint and not one.parts.sensor for one in read_installed().surveys):
+        return None
+    turned_on = consent.given_at(settings) or paths.config_file().stat().st_mtime
+    pause_end = settings.sensor.paused_until
+    resumed = pause_end.timestamp() if isinstance(pause_end, datetime) else 0
+    return max(turned_on, resumed, inventory.history_kept_since(db, now))
+
+
+def _last_told(entry: Entry, recorded_since: float | None) -> str:
+    if entry.last_told_at:
+        return _time(entry.last_told_at)
+    if recorded_since is None:
+        return "not recorded"
+    if entry.created_at is None or entry.created_at < recorded_since:
+        return f"not since {_time(recorded_since)}, and before that not recorded"
+    # Of what kb_lookup answers, only the notes and the fixes are recorded.
+    return "never in a hint" if entry.kind == PITFALL else "never"
+
+
+def _show(entry: Entry, why_withheld: str, recorded_since: float | None) -> None:
     _show_heading(entry)
     if entry.gist or entry.when:
         say(f"  error: {one_line(entry.gist or entry.when, MAX_SHOWN_CHARS)}")
     say(f"  {one_line(entry.text, MAX_SHOWN_CHARS)}")
     source = f"{entry.source}, by {one_line(entry.author, 60)}" if entry.author else entry.source
-    last = _time(entry.last_told_at) if entry.last_told_at else "not recorded"
+    last = _last_told(entry, recorded_since)
     say("  ", paint("dim", f"source: {source}; {entry.evidence}"))
     say("  ", paint("dim", f"{_MOMENTS[entry.told]}; last told: {last}"))
     if why_withheld:

@@ -1,32 +1,25 @@
 """`forecall kb note` and `promote`: what a person writes down for agents."""
 
-import difflib
 import time
 from argparse import ArgumentParser, Namespace
 
 from forecalld import config, paths
 from forecalld.checked_json import MAX_NAME_CHARS, Fields
-from forecalld.cli.kb import repository
+from forecalld.cli.kb import known_names, repository
 from forecalld.cli.kb.records import say_shared, team_origin
 from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say, warn
 from forecalld.cli.unheard import warn_if_unheard
-from forecalld.clients import servers
-from forecalld.clients.catalog import OUR_ALIAS, SEARCH_ALIAS
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
-from forecalld.failure.cause import alias_key
 from forecalld.json_values import Json
 from forecalld.kb import bans, notebook, notes_file, promotion, queries
 from forecalld.kb.cleaning import Intake
 from forecalld.kb.note import MAX_NOTE_CHARS, MAX_WHEN_CHARS, Note, can_match, shown_tool, tidied
-from forecalld.kb.store import provenance
 from forecalld.kb.store.bans import binding
 from forecalld.privacy.excerpt import own_rules
-from forecalld.privacy.ignore import names_server
-from forecalld.sensor.identity import identify
 from forecalld.storage import database
-from forecalld.text import one_line, storable
+from forecalld.text import storable
 
 # For each part of a note: what it is called on the command line, and its greatest length.
 _PARTS = {
@@ -54,7 +47,7 @@ def _note(args: Namespace) -> None:
     if places > 1:
         raise ForecallError("a note goes to one place", "give one of --here, --repo and --team")
     parts = {name: _checked(name, getattr(args, name)) for name in _PARTS}
-    known = [] if kb_location.is_team(args) else _known_servers()
+    known = [] if kb_location.is_team(args) else known_names.known_servers()
     origin = ""
     if args.repo:
         written = _write_to_repository(parts)
@@ -63,12 +56,12 @@ def _note(args: Namespace) -> None:
             written = notebook.write(db, Intake(), Fields(parts, "options"), time.time())
     else:
         origin = "" if args.here else team_origin()
-        identity = _sole_identity(parts["server"], known)
+        identity = known_names.sole_identity(parts["server"], known)
         written = daemon_client.request(
             "kb.note", **parts, identity=identity, keep_original=True, share_with=origin
         )
     if not kb_location.is_team(args):
-        _warn_of_unknown_server(parts["server"], known)
+        known_names.warn_of_unknown_names(parts["server"], parts["tool"], known)
         _warn_of_ban(written)
         warn_if_unheard(parts["server"], parts["tool"], only_here=args.repo)
     if written["when"] and not can_match(written["when"]):
@@ -112,7 +105,7 @@ def _show(written: Json, as_json: bool) -> None:
         say(f'Agents hear it when {subject} fails with "{written["when"]}".')
     else:
         say(f"Agents hear it before they first call {subject}.")
-    if place and not written["duplicate"]:
+    if place and not written["duplicate"] and repository.is_in_git():
         say("Review that file and commit it, to share the note.")
 
 
@@ -124,28 +117,6 @@ def _show_sharing(written: Json, origin: str) -> None:
         say(f"Teammates read: {shareable['text']}")
     if shareable["when"] != written["when"]:
         warn(f'teammates get --when as "{shareable["when"]}", which may not fit the same errors')
-
-
-def _known_servers() -> list[tuple[str, str]]:
-    """The alias and the identity of each that a client has, or has called."""
-    configured = servers.all_servers(paths.working_folder(), on_error=lambda _: None)
-    known = [(one.alias, identify(one.command, one.url)) for one in configured]
-    with database.reading() as db:
-        return known + (provenance.servers_used(db) if db else [])
-
-
-def _sole_identity(name: str, known: list[tuple[str, str]]) -> str:
-    meant = {identity for alias, identity in known if alias_key(alias) == alias_key(name)} - {""}
-    return meant.pop() if len(meant) == 1 else ""
-
-
-def _warn_of_unknown_server(name: str, known: list[tuple[str, str]]) -> None:
-    if any(names_server(name, alias, identity) for alias, identity in known):
-        return
-    aliases = {one.casefold(): one for one, _ in known if one not in (OUR_ALIAS, SEARCH_ALIAS)}
-    nearest = difflib.get_close_matches(name.casefold(), aliases, n=1, cutoff=0)
-    guess = f'; the nearest name is "{one_line(aliases[nearest[0]], 80)}"' if nearest else ""
-    warn(f'"{name}" is an unknown server, which no client here has or has called{guess}')
 
 
 def _warn_of_ban(written: Json) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from forecalld import config, files, paths
 from forecalld.checked_json import Fields
-from forecalld.cli.kb import repository
+from forecalld.cli.kb import known_names, repository
 from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say, warn
 from forecalld.clients.project import project_of
@@ -64,6 +64,8 @@ def _add(args: Namespace) -> None:
     else:
         origin = "" if args.here else team_origin()
         added = daemon_client.request("kb.add", **params, share_with=origin)
+        if args.server:
+            known_names.warn_of_unknown_names(args.server, args.tool, known_names.known_servers())
     if args.json:
         print_json(added)
         return

@@ -47,11 +47,15 @@ def add(note: Note) -> tuple[Path, bool]:
     except OSError as error:
         raise ForecallError(f"cannot make {paths.shown(file.parent)}: {reason(error)}") from None
     files.save(file, new)
-    if not (root / ".git").exists():
+    if not is_in_git():
         warn("this is no git repository, so the note applies only in this very folder")
     elif followed != root:
         warn(f"this worktree no longer follows {paths.shown(followed / notes_file.NAME)}")
     return file, True
+
+
+def is_in_git() -> bool:
+    return Path(checkout_of(os.getcwd()), ".git").exists()
 
 
 def _root_in_use() -> Path:
