@@ -151,6 +151,14 @@ def test_an_export_can_be_of_one_server_or_one_project(home, local_sensor, shop)
     assert "no folder" in home.run("kb", "export", "--project", "out.json", status=2).stderr
 
 
+def test_an_export_finds_a_project_that_was_entered_through_a_link(home, local_sensor, shop):
+    link = home.path / "link"
+    link.symlink_to(shop)
+    learn(local_sensor, link)
+    exported = home.run("kb", "export", "--project", cwd=link, env={"PWD": str(link)}).stdout
+    assert [group["tool"] for group in json.loads(exported)["groups"]] == ["search"]
+
+
 def test_a_pause_of_all_stops_hints_and_the_guard(home, local_sensor, shop):
     def answers():
         plan = events.plan(arguments={"by": "{}"}, session_id=events.load()["session_id"])

@@ -3,7 +3,6 @@
 This machine's KB is changed through the daemon, its only writer; a team's directly.
 """
 
-import os
 import sys
 import time
 from argparse import ArgumentParser, Namespace
@@ -14,22 +13,20 @@ from pathlib import Path
 from forecalld import config, files, paths
 from forecalld.checked_json import Fields
 from forecalld.cli.kb import known_names, repository
-from forecalld.cli.options import kb_location
+from forecalld.cli.options import kb_location, project
 from forecalld.cli.output import print_json, say, warn
-from forecalld.clients.project import project_of
 from forecalld.control import daemon_client
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.kb import editing, exchange, export_file, notebook, notes_file, queries
 from forecalld.kb.cleaning import Intake
 from forecalld.kb.note import shown_tool
-from forecalld.kb.store import projects, provenance
+from forecalld.kb.store import provenance
 from forecalld.kb.store.groups import Group
 from forecalld.privacy import gate
 from forecalld.privacy.ignore import names_server
-from forecalld.sensor.digests import KEY_NOTE, Digests
 from forecalld.sharing import withheld
-from forecalld.storage import counters, database
+from forecalld.storage import database
 from forecalld.storage.database import Sql
 from forecalld.team import team_database
 from forecalld.text import counted, one_line
@@ -50,7 +47,8 @@ def _add_options(parser: ArgumentParser) -> None:
 
 def _add(args: Namespace) -> None:
     described = (args.server, args.tool, args.text)
-    if any(described) if args.failure else not all(described):
+    is_named_once = not any(described) if args.failure else all(described)
+    if not is_named_once:
         raise ForecallError(
             "name the failure by its ID, or by all of --server, --tool and --error",
             "`forecall failures` lists the ids",
@@ -146,19 +144,13 @@ def _export_options(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="the same as FILE")
     parser.add_argument("--json", action="store_true", help="an export is always JSON")
     parser.add_argument("--server", metavar="NAME", default="", help="only this server's")
-    parser.add_argument(
-        "--project",
-        nargs="?",
-        const=".",
-        metavar="FOLDER",
-        help="only what was met in this project (default: the one that you are in)",
-    )
+    project.add_option(parser)
     kb_location.add_options(parser)
 
 
 def _export(args: Namespace) -> None:
     if args.project is not None and kb_location.is_team(args):
-        raise ForecallError("a team's KB knows no projects", "leave out --project, or --team")
+        raise project.NOT_FOR_A_TEAM
     with kb_location.reading(args) as db:
         found = list(exchange.exported(db, _selection(db, args))) if db else []
     if not found and (args.server or args.project is not None):
@@ -175,29 +167,20 @@ def _export(args: Namespace) -> None:
 
 def _selection(db: Sql, args: Namespace) -> Callable[[Group], bool]:
     """A note belongs to each project that has called its server."""
-    project = None if args.project is None else _project_digest(db, args.project)
-    met = provenance.met_in(db, project) if project else set()
-    used = provenance.servers_used(db, project)
+    digest = None
+    if args.project is not None:
+        _, digest = project.find(db, args.project)
+    met = provenance.met_in(db, digest) if digest else set()
+    used = provenance.servers_used(db, digest)
 
     def is_wanted(group: Group) -> bool:
         if args.server and not names_server(args.server, group.server, group.identity):
             return False
-        if project and group.is_note:
+        if digest and group.is_note:
             return any(notebook.heading_as_note(group).is_for_server(*one) for one in used)
-        return not project or group.id in met
+        return not digest or group.id in met
 
     return is_wanted
-
-
-def _project_digest(db: Sql, folder: str) -> str:
-    """A client may name the folder as it was typed, or with its links followed."""
-    digests = Digests(bytes.fromhex(counters.read_note(db, KEY_NOTE) or ""))
-    forms = (os.path.abspath(folder), os.path.realpath(folder))
-    found = [digests.lasting(project_of(form)) for form in forms]
-    known = [project for project in found if projects.is_known(db, project)]
-    if not known and not os.path.isdir(folder):
-        raise ForecallError(f"{folder} is no folder", "give --project the folder of a project")
-    return (known or found)[0]
 
 
 def _import_options(parser: ArgumentParser) -> None:
