@@ -15,11 +15,11 @@ def beside_tools(server: str, cards: list[Card], pitfalls: list[Pitfall]) -> Jso
     by_tool: dict[str, list[Pitfall]] = {}
     for pitfall in pitfalls:
         if pitfall.count:
-            by_tool.setdefault(_as_clients_spell(pitfall.group.tool), []).append(pitfall)
+            by_tool.setdefault(as_clients_spell(pitfall.group.tool), []).append(pitfall)
     tools: list[Json] = []
     arguments: list[Json] = []
     for card in cards:
-        if seen := by_tool.pop(_as_clients_spell(card.name), None):
+        if seen := by_tool.pop(as_clients_spell(card.name), None):
             total = sum(pitfall.count for pitfall in seen)
             tools.append({"name": card.name, "failures": total, "groups": list(map(_brief, seen))})
             arguments += _blamed_arguments(card, seen)
@@ -30,7 +30,7 @@ def beside_tools(server: str, cards: list[Card], pitfalls: list[Pitfall]) -> Jso
     }
 
 
-def _as_clients_spell(name: str) -> str:
+def as_clients_spell(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name)
 
 

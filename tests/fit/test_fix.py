@@ -122,6 +122,14 @@ def test_the_kbs_real_failures_reach_the_rewriter_and_the_worklist(desk, model, 
         assert "other wants" not in text
 
 
+@pytest.mark.slow
+def test_a_failure_recorded_under_a_clients_spelling_reaches_the_worklist(desk, home):
+    fault = ["--error", "shop wants a day", "--workaround", "add since"]
+    home.run("kb", "add", "--server", "shop", "--tool", "orders_list", *fault)
+    desk.run("fix", "--field", "shop", tools=[tool("orders.list", "Orders")])
+    assert "shop wants a day" in Path("worklist.md").read_text()
+
+
 @pytest.mark.parametrize(
     "text",
     [
