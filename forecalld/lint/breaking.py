@@ -104,17 +104,19 @@ def _worded(changes: list[Change], key: str) -> list[Json]:
         if kind == "member_added" and path in broken:
             continue
         param = f"{key}.{path}" if is_result and path else path or key
-        head = {"code": codes.get(kind, kind), "param": param}
+        head: Json = {"code": codes.get(kind, kind), "param": param}
         old, new = (change.wide, change.narrow) if is_result else (change.narrow, change.wide)
         if kind in _ABOUT_VALUES:
             worded.setdefault((kind, path), {**head, "values": []})["values"].append(old or new)
         elif kind == "text_changed":
             worded[change] = next(text_changes(param, old, new), {})
         else:
-            details = {"keyword": change.keyword} if change.keyword else {}
-            sides = {"from": old or None, "to": new or None} if old or new else {}
-            is_plain = kind == "type" and not is_result
-            worded[change] = head | ({} if is_plain else details) | sides
+            # The code `type_changed` says which keyword it is.
+            if change.keyword and head["code"] != "type_changed":
+                head["keyword"] = change.keyword
+            if old or new:
+                head |= {"from": old or None, "to": new or None}
+            worded[change] = head
     for one in worded.values():
         one.get("values", []).sort()
     return list(filter(None, worded.values()))

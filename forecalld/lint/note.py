@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
 def without_repeated_note(descriptions: list[str]) -> tuple[list[str], Json | None]:
-    """Each description less the note, and the values of the `repeated_note` issue."""
+    """Each description without the note, and the values of the `repeated_note` issue."""
     split = [[(each, _key(each)) for each in _sentences(text)] for text in descriptions]
     carriers = Counter(key for sentences in split for key in {key for _, key in sentences if key})
     needed = max(MIN_CARRIERS, len(descriptions) / 2)

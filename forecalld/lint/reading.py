@@ -61,9 +61,8 @@ def read_bytes(path: str | os.PathLike[str], max_bytes: int = MAX_BYTES) -> byte
         source = sys.stdin.fileno() if path == STANDARD_INPUT else path
         with open(source, "rb", closefd=path != STANDARD_INPUT) as file:
             data = bytearray()
-            while len(data) < decoding.most_bytes_needed(max_bytes) and (
-                chunk := file.read(MAX_BYTES)
-            ):
+            enough = decoding.most_bytes_needed(max_bytes)
+            while len(data) < enough and (chunk := file.read(MAX_BYTES)):
                 data += chunk
             return bytes(data)
     except (FileNotFoundError, NotADirectoryError):

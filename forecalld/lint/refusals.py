@@ -118,7 +118,8 @@ class InputError(ForecallError):
         return ForecallError(f"{one_line(name)}: {sentence}", hint)
 
     def _worded(self, lang: str) -> tuple[str, str]:
-        sentence, hint = _WORDING[self.code][lang == "ja"]
+        english, japanese = _WORDING[self.code]
+        sentence, hint = japanese if lang == "ja" else english
         fields = _in_japanese(self._fields) if lang == "ja" else self._fields
         return sentence.format(**fields), hint.format()
 

@@ -33,20 +33,21 @@ def assess(tool_list: ToolList) -> Assessment:
     cards = list(map(score, tools, descriptions, arguments))
     pairs, total = confusable_pairs(cards)
     rows = [_tool_row(card) for card in cards]
+    server_issues = _count_issues(len(cards))
+    server_issues += [pair_issue(pair, cards) for pair in pairs]
+    if total > PAIRS_LISTED:
+        server_issues.append(_issue("minor", "confusable_pair_total", total=total))
+    server_issues += _identical_issues(cards)
+    if note:
+        server_issues.append(_issue("major", "repeated_note", **note))
+    server_issues += _instruction_issues(tool_list)
     report = {
         "lintVersion": LINT_VERSION,
         "toolCount": len(rows),
         "scoreAvg": plain(round(sum(row["score"] for row in rows) / max(1, len(rows)), 1)),
         "confusablePairsTotal": total,
         "tools": rows,
-        "serverIssues": [
-            *_count_issues(len(cards)),
-            *(pair_issue(pair, cards) for pair in pairs),
-            *([_issue("minor", "confusable_pair_total", total=total)] * (total > PAIRS_LISTED)),
-            *_identical_issues(cards),
-            *([_issue("major", "repeated_note", **note)] if note else []),
-            *_instruction_issues(tool_list),
-        ],
+        "serverIssues": server_issues,
     }
     return Assessment(tool_list, cards, report)
 

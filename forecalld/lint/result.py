@@ -90,8 +90,10 @@ class Review:
             extras["advice"] = [{**tip.issue, "line": tip.line} for tip in self.placed_advice()]
             costs = zip(self.cards, self.advice.tokens, strict=True)
             extras["tokens"] = [{"name": card.name, "tokens": cost} for card, cost in costs]
-        extras |= {"field": self.field} if self.field else {}
-        extras |= {"baseline": self.changes} if self.changes else {}
+        if self.field:
+            extras["field"] = self.field
+        if self.changes:
+            extras["baseline"] = self.changes
         if extras and self.accepted:
             extras["accepted"] = [entry.as_json() for entry in self.accepted_entries()]
         return {**self.report, **extras}

@@ -1,6 +1,7 @@
 """Runs every check of the advice, and estimates what each tool costs."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -86,7 +87,7 @@ def as_sent(tool: Json) -> str:
 def estimate_tokens(text: str) -> int:
     """Four ASCII characters, or one of any other kind, to a token."""
     plain = len(text.encode("ascii", "ignore"))
-    return -(-plain // CHARACTERS_A_TOKEN) + len(text) - plain
+    return math.ceil(plain / CHARACTERS_A_TOKEN) + len(text) - plain
 
 
 def _duplicates(cards: list[Card]) -> Iterator[Tip]:

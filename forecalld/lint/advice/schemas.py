@@ -20,8 +20,10 @@ _SHAPING = frozenset(
 
 
 def check_references(card: Card, as_json: str) -> Found:
+    # Looking at the text first spares most tools the walk through their schema.
     nests = as_json.count('"properties"') > 1
-    if '"$ref"' in as_json or nests or ('Of":[' in as_json and undescribed(card.arguments)):
+    has_branches = 'Of":[' in as_json
+    if '"$ref"' in as_json or nests or (has_branches and undescribed(card.arguments)):
         with suppress(TooIntricate):
             yield from _unseen_arguments(card)
     for key in _DEFINITION_KEYS:
@@ -67,10 +69,11 @@ def _all_arguments(shapes: Shapes) -> Iterator[tuple[str, bool]]:
             opened.add(id(shape.properties))
             for name, node in shape.properties.items():
                 shapes.spend(len(path) // 8)
-                member = f"{path}.{name}" if path else name, shapes.of(node)
-                waiting.append(member)
+                member_path = f"{path}.{name}" if path else name
+                member = shapes.of(node)
+                waiting.append((member_path, member))
                 # A constant explains itself.
-                yield member[0], member[1].described or len(member[1].values or ()) == 1
+                yield member_path, member.described or len(member.values or ()) == 1
 
 
 def _unused(schema: Json, key: str) -> list[str]:

@@ -94,9 +94,10 @@ def _orders(value: object, patterns: list[str]) -> Iterator[tuple[Pointer, Json]
     compiled = [re.compile(pattern) for pattern in patterns]
     for pointer, text in _strings(value):
         if " " in (flat := _flattened(text)):
-            for found in filter(None, (pattern.search(flat) for pattern in compiled)):
-                yield pointer, {"code": "model_instructions", "excerpt": found[0][:MAX_EXCERPT]}
-                break
+            for pattern in compiled:
+                if found := pattern.search(flat):
+                    yield pointer, {"code": "model_instructions", "excerpt": found[0][:MAX_EXCERPT]}
+                    break
 
 
 def _flattened(text: str) -> str:

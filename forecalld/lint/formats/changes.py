@@ -1,5 +1,7 @@
 """A comparison for a person to read."""
 
+from collections.abc import Sequence
+
 from forecalld.json_values import Json
 from forecalld.lint.formats.terminal import Terminal, table
 from forecalld.lint.wording import Wording, inline
@@ -46,8 +48,8 @@ def other_changes(changes: Json) -> list[Json]:
 
 
 def _excerpts(old: str, new: str) -> Json:
-    same_start = _common_length(old, new)
-    same_end = _common_length(old[same_start:][::-1], new[same_start:][::-1])
+    same_start = common_length(old, new)
+    same_end = common_length(old[same_start:][::-1], new[same_start:][::-1])
     start = max(0, same_start - CONTEXT_CHARACTERS)
 
     def excerpt(text: str) -> str:
@@ -57,11 +59,12 @@ def _excerpts(old: str, new: str) -> Json:
     return {"from": excerpt(old), "to": excerpt(new)}
 
 
-def _common_length(first: str, second: str) -> int:
-    differing = (
-        at for at, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]
-    )
-    return next(differing, min(len(first), len(second)))
+def common_length(first: Sequence[str], second: Sequence[str]) -> int:
+    """Of the start that both have, in characters or in lines."""
+    for index, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return index
+    return min(len(first), len(second))
 
 
 def score_change(row: Json, say: Wording) -> str:

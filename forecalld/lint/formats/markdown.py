@@ -19,7 +19,6 @@ _AUTOLINKED = re.compile(r"(?<=@)|(?<=:)(?=//)|(?<=www)(?=\.)")
 
 
 def render(review: Review, say: Wording) -> str:
-    rows = text.summary_rows(review, say)
     worst_first = sorted(
         review.report["serverIssues"], key=lambda i: SEVERITIES.index(i["severity"])
     )
@@ -27,7 +26,7 @@ def render(review: Review, say: Wording) -> str:
         f"## Forecall lint · {escaped(text.title(review.path, say))}",
         "",
         say("rules", version=LINT_VERSION),
-        *_table([label for label, _ in rows], [[value for _, value in rows]]),
+        *_summary_table(text.summary_rows(review, say)),
     ]
     if review.changes:
         lines += ["", f"### {say('baseline')}", *_comparison(review.changes, say)]
@@ -63,7 +62,6 @@ def escaped(plain: str) -> str:
 
 
 def _comparison(compared: Json, say: Wording) -> list[str]:
-    rows = changes.summary_rows(compared, say)
     scores = [
         f"{escaped(inline(row['name']))}: {changes.score_change(row, say)}"
         for row in compared["tools"]
@@ -77,7 +75,7 @@ def _comparison(compared: Json, say: Wording) -> list[str]:
         ),
         *_section(say("scores"), scores),
     ]
-    summary = _table([label for label, _ in rows], [[value for _, value in rows]])
+    summary = _summary_table(changes.summary_rows(compared, say))
     return [*summary, *(sections or ["", say("no_changes")])]
 
 
@@ -106,10 +104,17 @@ def _tool_row(row: Json, say: Wording) -> list[str]:
 
 
 def _section(heading: str, items: list[str]) -> list[str]:
-    more = [f"… +{len(items) - MAX_ITEMS}"] if len(items) > MAX_ITEMS else []
-    return (
-        ["", f"### {heading}", "", *(f"- {i}" for i in items[:MAX_ITEMS] + more)] if items else []
-    )
+    if not items:
+        return []
+    shown = items[:MAX_ITEMS]
+    if len(items) > MAX_ITEMS:
+        shown.append(f"… +{len(items) - MAX_ITEMS}")
+    return ["", f"### {heading}", "", *(f"- {item}" for item in shown)]
+
+
+def _summary_table(figures: list[tuple[str, str]]) -> list[str]:
+    """A column for each label and its value."""
+    return _table([label for label, _ in figures], [[value for _, value in figures]])
 
 
 def _table(header: list[str], rows: list[list[str]]) -> list[str]:

@@ -146,13 +146,11 @@ def field_rows(review: Review, say: Wording) -> list[tuple[str, str]]:
         codes = f" [{', '.join(each['issues'])}]" if each["issues"] else ""
         rows.append((place(review, found.line), f"{inline(each['tool'])}: {said}{codes}"))
     blamed = {each["tool"] for each in review.field["arguments"]}
-    for tool in [each for each in review.field["tools"] if each["name"] not in blamed][
-        :SPOTS_SHOWN
-    ]:
+    others = [each for each in review.field["tools"] if each["name"] not in blamed]
+    for tool in others[:SPOTS_SHOWN]:
         found = review.place({"code": "", "tool": tool["name"]})
-        rows.append(
-            (place(review, found.line), f"{inline(tool['name'])}: {_seen(tool['groups'][0], say)}")
-        )
+        commonest = _seen(tool["groups"][0], say)
+        rows.append((place(review, found.line), f"{inline(tool['name'])}: {commonest}"))
     return rows
 
 
