@@ -44,7 +44,7 @@ _DEPRECATED = re.compile(r"\bDEPRECATED\b|^\W*[Dd]eprecated\b|\b[Tt]ool is depre
 class IndexedTool(NamedTuple):
     shown: Json
     server_terms: list[str]
-    # Less the server's, which many tools' names repeat.
+    # Without the server's, which many tools' names repeat.
     name_terms: list[str]
     main_terms: list[str]
     # The kinds of thing that it does, from the thesaurus's ACTIONS.

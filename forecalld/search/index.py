@@ -56,7 +56,8 @@ class Index:
         self._db = db
         digest = _digest(stamps)
         sql = "SELECT tools, problems FROM summary WHERE stamps = ?"
-        ((size, problems),) = db.query(sql, (digest,)) or [self._refresh(stamps, digest)]
+        current = db.query(sql, (digest,))
+        size, problems = current[0] if current else self._refresh(stamps, digest)
         self.size: int = size
         # A line for each file that could not be read.
         self.problems: list[str] = json.loads(problems)
@@ -86,7 +87,8 @@ class Index:
     def shown(self, tool: Candidate) -> Json:
         """What a result says of the tool, or nothing if another search has just removed it."""
         sql = "SELECT shown FROM tools WHERE id = ? AND server = ? AND tool = ?"
-        return next((dict(json.loads(row[0])) for row in self._db.query(sql, tool[:3])), {})
+        rows = self._db.query(sql, (tool.id, tool.server, tool.tool))
+        return dict(json.loads(rows[0][0])) if rows else {}
 
     def lists(self) -> list[Listed]:
         rows = self._db.query("SELECT listed FROM lists WHERE tools > 0 ORDER BY path")
@@ -118,8 +120,9 @@ class Index:
         from forecalld.search.entries import read_entries
 
         key = json.dumps(path)
+        problem = ""
         try:
-            (listed, entries), problem = read_entries(Path(path)), ""
+            listed, entries = read_entries(Path(path))
         except ForecallError as error:
             listed, entries = None, []
             problem = storable(f"{paths.shown(path)} is left out: {error}")
@@ -134,9 +137,17 @@ class Index:
     def _add(self, number: int, key: str, entry: "IndexedTool") -> None:
         shown, terms = entry.shown, " ".join(entry.strengths)
         row = (
-            *(number, key, shown["server"], shown["tool"]),
-            *map(" ".join, (entry.server_terms, entry.name_terms, entry.actions)),
-            *(shown["deprecated"], terms, bytes(entry.strengths.values()), json.dumps(shown)),
+            number,
+            key,
+            shown["server"],
+            shown["tool"],
+            " ".join(entry.server_terms),
+            " ".join(entry.name_terms),
+            " ".join(entry.actions),
+            shown["deprecated"],
+            terms,
+            bytes(entry.strengths.values()),
+            json.dumps(shown),
         )
         self._db.execute(f"INSERT INTO tools VALUES ({', '.join('?' * len(row))})", row)
         for table, text in zip(_FULL_TEXT_TABLES, (" ".join(entry.main_terms), terms), strict=True):

@@ -115,7 +115,9 @@ def _compounds(said: list[str], stem: dict[str, str]) -> Iterator[Idea]:
     """A tool may write "time zone" as one word."""
     for place, (first, second) in enumerate(pairwise(said)):
         joined = stem[first + second]
-        if second not in STOP_WORDS and len(joined) > len(first) + 2 > 3:
+        # Stemming may leave too little of the second word to tell the two from the first alone.
+        keeps_second = len(joined) > len(first) + 2
+        if len(first) > 1 and second not in STOP_WORDS and keeps_second:
             yield Idea((joined,), {(joined,): 1.0}, (place, place + 1))
 
 

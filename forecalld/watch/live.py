@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from typing import NamedTuple
 
 from forecalld.errors import ForecallError
 from forecalld.files import FileState
@@ -28,9 +29,8 @@ def follow_lists(roots: list[str], limits: Limits) -> Iterator[Json]:
         while True:
             stamps = detector.look(roots).stamps
             for file in {**stamps, **read_at}:
-                if file in folders or (
-                    file in stamps and stamps[file].vouches_for(read_at.get(file))
-                ):
+                is_unchanged = file in stamps and stamps[file].vouches_for(read_at.get(file))
+                if file in folders or is_unchanged:
                     continue
                 last = states.get(file) or unlinted(file)
                 now = states[file] = relint(last, limits)
@@ -64,24 +64,33 @@ def follow_source(
                 stale = source.changed_by_user(detector.look(roots))
 
 
+class _Read(NamedTuple):
+    stamp: FileState
+    # What stands for the file's bytes. None for a file that is no source.
+    content: object
+
+
 class _Source:
     """The content of the source files, without the dump itself."""
 
     def __init__(self, output: str) -> None:
         self._output = output
-        self._known: dict[str, tuple[FileState, object]] = {}
+        self._known: dict[str, _Read] = {}
         self._repeats = 0
 
     def changed(self, survey: TreeState) -> set[str]:
-        before = self._known
-        self._known = {
-            file: before[file]
-            if file in before and stamp.vouches_for(before[file][0])
-            else (stamp, self._content(file, stamp))
-            for file, stamp in survey.stamps.items()
-        }
-        old, new = ({(f, c) for f, (_, c) in side.items() if c} for side in (before, self._known))
-        return {file for file, _ in old ^ new}
+        """The files that came, went, or have another content than at the last look."""
+        before, after = self._known, {}
+        for file, stamp in survey.stamps.items():
+            last = before.get(file)
+            if last and stamp.vouches_for(last.stamp):
+                after[file] = last
+            else:
+                after[file] = _Read(stamp, self._content(file, stamp))
+        self._known = after
+        old = {file: read.content for file, read in before.items()}
+        new = {file: read.content for file, read in after.items()}
+        return {file for file in old.keys() | new.keys() if old.get(file) != new.get(file)}
 
     def changed_by_user(self, survey: TreeState) -> bool:
         self._repeats = 0

@@ -100,7 +100,8 @@ def check_watchable(wanted: list[str], already: int = 0) -> None:
             )
     survey = Tree(is_tool_list).survey(wanted)
     narrower = "give the tools.json files, or the folders that hold them"
-    for path in survey.cut_short:
-        raise ForecallError(f"{paths.shown(path)} holds over {MAX_FOLDERS:,} folders", narrower)
+    if survey.cut_short:
+        too_large = paths.shown(survey.cut_short[0])
+        raise ForecallError(f"{too_large} holds over {MAX_FOLDERS:,} folders", narrower)
     if already + len(survey.roots) > MAX_FILES:
         raise ForecallError(f"that would be over {MAX_FILES:,} watched files", narrower)
