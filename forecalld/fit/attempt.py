@@ -49,7 +49,8 @@ class Attempt:
     @property
     def worked(self) -> set[str]:
         """The tools whose last call succeeded."""
-        return {tool for tool, ok in {c.tool: c.succeeded for c in self.calls}.items() if ok}
+        last_calls = {call.tool: call for call in self.calls}
+        return {tool for tool, call in last_calls.items() if call.succeeded}
 
     @property
     def passed(self) -> bool:
@@ -72,8 +73,10 @@ class Agent:
         messages: list[Json] = [{"role": "user", "content": task.description}]
         for _ in range(self._max_turns):
             turn = self._model.send(self._system, messages, self._offered)
-            counted = attempt.tokens is not None and turn.tokens is not None
-            attempt.tokens = (attempt.tokens or 0) + (turn.tokens or 0) if counted else None
+            if attempt.tokens is None or turn.tokens is None:
+                attempt.tokens = None
+            else:
+                attempt.tokens += turn.tokens
             if turn.stop_reason in ("refusal", "max_tokens") or not turn.uses:
                 attempt.answer = turn.text
                 attempt.ending = "refused" if turn.stop_reason == "refusal" else "answered"

@@ -5,7 +5,16 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from forecalld.fit import client_refusals, rules
-from forecalld.fit.axes import LINEAGES, NAMESPACING, STATIC_AXES, WEIGHTS, Finding, Mark, rounded
+from forecalld.fit.axes import (
+    LINEAGES,
+    NAMESPACING,
+    NEVER_REACHED,
+    STATIC_AXES,
+    WEIGHTS,
+    Finding,
+    Mark,
+    rounded,
+)
 from forecalld.fit.listing import Listing
 from forecalld.json_values import Json
 from forecalld.lint.accepted import Accepted
@@ -80,6 +89,11 @@ def scorecard(listing: Listing, evidence: Measurements, accepted: Accepted | Non
 
 def findings_of(card: Json) -> list[Json]:
     return [found for row in card["axes"].values() for found in row["findings"]]
+
+
+def unreached_in(card: Json) -> list[Json]:
+    """A finding for each tool that gave the probe no result."""
+    return [found for found in findings_of(card) if found["ruleId"] == NEVER_REACHED]
 
 
 def ceiling(card: Json) -> tuple[float, list[Json]]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from forecalld.fit.axes import NEVER_REACHED, SEVERITIES
-from forecalld.fit.card import findings_of
+from forecalld.fit.axes import SEVERITIES
+from forecalld.fit.card import findings_of, unreached_in
 from forecalld.json_values import Json
 from forecalld.text import counted, one_line
 
@@ -24,7 +24,7 @@ class Gates:
             levels = SEVERITIES[: SEVERITIES.index(self.fail_on) + 1]
             if bad := [found for found in findings if found["severity"] in levels]:
                 yield f"--fail-on {self.fail_on}: {counted(len(bad), 'finding')}, in {_tools(bad)}"
-        unreached = [found for found in findings if found["ruleId"] == NEVER_REACHED]
+        unreached = unreached_in(card)
         if self.fail_on_unreached and unreached:
             yield f"--fail-on-unreached: the probe never reached {_tools(unreached)}"
 

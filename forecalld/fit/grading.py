@@ -147,9 +147,9 @@ def mark_result(reply: Reply, tool: str) -> Mark:
         return Mark(LEANNESS, None)
     tokens = estimate_tokens(reply.text)
     lost = next((points for above, points in _SIZE_PENALTIES if tokens > above), 0)
-    faults = (
-        {"output-large": f"A result took about {tokens:,} tokens; page or trim it."} if lost else {}
-    )
+    faults = {}
+    if lost:
+        faults["output-large"] = f"A result took about {tokens:,} tokens; page or trim it."
     value = typed_value(reply)
     if value is None:
         # Scripts without spaces have a word in every few characters.
@@ -212,7 +212,8 @@ def typed_value(reply: Reply) -> object:
     value, text = reply.structured, reply.text
     if isinstance(value, dict) and list(value) in (["result"], ["content"], ["text"]):
         (inner,) = value.values()
-        value, text = (None, inner) if isinstance(inner, str) else (value, text)
+        if isinstance(inner, str):
+            value, text = None, inner
     if value is not None and not isinstance(value, str):
         return value
     try:

@@ -63,10 +63,7 @@ def read_listing(path: str) -> Listing:
     try:
         document = read_document(path, MAX_BYTES)
         if isinstance(document, dict) and "server" in document and _has_tools(document):
-            source = document.get("source")
-            return Listing(
-                document, "http" if isinstance(source, dict) and "url" in source else "stdio"
-            )
+            return Listing(document, "http" if "url" in table(document, "source") else "stdio")
         found = from_document(document, max_tools=MAX_BYTES)
     except InputError as error:
         # Its hint may name an option of `lint` that `scan` does not have.

@@ -18,9 +18,9 @@ from forecalld.fit.objections import (
     wording,
 )
 from forecalld.fit.worklist import Needs
-from forecalld.json_values import Json
+from forecalld.json_values import Json, table, text_of
 from forecalld.lint.advice.advise import advise
-from forecalld.lint.arguments import list_arguments, properties_of
+from forecalld.lint.arguments import list_arguments
 from forecalld.lint.lenient import has_name
 from forecalld.lint.reading import ToolList
 from forecalld.lint.report import assess
@@ -101,11 +101,11 @@ class Rewrite:
         index = next(i for i, tool in enumerate(tools) if has_name(tool) and tool["name"] == name)
         old, new = tools[index], _copy(tools[index])
         for path, holder, text in _edits(new, proposal):
-            before = holder.get("description") if isinstance(holder.get("description"), str) else ""
+            before = text_of(holder, "description")
             names = f"{name} {path or ' '.join(_arguments(new))}"
             if text == before:
                 continue
-            why = objection(str(before), text, names, of_tool=not path, prompt=prompt)
+            why = objection(before, text, names, of_tool=not path, prompt=prompt)
             if why := why or self._taken(text, path, new, shared):
                 self.rejected.append((f"{name}.{path}" if path else name, why))
             else:
@@ -163,11 +163,10 @@ def _arguments(tool: Json) -> dict[str, Json]:
         return {}
     found = {argument.path: argument.schema for argument in list_arguments([schema])[0]}
     for key in ("$defs", "definitions"):
-        for name, definition in schema[key].items() if isinstance(schema.get(key), dict) else ():
-            members = properties_of(definition) if isinstance(definition, dict) else {}
-            found |= {
-                f"{name}#{k}": member for k, member in members.items() if isinstance(member, dict)
-            }
+        for definition_name, definition in table(schema, key).items():
+            for name, member in table(definition, "properties").items():
+                if isinstance(member, dict):
+                    found[f"{definition_name}#{name}"] = member
     return found
 
 

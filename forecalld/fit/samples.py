@@ -162,9 +162,10 @@ def _text(flat: Json, name: str) -> str:
 
 def _mistyped(parameter: Parameter) -> object:
     types = parameter.shape.types
-    return next(
-        (value for kind, value in _WRONG_VALUES.items() if types and kind not in types), None
-    )
+    for kind, value in _WRONG_VALUES.items():
+        if types and kind not in types:
+            return value
+    return None
 
 
 def _out_of_range(flat: Json) -> object:

@@ -12,8 +12,8 @@ from forecalld.errors import ForecallError
 from forecalld.fit.caller import sendable
 from forecalld.fit.model import Model, ModelFailed
 from forecalld.json_values import Json
-from forecalld.lint import decoding
-from forecalld.lint.reading import MAX_BYTES, read_bytes
+from forecalld.lint.lenient import read_document
+from forecalld.lint.reading import MAX_BYTES
 from forecalld.text import one_line
 
 GENERATED_TASKS = 8
@@ -56,7 +56,7 @@ _TASKS: TypeAdapter[list[Task]] = TypeAdapter(Annotated[list[Task], Field(min_le
 
 def read_tasks(file: Path) -> list[Task]:
     try:
-        document = decoding.parse(decoding.decode(read_bytes(file), MAX_BYTES))
+        document = read_document(file, MAX_BYTES)
         tasks = _TASKS.validate_python(sendable(document))
     except ValidationError as error:
         first = error.errors()[0]

@@ -35,16 +35,16 @@ def list_needs(listing: Listing, failures: dict[str, list[Json]]) -> dict[str, N
         needs[card.name] = need = Needs(failures.get(card.name, []))
         for gap in (gap for gap in (*_OF_TEXT, *_OF_CODE) if gap in card.lost):
             names = ", ".join(f"`{each.path}`" for each in arguments_to_edit(gap, card))
-            line = f"{say(f'gain.{gap}')}{f' ({names})' if names else ''}: {say(f'write.{gap}')}"
+            title, example = say(f"gain.{gap}"), say(f"write.{gap}")
+            line = f"{title} ({names}): {example}" if names else f"{title}: {example}"
             (need.text if gap in _OF_TEXT else need.code).append(line)
     for issue in assessment.report["serverIssues"]:
         for name in issue["tools"] if isinstance(issue.get("tools"), list) else ():
             needs[name].text.append(say.issue(issue))
     for found in rules.check(listing):
         if found.tool in needs and not _said_already(found, needs[found.tool]):
-            lines = (
-                needs[found.tool].text if found.rule in _RULES_OF_TEXT else needs[found.tool].code
-            )
+            need = needs[found.tool]
+            lines = need.text if found.rule in _RULES_OF_TEXT else need.code
             lines.append(f"`{found.param}`: {found.message}" if found.param else found.message)
     wanting = [(name, n) for name, n in needs.items() if n.failures or n.text or n.code]
     return dict(sorted(wanting, key=lambda item: -sum(f["times"] for f in item[1].failures)))
