@@ -10,6 +10,7 @@ from forecalld import config
 from forecalld.cli.layout import fields, heading
 from forecalld.cli.options import kb_location, moment, project, whole_number
 from forecalld.cli.output import print_json, say, say_lines, warn
+from forecalld.cli.times import to_the_minute, to_the_second
 from forecalld.errors import ForecallError
 from forecalld.json_values import Json
 from forecalld.kb import queries
@@ -130,7 +131,7 @@ def _subject(pitfall: Pitfall) -> str:
 def _frequency(pitfall: Pitfall) -> str:
     if not pitfall.count:
         return "not seen here"
-    return f"{counted(pitfall.count, 'time')}, last {_when(pitfall.group.last_at)}"
+    return f"{counted(pitfall.count, 'time')}, last {to_the_minute(pitfall.group.last_at)}"
 
 
 def _evidence(workaround: RatedWorkaround) -> str:
@@ -163,7 +164,7 @@ def _show(args: Namespace) -> None:
 def _detailed(details: Json) -> Iterator[str]:
     pitfall = Pitfall.from_json(details)
     group = pitfall.group
-    first = f", first {_when(group.first_at)}" if pitfall.count else ""
+    first = f", first {to_the_minute(group.first_at)}" if pitfall.count else ""
     passed = ", ".join(f"{name} ({kind})" for name, kind in details["arguments"].items())
     about = {
         "Failure": group.id,
@@ -191,7 +192,7 @@ def _detailed(details: Json) -> Iterator[str]:
 def _detailed_workaround(details: Json) -> Iterator[str]:
     workaround = RatedWorkaround.from_json(details)
     author = f" by {one_line(details['author'], 60)}" if details.get("author") else ""
-    origin = f"{workaround.source} {_when(details['created_at'])}{author}"
+    origin = f"{workaround.source} {to_the_minute(details['created_at'])}{author}"
     yield styled("  ", paint("dim", workaround.id), f"  {one_line(workaround.text)}")
     yield f"      {_evidence(workaround)}; {origin}"
     if workaround.notes:
@@ -206,8 +207,8 @@ def _events(title: str, entries: list[Json]) -> Iterator[str]:
     yield heading(title)
     for words, alike in groupby(entries, _event):
         first, *rest = (entry["at"] for entry in alike)
-        more = f", and {len(rest)} more by {_when(rest[-1])}" if rest else ""
-        yield styled("  ", paint("dim", _when(first, ":%S")), f"  {words}{more}")
+        more = f", and {len(rest)} more by {to_the_minute(rest[-1])}" if rest else ""
+        yield styled("  ", paint("dim", to_the_second(first)), f"  {words}{more}")
     if not entries:
         yield "  nothing recorded"
 
@@ -216,7 +217,3 @@ def _event(entry: Json) -> str:
     client = f" ({one_line(entry['client'], 40)})" if entry["client"] else ""
     words = EVENT_WORDS[entry["event"]].format(entry["record_id"] or "the gist")
     return words + client
-
-
-def _when(at: float, finer: str = "") -> str:
-    return time.strftime(f"%Y-%m-%d %H:%M{finer}", time.localtime(at))

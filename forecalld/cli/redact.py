@@ -27,7 +27,10 @@ def run(args: Namespace) -> int:
     rules = own_rules(config.load().redact)
     if sys.stdin is None:
         raise ForecallError("standard input is closed", "try `forecall redact < FILE`")
-    (_redact_lines if args.jsonl else _redact_text)(rules, args.explain)
+    if args.jsonl:
+        _redact_lines(rules, args.explain)
+    else:
+        _redact_text(rules, args.explain)
     return 0
 
 

@@ -21,12 +21,10 @@ def run(args: Namespace) -> int:
     file = paths.shown(here.file)
     if args.action == "status":
         return _status(here, as_json=args.json)
-    if args.dry_run:
-        say(
-            service.definition(here).rstrip()
-            if args.action == "install"
-            else f"Would remove {file}."
-        )
+    if args.dry_run and args.action == "install":
+        say(service.definition(here).rstrip())
+    elif args.dry_run:
+        say(f"Would remove {file}.")
     elif args.action == "install":
         service.install(here)
         say(f"Installed {file}. {here.manager} now starts the daemon when you log in.")

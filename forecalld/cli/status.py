@@ -1,10 +1,10 @@
 """`forecall status`: the daemon, the calls seen, the queue, the drops and the watches."""
 
-import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from forecalld.cli.output import print_json, say
+from forecalld.cli.times import to_the_second
 from forecalld.control import daemon_client
 from forecalld.doctor.status import read_status
 from forecalld.json_values import Json
@@ -42,17 +42,18 @@ def _rows(status: Json) -> Iterator[tuple[str, str]]:
     yield "Calls", f"{calls['seen']:,} seen, {calls['failed']:,} failed"
     if last := status["lastEvent"]:
         call = one_line(f"{last['server']} / {last['tool']}", 80)
-        yield "Last event", f"{_when(last['at'])}: {call}, {last['outcome']} ({last['client']})"
+        at = to_the_second(last["at"])
+        yield "Last event", f"{at}: {call}, {last['outcome']} ({last['client']})"
     if status["destination"] != "local" or queued["waiting"] or queued["sent"]:
         yield "Queue", f"{queued['waiting']:,} waiting, {queued['sent']:,} sent"
     if dropped := status["dropped"]:
         reasons = ", ".join(f"{reason} {number:,}" for reason, number in dropped.items())
         yield "Dropped", f"{sum(dropped.values()):,} ({reasons})"
     if error := status["lastDeliveryError"]:
-        yield "Last error", f"{_when(error['at'])}: {error['message']}"
+        yield "Last error", f"{to_the_second(error['at'])}: {error['message']}"
         yield "", f"hint: {error['hint'] or 'the daemon keeps trying by itself'}"
     if gave_up := status["hookLastGaveUp"]:
-        yield "Hook", f"last gave up on the daemon at {_when(gave_up)}"
+        yield "Hook", f"last gave up on the daemon at {to_the_second(gave_up)}"
 
 
 def _sensor_words(sensor: Json) -> str:
@@ -78,15 +79,14 @@ def _watch_rows(status: Json) -> Iterator[tuple[str, str]]:
     if status["watches"]:
         from forecalld.watch.summary import lines
 
-        for number, line in enumerate(line for row in status["watches"] for line in lines(row)):
-            yield "" if number else "Watching", line
+        label = "Watching"
+        for row in status["watches"]:
+            for line in lines(row):
+                yield label, line
+                label = ""
 
 
 def _problem_rows(status: Json) -> Iterator[tuple[str, str]]:
     for problem in status["problems"]:
         yield "Problem", problem["message"]
         yield "", f"hint: {problem['hint']}"
-
-
-def _when(at: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(at))

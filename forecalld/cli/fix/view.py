@@ -47,12 +47,13 @@ def show(report: Json, *, wanted_eval: bool) -> None:
 
 
 def _show_eval(comparison: Json, planned: int) -> None:
-    rates = comparison["before"], comparison["after"]
+    before, after = comparison["before"], comparison["after"]
+    rates = (before, after)
     passed = [f"{rate['passed']}/{rate['attempts']}" for rate in rates]
     ranges = [f"{rate['low'] * 100:.0f}-{rate['high']:.0%}" for rate in rates]
     for label, cells in (("Attempts passed", passed), ("  95% interval", ranges)):
         say(f"  {label:<22}" + "".join(f"{cell:>9}" for cell in cells))
-    change = (rates[1]["passed"] - rates[0]["passed"]) / rates[0]["attempts"]
+    change = (after["passed"] - before["passed"]) / before["attempts"]
     low, high = comparison["low"], comparison["high"]
     reading = "a gain" if low > 0 else "a loss" if high < 0 else "which could be chance"
     say(
@@ -60,5 +61,5 @@ def _show_eval(comparison: Json, planned: int) -> None:
         f"changed by {change * 100:+.0f} points\n"
         f"(95% interval {low * 100:+.0f} to {high * 100:+.0f}), {reading}."
     )
-    if missing := planned - rates[0]["attempts"]:
+    if missing := planned - before["attempts"]:
         say(f"Left out, as unfinished or refused on both lists: {missing} of {planned} attempts.")

@@ -8,6 +8,7 @@ from forecalld import config, paths
 from forecalld.cli.kb import repository
 from forecalld.cli.options import kb_location
 from forecalld.cli.output import print_json, say, warn
+from forecalld.cli.times import to_the_minute
 from forecalld.kb import banning, inventory
 from forecalld.kb.bans import PITFALL
 from forecalld.kb.inventory import Entry
@@ -90,11 +91,11 @@ def _recorded_since(db: Sql, now: float) -> float | None:
 
 def _last_told(entry: Entry, recorded_since: float | None) -> str:
     if entry.last_told_at:
-        return _time(entry.last_told_at)
+        return to_the_minute(entry.last_told_at)
     if recorded_since is None:
         return "not recorded"
     if entry.created_at is None or entry.created_at < recorded_since:
-        return f"not since {_time(recorded_since)}, and before that not recorded"
+        return f"not since {to_the_minute(recorded_since)}, and before that not recorded"
     # Of what kb_lookup answers, only the notes and the fixes are recorded.
     return "never in a hint" if entry.kind == PITFALL else "never"
 
@@ -120,7 +121,7 @@ def _show_bans(banned: list[Ban], as_json: bool) -> None:
     for ban in banned:
         _show_heading(ban)
         say(f"  {one_line(ban.text, MAX_SHOWN_CHARS)}")
-        say("  ", paint("dim", f"banned {_time(ban.at)}"))
+        say("  ", paint("dim", f"banned {to_the_minute(ban.at)}"))
         say()
     say("`forecall kb unban ID` lifts a ban." if banned else "Nothing is banned.")
 
@@ -128,10 +129,6 @@ def _show_bans(banned: list[Ban], as_json: bool) -> None:
 def _show_heading(one: Entry | Ban) -> None:
     tool = shown_tool(one.tool)
     say(paint("bold", one.id), f"  {one.kind} for {one_line(tool)} on {one_line(one.server)}")
-
-
-def _time(at: float) -> str:
-    return f"{datetime.fromtimestamp(at).astimezone():%Y-%m-%d %H:%M}"
 
 
 ACTIONS = (("list", "show all that agents may be told", _options, _list),)

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from forecalld.cli.layout import Column, fields, heading, table
 from forecalld.cli.options import kb_location, whole_number
 from forecalld.cli.output import print_json, say, say_lines, warn
+from forecalld.cli.times import to_the_minute
 from forecalld.json_values import Json
 from forecalld.kb.rights import read_policy
 from forecalld.kb.store import audit
@@ -45,7 +46,7 @@ def _pending(args: Namespace) -> None:
 
 def _show(title: str, row: Json) -> None:
     """Every word, on lines that a text cannot make look like those of another item."""
-    about = f"{row['kind']} by {row['author'] or 'no key'}, {_moment(row['at'])}"
+    about = f"{row['kind']} by {row['author'] or 'no key'}, {to_the_minute(row['at'])}"
     say(heading(title, about + (", changed since it was approved" if row["changed"] else "")))
     labels = {"Server": "server", "Tool": "tool", **review.LABELS}
     shown = ((label, row[name]) for label, name in labels.items() if row.get(name))
@@ -93,14 +94,10 @@ def _audit(args: Namespace) -> None:
             *map(Column, ("When", "Who", "Action", "Subject")),
             Column("Detail", overflow="break"),
         ]
-        rows = ((_moment(e.at), e.actor, e.action, e.subject, e.detail) for e in entries)
+        rows = ((to_the_minute(e.at), e.actor, e.action, e.subject, e.detail) for e in entries)
         say_lines(table(heads, rows))
     else:
         say("The audit log is empty.")
-
-
-def _moment(at: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(at))
 
 
 ACTIONS = (

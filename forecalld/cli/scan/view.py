@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from forecalld.cli.options.dump import is_url
 from forecalld.cli.output import say, warn
 from forecalld.fit.axes import NEVER_REACHED, SELECTION, SEVERITIES, STATIC_AXES, grade
-from forecalld.fit.card import BREAKING, ceiling, findings_of
+from forecalld.fit.card import BREAKING, ceiling, unreached_in
 from forecalld.json_values import Json
 from forecalld.terminal import Style, paint
 from forecalld.text import counted, one_line
@@ -37,7 +37,7 @@ def show_card(card: Json, lint_average: float, args: Namespace, *, all_failed: b
     say()
     _show_score("Lint score", aggregate["lintScore"], "namespacing and param-strictness")
     basis = "lint score and judge" if "evalScore" in aggregate else f"{measured} of 5 axes"
-    if unreached := _unreached(card):
+    if unreached := unreached_in(card):
         basis += f"; {counted(len(unreached), 'tool')} never reached"
     _show_score("Weighted", aggregate["weighted"], basis)
     say(f"  {'Descriptions':<26}{lint_average:>4.1f} / 100    by `forecall lint`")
@@ -54,7 +54,7 @@ def show_card(card: Json, lint_average: float, args: Namespace, *, all_failed: b
 
 def show_reach(card: Json, probed: list[str]) -> None:
     """Says which of the probed tools the scores tell nothing about."""
-    unreached = _unreached(card)
+    unreached = unreached_in(card)
     if not probed:
         say("The probe called no tool, so nothing shows whether they work.")
     elif not unreached:
@@ -70,7 +70,7 @@ def show_reach(card: Json, probed: list[str]) -> None:
 
 
 def warn_of_unreached(card: Json) -> None:
-    if names := [found["tool"] for found in _unreached(card)]:
+    if names := [found["tool"] for found in unreached_in(card)]:
         warn(f"never reached by the probe: {one_line(', '.join(names))}")
 
 
@@ -141,7 +141,3 @@ def _places(findings: list[Json], parts: tuple[str, ...] = ("tool", "param")) ->
     names = [one_line(place, 80) or "the server" for place in dict.fromkeys(places)]
     more = f" and {len(names) - PLACES_SHOWN} more" if len(names) > PLACES_SHOWN else ""
     return ", ".join(names[:PLACES_SHOWN]) + more
-
-
-def _unreached(card: Json) -> list[Json]:
-    return [found for found in findings_of(card) if found["ruleId"] == NEVER_REACHED]

@@ -1,4 +1,4 @@
-"""`forecall search`: find the right tool for a task. `search call` is in `search_call`."""
+"""`forecall search`: find the right tool for a task. `search call` is in `call.py`."""
 
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
@@ -92,7 +92,8 @@ def _lines(rank: int, result: Json) -> Iterator[str]:
     details = [result["description"], f"arguments: {', '.join(arguments) or 'none'}"]
     for pitfall in result["pitfalls"]:
         details.append(f"pitfall ({pitfall['count']:,}x): {pitfall['text']}")
-        details.append(pitfall["workaround"] and f"fix: {pitfall['workaround']}")
+        if pitfall["workaround"]:
+            details.append(f"fix: {pitfall['workaround']}")
     yield from (f"   {one_line(detail, LINE_CHARS)}" for detail in details if detail)
 
 

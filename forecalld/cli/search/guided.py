@@ -34,11 +34,15 @@ def demonstrate(args: Namespace) -> int:
     from forecalld.search.local import NothingToSearch
 
     task, remote = PACKS[args.pack], credentials.is_remote(args.remote)
-    say(f'\n$ forecall search {"--remote " * remote}"{task}"')
+    command = "forecall search --remote" if remote else "forecall search"
+    say(f'\n$ {command} "{task}"')
     sys.stdout.flush()
     status = 0
     try:
-        (search.search_remotely if remote else search.search_locally)(task)
+        if remote:
+            search.search_remotely(task)
+        else:
+            search.search_locally(task)
     except NothingToSearch as nothing:
         say(f"There are no tools to search yet: {nothing.hint}.")
     except ForecallError as error:

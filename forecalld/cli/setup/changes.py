@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from forecalld import paths
 from forecalld.cli.output import say, say_verbatim
+from forecalld.lint.formats.changes import common_length
 from forecalld.setup import wrapping
 from forecalld.setup.apply import masked
 from forecalld.setup.parts import Parts, survey
@@ -117,9 +118,9 @@ def _diff(change: Change) -> Iterator[str]:
     yield f"--- {'/dev/null' if change.old is None else name}"
     yield f"+++ {'/dev/null' if change.new is None else name}"
     # Matching is quadratic at worst, and Claude Code's file can have a million lines.
-    same = _common_length(old, new)
+    same = common_length(old, new)
     old, new = old[same:], new[same:]
-    tail = _common_length(old[::-1], new[::-1])
+    tail = common_length(old[::-1], new[::-1])
     matcher = SequenceMatcher(None, old[: len(old) - tail], new[: len(new) - tail])
     for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         if kind != "equal":
@@ -128,11 +129,6 @@ def _diff(change: Change) -> Iterator[str]:
             yield f"@@ -{was} +{now} @@"
             yield from (f"-{masked(line, keys)}" for line in old[old_start:old_end])
             yield from (f"+{masked(line, keys)}" for line in new[new_start:new_end])
-
-
-def _common_length(one: list[str], other: list[str]) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))
 
 
 def _range(start: int, length: int) -> str:

@@ -48,11 +48,10 @@ def install(args: Namespace, options: Options) -> int:
     if consent.sensor:
         notes.say_what_is_sent(consent.access, options.send or installed.config.sensor.send)
     notes.say_options(options, plans, consent)
+    has_changes = any(plan.changes for plan in plans)
     if args.dry_run:
         say("This was a dry run; nothing was changed.")
-    elif (
-        asking and any(plan.changes for plan in plans) and not confirm("\nGo ahead?", default=True)
-    ):
+    elif asking and has_changes and not confirm("\nGo ahead?", default=True):
         say("Nothing was changed.")
         return FAILED
     else:

@@ -54,13 +54,12 @@ def add(wanted: Iterable[str | os.PathLike[str]], **limits: int) -> None:
     watches = daemon_client.request("watch.add", paths=added, limits=limits)
     for path in added:
         rows = _under(path, watches["files"])
+        lead = "Watching "
         if path in watches["folders"]:
             say(f"Watching {_folder(path, rows)}")
+            lead = "  "
         for row in rows:
-            say(
-                ("  " if path in watches["folders"] else "Watching ")
-                + "\n".join(summary.lines(row))
-            )
+            say(lead + "\n".join(summary.lines(row)))
 
 
 def absolute(given: Iterable[str | os.PathLike[str]]) -> list[str]:
