@@ -10,13 +10,16 @@ from forecalld.failure import triggers
 from forecalld.failure.safeguards import mentions_safeguard
 from forecalld.failure.sayable import sayable_steps
 from forecalld.failure.steps import (
+    NO_TYPES,
     Spellings,
     Step,
     Steps,
+    Types,
+    could_be_literal,
     describe,
     is_named_in,
-    quoted,
     shown_name,
+    shown_value,
 )
 from forecalld.failure.triggers import Feature, Successes, Trigger
 from forecalld.kb import bans
@@ -79,7 +82,9 @@ class PitfallReader:
             or any(one.feature.kind in triggers.VALUE_KINDS for one in stated)
         )
         spellings = values.of_group(self.db, group.id) if has_values else {}
-        trigger = _told_trigger(stated, spellings, min(group.conversations, episodes.COMPARED))
+        types = self._types_of_values(group, spellings)
+        conversations = min(group.conversations, episodes.COMPARED)
+        trigger = _told_trigger(stated, spellings, types, conversations)
         return Pitfall(
             group,
             count,
@@ -108,6 +113,13 @@ class PitfallReader:
             for one in stored
             if triggers.mostly_fails(one.failed * scale, worked.count(one.feature))
         ]
+
+    def _types_of_values(self, group: Group, spellings: Spellings) -> Types:
+        """They are read only where a kept value may be no string, which is rare."""
+        if not any(map(could_be_literal, spellings.values())):
+            return NO_TYPES
+        latest, _ = episodes.latest(self.db, group.id)
+        return triggers.types_in_common(latest)
 
     def _rated(self, group: Group, record: Record, spellings: Spellings) -> RatedWorkaround:
         used = self.uses_of(group.server_key, group.tool) if record.workaround.steps else ToolUses()
@@ -181,11 +193,11 @@ class _ToldTrigger(NamedTuple):
 
 
 def _told_trigger(
-    stated: Sequence[Trigger], spellings: Spellings, conversations: int
+    stated: Sequence[Trigger], spellings: Spellings, types: Types, conversations: int
 ) -> _ToldTrigger:
     """The best one that can be put into words. Several values of one argument are one trigger."""
     for first in stated:
-        if not (text := triggers.describe(first.feature, spellings)):
+        if not (text := triggers.describe(first.feature, spellings, types)):
             continue
         if first.feature.kind not in triggers.VALUE_KINDS:
             return _ToldTrigger(text, first.feature)
@@ -196,7 +208,8 @@ def _told_trigger(
         if sum(one.failed for one in shown) < EXPLAINED_SHARE * conversations:
             continue
         spelled = tuple(spellings[one.feature.detail] for one in shown)
-        listed = " or ".join(quoted(value, 60) for value in spelled)
+        type_name = types.get(first.feature.path, "")
+        listed = " or ".join(shown_value(value, type_name) for value in spelled)
         verb = "holds" if first.feature.kind == "word" else "is"
         text = f"{shown_name(first.feature.path)} {verb} {listed}"
         return _ToldTrigger(text, first.feature, spelled)

@@ -260,3 +260,10 @@ def test_values_are_kept_only_by_choice_and_never_exported(home, local_sensor):
     assert local_sensor.files_holding("marigold") + local_sensor.files_holding("larkspur") == []
     assert machine.workarounds() == []
     machine.db.close()
+
+
+@pytest.mark.parametrize(("bad", "good", "told"), [(700, 2, "700"), ("700", "2", '"700"')])
+def test_a_kept_value_is_told_in_its_own_type(machine, bad, good, told):
+    for _ in range(3):
+        machine.recover({"floor": bad}, {"floor": good}, "There is no lift to 700")
+    assert [failure["trigger"] for failure in machine.failures()] == [f"`floor` is {told}"]
