@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -156,6 +157,7 @@ def is_plain_name(name: str) -> bool:
     return bool(_PLAIN_NAME.fullmatch(name)) and not reads_as_sentence(name)
 
 
+@lru_cache(maxsize=1024)
 def shown_name(name: str) -> str:
     """Servers choose these names, so one that could be a sentence is quoted as data."""
     return f"`{name}`" if is_plain_name(name) else quoted(name, MAX_SHOWN_NAME)

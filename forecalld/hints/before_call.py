@@ -97,7 +97,7 @@ def for_start(
 
     `configured` has the alias and the identity of each of the client's servers.
     """
-    db, used = reader.db, uses.in_project(reader.db, project)
+    db, used = reader.db, reader.callers_in(project)
     conversations = len({use.conversation for use in used})
     met = episodes.met_in_project(db, project, used[-1].at) if used else {}
     common = {one for one, m in met.items() if m.conversations > max(1, conversations / 2)}

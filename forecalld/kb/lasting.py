@@ -12,8 +12,9 @@ from forecalld.failure.steps import WAITED
 from forecalld.failure.triggers import Feature, Successes
 from forecalld.kb.pitfall import Pitfall, RatedWorkaround
 from forecalld.kb.pitfall_reader import PitfallReader
-from forecalld.kb.store import episodes, groups
+from forecalld.kb.store import episodes, groups, records
 from forecalld.kb.store.episodes import Met
+from forecalld.kb.store.groups import Group
 from forecalld.kb.store.uses import ToolUses
 
 # An error that does not read as a rule is told once this share of conversations has met it.
@@ -60,11 +61,20 @@ def of_tool(reader: PitfallReader, target: ServerTool, project: str) -> list[Las
     ids = [*commonest[-MAX_CANDIDATES:], *groups.helped(db, target, MAX_UNMET)]
     found = {group.id: group for group in groups.read_many(db, list(dict.fromkeys(ids)))}
     found |= {group.id: group for group in groups.unmet(db, target, MAX_UNMET)}
-    pitfalls = reader.read(list(found.values()))
+    # Most of a busy tool's groups have retired, which their counts show before any fix is rated.
+    rare = {one for one, group in found.items() if _is_too_rare(group, met.get(one, Met()), used)}
+    retired = rare - records.with_written_one(db, list(rare))
+    pitfalls = reader.read([group for one, group in found.items() if one not in retired])
     lasting = _lasting(reader, pitfalls, met, used)
     return sorted(
         lasting, key=lambda one: (one.has_note, one.in_project > 0, one.met), reverse=True
     )
+
+
+def _is_too_rare(group: Group, met: Met, used: ToolUses) -> bool:
+    """Only of a group that conversations here have met. `_has_retired` judges the others."""
+    count = max(met.conversations, group.heard_conversations, 1)
+    return group.conversations > 0 and count < RETIRE_BELOW_SHARE * used.conversations
 
 
 def _lasting(

@@ -104,8 +104,9 @@ def _sum_up(db: Sql, group_id: str, failure: Observation) -> list[Trigger]:
     if not latest:
         return []
     outline = failure.outline
-    used = uses.of_tool(db, uses.server_key(failure.server, failure.identity), failure.tool)
-    found = triggers.find_triggers(latest, used.worked(outline.operation), failure.gist)
+    server = uses.server_key(failure.server, failure.identity)
+    worked = uses.worked(db, server, failure.tool, outline.operation)
+    found = triggers.find_triggers(latest, worked, failure.gist)
     episodes.write_summary(db, group_id, _common_wording(wordings, failure.gist), found)
     recurring = [one.feature.detail for one in found if one.is_stated and one.failed > 1]
     values.keep(db, group_id, [outline.operation, *recurring], outline.spellings)

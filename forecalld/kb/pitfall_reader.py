@@ -46,6 +46,7 @@ class PitfallReader:
         """With an audience, it gives only what that may be told, and its key's bans hold."""
         self.db, self.now, self.audience = db, now, audience
         self._uses: dict[tuple[str, str], ToolUses] = {}
+        self._callers: dict[str, list[uses.Caller]] = {}
 
     @cached_property
     def bans(self) -> list[Ban]:
@@ -58,6 +59,11 @@ class PitfallReader:
         if (server_key, tool) not in self._uses:
             self._uses[server_key, tool] = uses.of_tool(self.db, server_key, tool)
         return self._uses[server_key, tool]
+
+    def callers_in(self, project: str) -> list[uses.Caller]:
+        if project not in self._callers:
+            self._callers[project] = uses.in_project(self.db, project)
+        return self._callers[project]
 
     def worked(self, group: Group) -> Successes:
         return self.uses_of(group.server_key, group.tool).worked(group.operation)

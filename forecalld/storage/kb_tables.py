@@ -227,3 +227,14 @@ VERSION_2: "tuple[Step, ...]" = (
     )""",
     "CREATE INDEX kb_notes_by_people ON kb_records (created_at) WHERE source = 'added'",
 )
+
+# With these columns in the index, advice need not fetch hundreds of rows from all over the file.
+_WIDER_INDEXES = {
+    "kb_uses_by_server": "kb_uses (server, at, conversation)",
+    "kb_episodes_by_server": "kb_episodes (server, at, group_id, project)",
+    "kb_episodes_by_tool": "kb_episodes (server, tool, at, group_id, project)",
+}
+VERSION_3 = (
+    *(f"DROP INDEX {name}" for name in _WIDER_INDEXES),
+    *(f"CREATE INDEX {name} ON {columns}" for name, columns in _WIDER_INDEXES.items()),
+)

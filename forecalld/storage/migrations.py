@@ -28,7 +28,7 @@ Migrations = Mapping[int, Sequence[Step]]
 KB: Migrations = {
     1: kb_tables.VERSION_1,
     2: kb_tables.VERSION_2,
-    3: (*note_tables.KB_3, *review_tables.KB_3, *effect_tables.KB_3),
+    3: (*kb_tables.VERSION_3, *note_tables.KB_3, *review_tables.KB_3, *effect_tables.KB_3),
 }
 
 # forecall.db

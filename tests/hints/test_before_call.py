@@ -8,7 +8,7 @@ from forecalld.kb import editing
 from forecalld.kb.cleaning import Intake
 from forecalld.pipeline.advisor import Start
 from forecalld.sensor.directory import Callee
-from tests.support.kb_machine import DATE, SINCE, Machine, use_tool
+from tests.support.kb_machine import DATE, SINCE, Machine, report, use_tool
 
 RULE = "limit must be at most 50"
 
@@ -93,6 +93,14 @@ def test_a_pitfall_retires(machine, failures, arguments, lasts_for):
     assert RULE in machine.load()
     work(machine, 1, arguments)
     assert machine.load() == ""
+
+
+def test_a_rare_pitfall_with_a_confirmed_workaround_does_not_retire(machine):
+    machine.hint({"limit": 99}, RULE)
+    record_id = report(machine.db, "Ask for one page.", error_text=RULE)
+    use_tool(machine.db, "kb_confirm", record_id=record_id, outcome="worked")
+    work(machine, 70, {"limit": 5})
+    assert "Ask for one page." in machine.load()
 
 
 def test_a_tool_has_four_pitfalls_at_most_and_this_projects_come_first(machine):

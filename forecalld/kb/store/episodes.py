@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from forecalld.failure.observation import Observation
@@ -92,8 +93,13 @@ def write_summary(db: Sql, group_id: str, wording: str, triggers: Sequence[Trigg
 
 
 def triggers_of(group: Group) -> list[Trigger]:
-    rows = json.loads(group.triggers)
-    return [Trigger(Feature(*feature), failed, stated) for feature, failed, stated in rows]
+    return list(_decoded_triggers(group.triggers))
+
+
+@lru_cache(maxsize=256)
+def _decoded_triggers(text: str) -> tuple[Trigger, ...]:
+    rows = json.loads(text)
+    return tuple(Trigger(Feature(*feature), failed, stated) for feature, failed, stated in rows)
 
 
 def met_by_tool(

@@ -53,6 +53,13 @@ def of_groups(db: Sql, ids: Sequence[str]) -> list[Record]:
     return _select(db, f"group_id IN ({marks(len(ids))})", ids) if ids else []
 
 
+def with_written_one(db: Sql, group_ids: Sequence[str]) -> set[str]:
+    """Those of the groups that have a record which someone wrote, and so has no steps."""
+    sql = f"""SELECT group_id FROM kb_records
+        WHERE group_id IN ({marks(len(group_ids))}) AND steps = '[]'"""
+    return {group_id for (group_id,) in db.query(sql, group_ids)} if group_ids else set()
+
+
 def undisputed(db: Sql) -> list[Record]:
     return _select(db, "disputed = 0", ())
 

@@ -1,5 +1,6 @@
 """Which conversations used each tool, and the features of their calls that worked."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,6 +16,8 @@ WINDOW = 200
 WIDE_WINDOW = 400
 MAX_KEYS = 400
 _ROW = "server = ? AND tool = ? AND operation = ? AND conversation = ?"
+_LATEST = f"""SELECT conversation, operation, at, ever, always FROM kb_uses
+    WHERE server = ? AND tool = ? ORDER BY at DESC LIMIT {WINDOW}"""
 
 
 def server_key(server: str, identity: str) -> str:
@@ -58,9 +61,9 @@ class ToolUses:
         """Earlier uses are left out."""
         return self._uses[-1].at if len(self._uses) == WINDOW else 0.0
 
-    @cached_property
+    @property
     def conversations(self) -> int:
-        return len({use.conversation for use in self._uses})
+        return len(self._latest_times)
 
     @cached_property
     def by_operation(self) -> Counter[str]:
@@ -72,7 +75,12 @@ class ToolUses:
         return 2 * self.by_operation[""] < len(self._uses)
 
     def conversations_after(self, at: float) -> int:
-        return len({use.conversation for use in self._uses if use.at > at})
+        return len(self._latest_times) - bisect_right(self._latest_times, at)
+
+    @cached_property
+    def _latest_times(self) -> list[float]:
+        """Of each conversation, in order."""
+        return sorted({use.conversation: use.at for use in reversed(self._uses)}.values())
 
     def worked(self, operation: str) -> Successes:
         if operation not in self._worked:
@@ -82,9 +90,13 @@ class ToolUses:
 
 
 def of_tool(db: Sql, server: str, tool: str) -> ToolUses:
-    sql = """SELECT conversation, operation, at, ever, always FROM kb_uses
-        WHERE server = ? AND tool = ? ORDER BY at DESC LIMIT ?"""
-    return ToolUses(list(map(Use._make, db.query(sql, (server, tool, WINDOW)))))
+    return ToolUses(list(map(Use._make, db.query(_LATEST, (server, tool)))))
+
+
+def worked(db: Sql, server: str, tool: str, operation: str) -> Successes:
+    """As `ToolUses.worked`, for a caller that needs nothing else of the tool."""
+    sql = f"SELECT * FROM ({_LATEST}) AS latest WHERE ever != '' AND operation = ?"
+    return Successes(list(map(Use._make, db.query(sql, (server, tool, operation)))))
 
 
 class Caller(NamedTuple):
