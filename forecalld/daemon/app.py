@@ -60,9 +60,7 @@ class App:
             self._sending.shipper.note_burst()
         inputs = [HookInput(frame.payload, frame.flags, frame.nonce) for frame, _ in events]
         with self._importing.held_back():
-            answers = self._events.take(inputs)
-            for (_, reply), answer in zip(events, answers, strict=True):
-                reply(answer)
+            self._events.take(inputs, [reply for _, reply in events])
 
     def take_request(self, frame: Frame, reply: Reply) -> None:
         """A request may be slow, and gets a thread."""

@@ -1,12 +1,13 @@
 """Decides what an agent is told at one moment. It reads no clock, and runs after the commit."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from types import MappingProxyType
 from typing import NamedTuple
 
+from forecalld import log
 from forecalld.config_schema import Config
 from forecalld.failure.cause import ServerTool, alias_key, cause_of
 from forecalld.failure.nature import asks_for_argument
@@ -106,6 +107,7 @@ class Advisor:
         self.agents = Agents()
         self._held: Recent[str, list[_Seen]] = Recent(HELD_CONVERSATIONS)
         self._repositories = RepositoryNotes()
+        self._unwritten: list[Callable[[], None]] | None = None
 
     def advise(self, moment: Moment) -> str:
         agent = self.agents.named(moment.agent)
@@ -164,7 +166,7 @@ class Advisor:
     ) -> Iterable[tuple[Hint, str]]:
         """Each with its event in the history. One is told before the next is worked out."""
         before = history.BRIEFED if moment.start else history.FOREWARNED
-        if places := _places(self._db, moment, agent, failures):
+        if places := _places(reader, moment, agent, failures):
             yield peoples_notes.before_call(agent, notes.on(places), places), before
         if not moment.start:
             # This is worked out first, since it settles whether the agent is now warned to stop.
@@ -195,6 +197,25 @@ class Advisor:
     def note_told(self, moment: Moment, told: Sequence[Told], event: str, text: str) -> None:
         if not moment.recording:
             return
+        write = partial(self._write_told, moment, told, event, text)
+        if self._unwritten is None:
+            write()
+        else:
+            self._unwritten.append(write)
+
+    @contextmanager
+    def noting_afterwards(self) -> Iterator[None]:
+        """What is told inside is written down at the end, so that no hook waits for that commit."""
+        self._unwritten = []
+        try:
+            yield
+        finally:
+            unwritten, self._unwritten = self._unwritten, None
+        for write in unwritten:
+            with log.border("noting a hint"), suppress(sqlite3.Error):
+                write()
+
+    def _write_told(self, moment: Moment, told: Sequence[Told], event: str, text: str) -> None:
         with_fix = {one.group_id for one in told if one.record_id}
         # A full disk is no reason to withhold the advice.
         with suppress(sqlite3.OperationalError), self._db.transaction():
@@ -239,10 +260,12 @@ def _before_call(reader: PitfallReader, moment: Moment, agent: Agent) -> Hint:
     )
 
 
-def _places(db: Sql, moment: Moment, agent: Agent, failures: list[_Seen]) -> list[Place]:
+def _places(
+    reader: PitfallReader, moment: Moment, agent: Agent, failures: list[_Seen]
+) -> list[Place]:
     """What the agent may call next, and has perhaps not heard the notes on."""
     if moment.start:
-        return _servers_at_start(db, moment, moment.start)
+        return _servers_at_start(reader, moment, moment.start)
     if moment.loaded or not moment.agent:
         return _loaded(moment)
     calls = [*(one.call for one in failures), *(one.call for one in moment.calls)]
@@ -253,12 +276,12 @@ def _places(db: Sql, moment: Moment, agent: Agent, failures: list[_Seen]) -> lis
     ]
 
 
-def _servers_at_start(db: Sql, moment: Moment, start: Start) -> list[Place]:
+def _servers_at_start(reader: PitfallReader, moment: Moment, start: Start) -> list[Place]:
     """Those in the client's files, and those in none that it has called, such as connectors."""
     servers = {alias_key(alias): Place(alias, identity) for alias, identity in start.servers}
-    used = uses.in_project(db, moment.project)
+    used = reader.callers_in(moment.project)
     called = {use.server for use in used if use.client == moment.client}
-    for alias, identity in provenance.servers_used(db, moment.project):
+    for alias, identity in provenance.servers_used(reader.db, moment.project):
         if uses.server_key(alias, identity) in called:
             servers.setdefault(alias, Place(alias, identity))
     return [place for place in servers.values() if place.server not in OUR_ALIASES]

@@ -5,6 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
 from typing import NamedTuple
 
@@ -69,14 +70,22 @@ class HookEvents:
         # The thread that works through a long transcript brings its calls in here too.
         self._lock = threading.RLock()
 
-    def take(self, inputs: list[HookInput]) -> list[bytes | None]:
-        """The answers, which acknowledge the events. None asks a hook to send its own again."""
+    def take(
+        self, inputs: list[HookInput], replies: Iterable[Callable[[bytes | None], None]] = ()
+    ) -> list[bytes | None]:
+        """The answers, which acknowledge the events. None asks a hook to send its own again.
+
+        Each of `replies` gets its event's answer before the advice in it is written down.
+        """
         config = self._settings.current()
-        with self._lock:
+        with self._lock, self._advisor.noting_afterwards():
             together = self._store_together(inputs, config) if len(inputs) > 1 else None
             stored = together or (self._store_alone(one, config) for one in inputs)
             answers = [self._answer(one) if isinstance(one, _Advisable) else one for one in stored]
-            self.save_drops()
+            if self.unsaved_drops:
+                self.save_drops()
+            for reply, answer in zip(replies, answers, strict=False):
+                reply(answer)
         return answers
 
     def save_drops(self) -> None:
