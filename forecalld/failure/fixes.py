@@ -47,6 +47,11 @@ def between_of(call: Observation) -> Between:
     return Between(call.tool, call.result_tokens, b"".join(value.tokens for value in values))
 
 
+def may_be_looked_up(failure: Observation) -> bool:
+    """Whether a value from another tool's result could be what puts it right."""
+    return bool(failure.outline.arguments) and nature_of(failure.gist) is not Nature.PASSING
+
+
 def fixes_in(
     failure: Observation, success: Observation, between: Sequence[Between]
 ) -> list[Steps] | None:

@@ -43,7 +43,7 @@ class Observation:
     gist: str = ""
     wording: str = ""
     outline: Outline = field(default_factory=Outline)
-    # While the agent has a failure on this server: the words of the result. See `tokens_of`.
+    # Where it may hold the value that an open failure needs: the words of the result.
     result_tokens: bytes = b""
     # The digest of who made the call: the conversation, or one of its subagents.
     agent: str = ""

@@ -55,6 +55,17 @@ def awaits(failures: OpenFailures, server: str, at: float) -> bool:
     return any(one.observation.server == server and _is_open(one, at) for one in failures)
 
 
+def awaits_value(failures: OpenFailures, server: str, tool: str, at: float) -> bool:
+    """Whether this tool's result may hold the value that puts one of them right."""
+    return any(
+        one.observation.server == server
+        and one.observation.tool != tool
+        and _is_open(one, at)
+        and fixes.may_be_looked_up(one.observation)
+        for one in failures
+    )
+
+
 def learn(
     before: OpenFailures, call: Observation, group_id: str
 ) -> tuple[OpenFailures, list[Lesson]]:

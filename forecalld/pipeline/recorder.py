@@ -96,11 +96,18 @@ class Recorder:
         event, config, destination = source.event, source.config, ""
         if self._sending:
             destination = self._sending.destination_of(event.client, raw.call.made_at, config)
-        server = safe_name(raw.callee.server, own_rules(config.redact))
+        rules = own_rules(config.redact)
+        server, tool = safe_name(raw.callee.server, rules), safe_name(raw.callee.tool, rules)
         failures = self._open_failures(agent_of(event, self._digests))
-        follows = attempts.awaits(failures, server, raw.at)
         arrival = Arrival(
-            raw.id, raw.at, raw.callee, destination, follows, raw.began_at, raw.result_chars
+            raw.id,
+            raw.at,
+            raw.callee,
+            destination,
+            follows_failure=attempts.awaits(failures, server, raw.at),
+            began_at=raw.began_at,
+            result_chars=raw.result_chars,
+            may_supply_value=attempts.awaits_value(failures, server, tool, raw.at),
         )
         return observe(event, raw.call, arrival, config, self._digests)
 

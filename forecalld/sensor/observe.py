@@ -39,6 +39,8 @@ class Arrival(NamedTuple):
     began_at: float | None = None
     # The length of the result, where the call holds only its beginning.
     result_chars: int | None = None
+    # False where no open failure could be put right by a value in this call's result.
+    may_supply_value: bool = True
 
 
 def observe(
@@ -68,6 +70,7 @@ def observe(
         compared=failed or arrival.follows_failure,
         spelled=config.advice.values,
     )
+    is_source = arrival.follows_failure and arrival.may_supply_value
     return Observation(
         id=arrival.id,
         at=arrival.at,
@@ -90,7 +93,7 @@ def observe(
         gist=gist.general,
         wording=gist.wording,
         outline=outline,
-        result_tokens=tokens_of(raw) if arrival.follows_failure and not failed else b"",
+        result_tokens=tokens_of(raw) if is_source and not failed else b"",
         agent=agent_of(event, digests),
         is_unrated=event.hides_failures,
     )
