@@ -23,6 +23,8 @@ CHUNK_BYTES = 1 << 16
 MAX_HEADER_BYTES = 100 * 1024
 # A router may forget an idle connection without telling either end.
 IDLE_SECONDS = 5.0
+# The share by which a socket's timeout may differ from the time that is left.
+TIMEOUT_SLACK = 0.02
 
 
 class DirectClient:
@@ -92,7 +94,7 @@ class _Connection:
     def exchange(self, request: h11.Request, body: bytes, seconds: float) -> Answer:
         parts = (request, h11.Data(body), h11.EndOfMessage())
         message = b"".join([self._protocol.send(part) or b"" for part in parts])
-        self._socket.settimeout(seconds)
+        self._wait_at_most(seconds)
         try:
             self._socket.sendall(message)
         except TimeoutError:
@@ -141,9 +143,14 @@ class _Connection:
         while (event := self._protocol.next_event()) is h11.NEED_DATA:
             if (left := deadline - time.monotonic()) <= 0:
                 raise TimeoutError
-            self._socket.settimeout(left)
+            self._wait_at_most(left)
             self._protocol.receive_data(self._socket.recv(CHUNK_BYTES))
         return event
+
+    def _wait_at_most(self, seconds: float) -> None:
+        """Each change is a system call, for which the thread must queue for Python's lock again."""
+        if abs((self._socket.gettimeout() or 0) - seconds) > seconds * TIMEOUT_SLACK:
+            self._socket.settimeout(seconds)
 
 
 class _Headers(Mapping[str, str]):

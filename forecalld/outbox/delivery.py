@@ -75,9 +75,11 @@ def _send_singly(link: Link, unsent: deque[Queued], result: Result, stop: thread
                 _send_one(link, event, result)
 
     # Not a ThreadPoolExecutor, whose threads would keep a stopping daemon waiting on the network.
-    workers = [threading.Thread(target=work, daemon=True) for _ in range(CONNECTIONS)]
+    more = min(CONNECTIONS, len(unsent)) - 1
+    workers = [threading.Thread(target=work, daemon=True) for _ in range(more)]
     for worker in workers:
         worker.start()
+    work()
     for worker in workers:
         worker.join()
 

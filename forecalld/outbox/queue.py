@@ -9,6 +9,7 @@ from forecalld.storage.database import Sql
 
 PAGE_EVENTS = 500
 _COLUMNS = "seq, id, attempts, body, detail, error_line"
+_compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Queued(NamedTuple):
@@ -23,7 +24,7 @@ class Queued(NamedTuple):
 
 def encode(value: dict[str, Any]) -> bytes:
     """Never fails on half an emoji, which httpx's own encoder would."""
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    return _compact_json(value).encode(errors="replace")
 
 
 def put(db: Sql, event: Queued, destination: str, at: float) -> None:
@@ -61,6 +62,13 @@ def page(db: Sql, after: int) -> list[Queued]:
 def read(db: Sql, seq: int) -> Queued | None:
     rows = db.query(f"SELECT {_COLUMNS} FROM queue WHERE seq = ?", (seq,))
     return Queued(*rows[0]) if rows else None
+
+
+def read_again(db: Sql, events: Sequence[Queued]) -> list[Queued]:
+    """Those that are still queued, as they are now, in the same order."""
+    rows = db.query(f"SELECT {_COLUMNS} FROM queue WHERE {_among(events)}")
+    stored = {row[0]: Queued(*row) for row in rows}
+    return [stored[event.seq] for event in events if event.seq in stored]
 
 
 def last_seq(db: Sql) -> int:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -58,12 +58,13 @@ class Reviser:
             threading.Thread(target=self._work, name="reviser", daemon=True).start()
 
     def passed(
-        self, events: Iterable[Queued], config: Config | None, to_team: bool = False
+        self, events: Sequence[Queued], config: Config | None, to_team: bool = False
     ) -> list[Queued]:
         """What is left of these after each unfinished revision, and under `config`."""
         # Taken before the events are read again, so that a revision cannot end unseen in between.
         revisions = list(self._unfinished)
-        left = (self._revised(event, revisions, config, to_team) for event in _paced(events))
+        stored = queue.read_again(self._db, events)
+        left = (self._revised(event, revisions, config, to_team) for event in _paced(stored))
         return [event for event in left if event]
 
     def _work(self) -> None:
@@ -95,13 +96,15 @@ class Reviser:
         configs = [one.config for one in revisions if event.seq <= one.last_seq]
         if config and config not in configs:
             configs.append(config)
-        # Another thread may revise, send or drop the event at any moment.
-        while stored := queue.read(self._db, event.seq):
+        stored: Queued | None = event
+        while stored:
             stricter = self._through_gate(stored, configs, to_team)
             if stricter is None:
                 queue.drop(self._db, [stored], "withdrawn")
             elif stricter is stored or queue.replace(self._db, stored, stricter):
                 return stricter
+            # Another thread may revise, send or drop the event at any moment.
+            stored = queue.read(self._db, event.seq)
         return None
 
     def _through_gate(self, event: Queued, configs: list[Config], to_team: bool) -> Queued | None:
