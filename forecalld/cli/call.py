@@ -61,7 +61,7 @@ def make_parser() -> ArgumentParser:
     add("tool", metavar="TOOL", help="its name, as `forecall dump` lists it")
     add("target", nargs="?", metavar="URL", help="a Streamable HTTP or SSE server")
     add("--args", default="{}", metavar="JSON", help="an object, @FILE, or - for standard input")
-    add("--json", action="store_true", help="print the result as it was on the wire")
+    add("--json", action="store_true", help="print the whole result as JSON")
     add("--trace", action="store_true", help="print each message on standard error, redacted")
     dump_options.add_server_options(parser)
     return parser
