@@ -42,14 +42,23 @@ def state_of(path: Path | str) -> FileState:
         seen = os.stat(path)
     except (OSError, ValueError):
         return MISSING
-    # On Windows, `st_ctime` is when the file was made.
-    changed = seen.st_mtime_ns if sys.platform == "win32" else seen.st_ctime_ns
+    changed = _changed_at(seen)
     settled = abs(time.time_ns() - changed) > SETTLED_NANOSECONDS
     return FileState(seen.st_ino, seen.st_mode, seen.st_size, seen.st_mtime_ns, changed, settled)
 
 
 def stamp(path: Path | str) -> Stamp:
-    return state_of(path).stamp
+    """The stamp of `state_of`, made directly, since the daemon takes ten for each event."""
+    try:
+        seen = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return seen.st_ino, seen.st_size, seen.st_mtime_ns, _changed_at(seen)
+
+
+def _changed_at(seen: os.stat_result) -> int:
+    # On Windows, `st_ctime` is when the file was made.
+    return seen.st_mtime_ns if sys.platform == "win32" else seen.st_ctime_ns
 
 
 def json_in(file: Path) -> object:

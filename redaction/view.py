@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from redaction import escapes
 from redaction.names import Name, Strength, foreign_names, name_at
-from redaction.words import DIGITS_TO_ZERO, Lexicon, located, split_words
+from redaction.words import DIGITS_TO_ZERO, Lexicon, located, split_words, words_in
 
 Span = tuple[int, int]
 
@@ -38,17 +38,17 @@ class View:
         self.unusual_words: list[Span] = []
         # By where each ends, in order.
         self.names: dict[int, Name] = {}
-        self._index(split_words(ascii_text), lexicon)
+        self._index(ascii_text, lexicon)
         self.secret_name_ends = [end for end, name in self.names.items() if name[1] > Strength.WEAK]
 
-    def _index(self, words: list[bytes], lexicon: Lexicon) -> None:
-        notable = lexicon.notable(words)
+    def _index(self, ascii_text: bytes, lexicon: Lexicon) -> None:
+        notable = lexicon.notable(words_in(ascii_text))
         self.word_cues.update(*[traits.cues for traits in notable.values()])
         wanted = {
             w for w, traits in notable.items() if traits.unusual or traits.strength is not None
         }
         names, weak = self.names, Strength.WEAK
-        for end, word in located(words, wanted) if wanted else ():
+        for end, word in located(split_words(ascii_text), wanted) if wanted else ():
             _, level, unusual = notable[word]
             start = end - len(word)
             if unusual:

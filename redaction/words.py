@@ -49,8 +49,9 @@ class Lexicon:
         self._remembered: dict[int, Traits] = {}
 
     def notable(self, words: list[bytes]) -> dict[bytes, Traits]:
-        recall = self._remembered.get
-        notable = {word: known for word in set(words) if (known := recall(hash(word))) is not PLAIN}
+        distinct = set(words)
+        verdicts = zip(distinct, map(self._remembered.get, map(hash, distinct)), strict=True)
+        notable = {word: known for word, known in verdicts if known is not PLAIN}
         if new := [word for word, known in notable.items() if known is None]:
             notable.update(self._learn(new))
         return {word: known for word, known in notable.items() if known and known is not PLAIN}
@@ -82,6 +83,10 @@ class Lexicon:
 @cache
 def _identifier() -> re.Pattern[bytes]:
     return re.compile(IDENTIFIER.encode())
+
+
+def words_in(ascii_text: bytes) -> list[bytes]:
+    return ascii_text.translate(_OTHERS_TO_SPACE).split()
 
 
 def split_words(ascii_text: bytes) -> list[bytes]:

@@ -33,6 +33,8 @@ class Server:
     def __init__(self, listener: socket.socket, handle: Callable[[list[Delivery]], None]) -> None:
         self._listener, self._handle = listener, handle
         self._incoming: dict[socket.socket, _Incoming] = {}
+        # Asking the selector about a socket that it lacks costs an exception and two system calls.
+        self._registered: set[socket.socket] = set()
         self._whole: list[Delivery] = []
         self._selector = selectors.DefaultSelector()
         # Lets a signal end the wait at once.
@@ -79,6 +81,7 @@ class Server:
         # The frame is usually there already, which spares a turn of the selector.
         if not self._read(connection):
             self._selector.register(connection, selectors.EVENT_READ)
+            self._registered.add(connection)
 
     def _read(self, connection: socket.socket) -> bool:
         """True once the connection needs no more reading."""
@@ -99,7 +102,8 @@ class Server:
 
     def _forget(self, connection: socket.socket) -> socket.socket:
         del self._incoming[connection]
-        with suppress(KeyError):
+        if connection in self._registered:
+            self._registered.remove(connection)
             self._selector.unregister(connection)
         return connection
 

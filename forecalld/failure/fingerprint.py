@@ -103,9 +103,11 @@ def of_failure(redacted_text: str, arguments: object) -> str:
 
 
 def _replaced(text: str, patterns: Cued, replacement: str) -> str:
+    lower = text.lower()
     for cues, pattern in patterns:
-        if any(map(text.lower().__contains__, cues.split("|"))):
+        if any(map(lower.__contains__, cues.split("|"))):
             text = _pattern(pattern).sub(replacement, text)
+            lower = text.lower()
     return text
 
 

@@ -80,8 +80,9 @@ def gist_of(text: str, arguments: object) -> Gist:
     general = _without_own_keys(general, arguments)
     blamed = culprit(text, arguments)
     suffix = f"{_AT}{blamed})" if blamed and not reads_as_sentence(blamed) else ""
-    wording = message if _has_only_short_echoes(message, general) else general
-    return Gist(_finished(general, suffix), _finished(wording, suffix))
+    gist = _finished(general, suffix)
+    has_own_wording = message != general and _has_only_short_echoes(message, general)
+    return Gist(gist, _finished(message, suffix) if has_own_wording else gist)
 
 
 def has_lost_ending(gist: str) -> bool:

@@ -8,6 +8,8 @@ from forecalld.storage.database import Sql
 
 def is_ignored(db: Sql, config: Config, server: str, identity: str, tool: str) -> bool:
     """Only the user's own entries are noted, and nothing of the call."""
+    if not (config.ignore.servers or config.ignore.tools):
+        return False
     wishes = config.ignore._replace(projects=())
     if not ignore.ignores_tool(wishes, server, identity, tool):
         return False

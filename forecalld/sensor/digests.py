@@ -14,20 +14,20 @@ _in_order = json.JSONEncoder(sort_keys=True).encode
 
 class Digests:
     def __init__(self, lasting_key: bytes) -> None:
-        self._lasting_key = lasting_key
+        self._lasting = _keyed(lasting_key)
         # Never stored, so that a short argument value cannot be guessed from its digest.
-        self._passing_key = os.urandom(32)
+        self._passing = _keyed(os.urandom(32))
 
     def lasting(self, *parts: str) -> str:
         """The same after a restart; "" for nothing."""
-        return _digest("\0".join(parts), self._lasting_key) if any(parts) else ""
+        return _digest("\0".join(parts), self._lasting) if any(parts) else ""
 
     def short(self, text: str, kind: str = "value") -> str:
         """Lasts too, and is enough to recognise a value among those of one argument."""
-        return _digest(f"{kind} {text}", self._lasting_key)[:SHORT_CHARS]
+        return _digest(f"{kind} {text}", self._lasting)[:SHORT_CHARS]
 
     def passing(self, value: object) -> str:
-        return _digest(_in_order(value), self._passing_key)
+        return _digest(_in_order(value), self._passing)
 
 
 def lasting_key(db: Sql) -> bytes:
@@ -38,5 +38,12 @@ def lasting_key(db: Sql) -> bytes:
     return bytes.fromhex(key)
 
 
-def _digest(text: str, key: bytes) -> str:
-    return blake2b(text.encode(errors="surrogatepass"), key=key, digest_size=16).hexdigest()
+def _keyed(key: bytes) -> blake2b:
+    return blake2b(key=key, digest_size=16)
+
+
+def _digest(text: str, keyed: blake2b) -> str:
+    # A copy costs less than setting up the key again, and an event needs a dozen digests.
+    hashing = keyed.copy()
+    hashing.update(text.encode("utf-8", "surrogatepass"))
+    return hashing.hexdigest()

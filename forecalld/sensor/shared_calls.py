@@ -8,6 +8,7 @@ import re
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from forecalld.clients.events import gemini
@@ -111,7 +112,7 @@ class SharedCalls:
         own, others = self._from_hooks, self._from_wrap
         if event.connection:
             own, others = others, own
-        first = next((one for one in others if one.is_same_call(new)), None)
+        first = next(filter(new.is_same_call, others), None)
         if first:
             others.remove(first)
             first.shared.came_twice = True
@@ -151,6 +152,7 @@ class SharedCalls:
         self._of_connection[wrap.connection] = _Link(name, hook.at)
 
 
+@lru_cache(maxsize=512)
 def _plain(name: str) -> str:
     """Clients rewrite a name's punctuation."""
     return re.sub(r"[^a-z0-9]", "_", name.lower())
