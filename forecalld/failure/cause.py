@@ -76,7 +76,12 @@ def cause_of(observation: Observation, masking: object = None) -> Cause:
 
 def alias_key(server: str) -> str:
     """An agent knows the server `my.db v2` only as `my_db_v2`, from its tools' names."""
-    return _NOT_IN_TOOL_NAMES.sub("_", server).casefold()
+    return as_clients_spell(server).casefold()
+
+
+def as_clients_spell(name: str) -> str:
+    """A client may record the tool `books.search` as `books_search`."""
+    return _NOT_IN_TOOL_NAMES.sub("_", name)
 
 
 def digest(*parts: str) -> str:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
+from forecalld.failure.cause import as_clients_spell
 from forecalld.fit.listing import Listing
 from forecalld.json_values import Json, text_of
 from forecalld.kb import matching, queries
 from forecalld.kb.pitfall import Pitfall
-from forecalld.lint.known_failures import as_clients_spell
 from forecalld.storage import database
 from forecalld.text import one_line
 
@@ -21,7 +21,6 @@ def real_failures(listing: Listing, server: str | None) -> tuple[str, dict[str, 
         server = server or _recorded_as(listing, db)
         pitfalls = queries.pitfalls(db, server=server) if server else []
     names = {tool["name"] for tool in listing.tools}
-    # A client may have recorded `books.search` as `books_search`.
     by_spelling = {as_clients_spell(name): name for name in sorted(names)}
     found: dict[str, list[Json]] = defaultdict(list)
     for pitfall in pitfalls:

@@ -1,9 +1,9 @@
 """Sets the failures that agents really met beside a list's tools and arguments."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
+from forecalld.failure.cause import as_clients_spell
 from forecalld.failure.naming import is_named_in
 from forecalld.json_values import Json
 from forecalld.kb.pitfall import Pitfall
@@ -28,10 +28,6 @@ def beside_tools(server: str, cards: list[Card], pitfalls: list[Pitfall]) -> Jso
         "arguments": sorted(arguments, key=lambda each: -each["failures"]),
         "tools": sorted(tools, key=lambda each: -each["failures"]),
     }
-
-
-def as_clients_spell(name: str) -> str:
-    return re.sub(r"[^\w-]", "_", name)
 
 
 def _brief(pitfall: Pitfall) -> Json:

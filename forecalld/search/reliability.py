@@ -3,9 +3,10 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from forecalld.failure.cause import alias_key
+from forecalld.failure.cause import alias_key, as_clients_spell
 from forecalld.json_values import Json
 from forecalld.kb import matching, queries
+from forecalld.kb.pitfall import Pitfall
 from forecalld.kb.store import usage
 from forecalld.kb.store.unrated import Unrated
 from forecalld.search import outcomes
@@ -71,7 +72,9 @@ def evidence(
 def pitfalls(db: Sql | None, store: Store, key: ToolKey, alias: str) -> list[Json]:
     server, tool = key
     recorded = matching.name_in_kb(server, alias)
-    known = queries.pitfalls(db, server=recorded, tool=tool, limit=PITFALLS) if db else []
+    known: list[Pitfall] = []
+    for name in _spellings(tool):
+        known += queries.pitfalls(db, server=recorded, tool=name, limit=PITFALLS) if db else []
     seen = [(one.summary, one.count, one.remedy) for one in known if not one.is_banned]
     with store.use() as reports:
         told = [(*said, "") for said in outcomes.failure_notes(reports, key, PITFALLS)]
@@ -83,6 +86,10 @@ def pitfalls(db: Sql | None, store: Store, key: ToolKey, alias: str) -> list[Jso
         }
         for text, count, fix in (seen + told)[:PITFALLS]
     ]
+
+
+def _spellings(tool: str) -> list[str]:
+    return sorted({tool, as_clients_spell(tool)})
 
 
 def _maybe_called_otherwise(tools: Collection[ToolKey], observed: Collection[ToolKey]) -> set[str]:
@@ -101,10 +108,12 @@ def _recorded_aliases(db: Sql, servers: set[str], lists: list[matching.Listed]) 
 def _observed(db: Sql | None, names: list[str]) -> dict[ToolKey, Tally]:
     tallies: dict[ToolKey, Tally] = {}
     first_day, unrated = matching.first_recent_day(), Unrated(db)
-    for total in usage.read_totals(db, names, first_day) if db else ():
+    # Where one tool's true name is how a client spells another's, the true name wins.
+    listed_as = {as_clients_spell(name): name for name in names} | {name: name for name in names}
+    for total in usage.read_totals(db, list(listed_as), first_day) if db else ():
         # A conversation whose failures cannot be seen would make any tool look flawless.
         left_out = unrated.of_tool(total.server, total.identity, total.tool, first_day)
-        key = (alias_key(total.server), total.tool)
+        key = (alias_key(total.server), listed_as[total.tool])
         calls, failures = tallies.get(key, Tally())
         tallies[key] = Tally(
             calls + max(0, total.calls - left_out.calls),

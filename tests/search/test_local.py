@@ -101,6 +101,15 @@ def test_a_result_has_arguments_lint_score_failure_rate_and_pitfalls(home, write
     }
 
 
+def test_a_tool_finds_the_calls_that_a_client_recorded_without_its_dot(write_list, found):
+    write_list("library", {"books.search": "Search the books."}, alias="library")
+    with recording() as record:
+        record(observation("library", "books_search", error="too wide"))
+        record(observation("library", "books.search"))
+    (result,) = found("search books")
+    assert (result["calls"], result["pitfalls"][0]["text"]) == (2, "too wide")
+
+
 def test_watched_files_are_searched(home):
     file = home.write("mailer/tools.json", json.dumps([{"name": "send_email"}]))
     home.run("watch", "add", file)
