@@ -4,7 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from forecalld.errors import ForecallError
 from forecalld.failure.cause import alias_key
@@ -36,6 +36,12 @@ class UnknownId(ForecallError):
         )
 
 
+class Counted(NamedTuple):
+    group: Group
+    # In the period that was asked for.
+    failures: int
+
+
 def pitfalls(
     db: Sql,
     *,
@@ -49,6 +55,23 @@ def pitfalls(
     reader: PitfallReader | None = None,
 ) -> list[Pitfall]:
     """The most frequent in the period first. Disputed workarounds are left out."""
+    found = counted_groups(
+        db, server=server, tool=tool, since=since, until=until, text=text, project=project
+    )
+    return read_pitfalls(reader or PitfallReader(db, time.time()), found[:limit])
+
+
+def counted_groups(
+    db: Sql,
+    *,
+    server: str | None = None,
+    tool: str | None = None,
+    since: float | None = None,
+    until: float | None = None,
+    text: str | None = None,
+    project: str | None = None,
+) -> list[Counted]:
+    """The most frequent in the period first."""
     period = (since or 0.0, END_OF_TIME if until is None else until)
     found = groups.between(db, *period, storable(tool or ""))
     found = list(filter(_filter(db, server, text), found))
@@ -59,10 +82,14 @@ def pitfalls(
         counts = projects.failure_counts(db, project, counts, since, until)
         found = [group for group in found if group.id in counts]
     found = [group for group in found if counts[group.id] or not group.failures]
-    found = sorted(found, key=lambda g: (-counts[g.id], -g.last_at, g.id))[:limit]
-    known = _undisputed_records(db, found)
-    reader = reader or PitfallReader(db, time.time())
-    return [reader.pitfall(group, counts[group.id], known[group.id]) for group in found]
+    found.sort(key=lambda g: (-counts[g.id], -g.last_at, g.id))
+    return [Counted(group, counts[group.id]) for group in found]
+
+
+def read_pitfalls(reader: PitfallReader, found: list[Counted]) -> list[Pitfall]:
+    """This rates each fix, which costs far more than finding the groups did."""
+    known = _undisputed_records(reader.db, [one.group for one in found])
+    return [reader.pitfall(group, failures, known[group.id]) for group, failures in found]
 
 
 def failure_groups(

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from forecalld.json_values import Json
 from forecalld.kb import queries
 from forecalld.kb.pitfall import Pitfall
+from forecalld.kb.pitfall_reader import PitfallReader
 from forecalld.kb.store import projects, usage
+from forecalld.kb.store.groups import Group
 from forecalld.kb.store.unrated import Count, Unrated
 from forecalld.kb.store.usage import ToolDay
 from forecalld.report.durations import Run, median_and_p95, sorted_runs
@@ -84,13 +86,22 @@ def _by_server(rows: Sequence[ToolDay]) -> dict[str, list[ToolDay]]:
 
 
 def _causes(db: Sql, since: float, project: str | None) -> Causes:
-    """By tool and by package or host, else alias. A record that nobody here has met is no cause."""
+    """The commonest of each tool. A record that nobody here has met is no cause."""
+    found = queries.counted_groups(db, since=since, project=project)
+    places: Counter[tuple[str, str]] = Counter()
+    commonest = []
+    for one in sorted(found, key=lambda one: (-one.failures, one.group.id)):
+        places[_tool_of(one.group)] += 1
+        if one.failures and places[_tool_of(one.group)] <= TOP_CAUSES:
+            commonest.append(one)
     causes = defaultdict(list)
-    for pitfall in queries.pitfalls(db, since=since, project=project):
-        if pitfall.count:
-            group = pitfall.group
-            causes[group.identity or group.server, group.tool].append(pitfall)
+    for pitfall in queries.read_pitfalls(PitfallReader(db, time.time()), commonest):
+        causes[_tool_of(pitfall.group)].append(pitfall)
     return causes
+
+
+def _tool_of(group: Group) -> tuple[str, str]:
+    return group.identity or group.server, group.tool
 
 
 def _server(rows: list[ToolDay], span: range, causes: Causes, unrated: Unrated) -> Json:
