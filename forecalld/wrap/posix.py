@@ -1,12 +1,21 @@
 """The server's process on Linux and macOS. `windows.py` has the same operations."""
 
-# The `signal` module would load `enum` before the server is started.
+# `signal` and `threading` would load much more before the server is started.
 import _signal  # type: ignore[import-not-found]
+import _thread
 import errno
 import os
 import sys
 
-FORWARDED = ("SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGWINCH")
+STOPPING = (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
+FORWARDED = (
+    *STOPPING,
+    _signal.SIGQUIT,
+    _signal.SIGUSR1,
+    _signal.SIGUSR2,
+    _signal.SIGALRM,
+    _signal.SIGWINCH,
+)
 NOT_FOUND = 127
 CANNOT_RUN = 126
 # Reads the server's process group from a pipe, and ends that group once the pipe closes. The
@@ -27,20 +36,24 @@ class Server:
         stdin, self.stdin = os.pipe()
         self.stdout, stdout = os.pipe()
         self.stderr, stderr = os.pipe()
+        # A signal waits until we can forward it: the server may be running before we go on.
+        clients_mask = _signal.pthread_sigmask(_signal.SIG_BLOCK, FORWARDED)
         self._pid = os.fork()
         if self._pid == 0:
+            _signal.pthread_sigmask(_signal.SIG_SETMASK, clients_mask)
             _become(command, (stdin, stdout, stderr), self._lifeline)
         for end in (stdin, stdout, stderr):
             os.close(end)
         self._status = 0
         # The client has signalled it to stop, so its end is no failure.
         self.was_stopped = False
-        self._handle_signals(self._forward)
+        _thread.start_new_thread(self._forward_signals, (_catch_signals(),))
+        _signal.pthread_sigmask(_signal.SIG_SETMASK, clients_mask)
 
     def wait(self) -> int:
         """The exit status, which is negative for a signal."""
         self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
-        self._handle_signals(_signal.SIG_DFL)
+        _handle_signals(_signal.SIG_DFL)
         return self._status
 
     def end_children(self) -> None:
@@ -60,16 +73,32 @@ class Server:
             os.kill(os.getpid(), -self._status)
         os._exit(self._status if self._status >= 0 else 128 - self._status)
 
-    def _handle_signals(self, handler: object) -> None:
-        for name in FORWARDED:
-            _signal.signal(getattr(_signal, name), handler)
+    def _forward_signals(self, caught: int) -> None:
+        while received := os.read(caught, 1):
+            number = received[0]
+            self.was_stopped |= number in STOPPING
+            try:  # noqa: SIM105 (contextlib is slow to load)
+                os.kill(self._pid, number)
+            except OSError:
+                pass
 
-    def _forward(self, number: int, _frame: object) -> None:
-        self.was_stopped |= number in (_signal.SIGTERM, _signal.SIGINT, _signal.SIGHUP)
-        try:  # noqa: SIM105 (contextlib is slow to load)
-            os.kill(self._pid, number)
-        except OSError:
-            pass
+
+def _catch_signals() -> int:
+    """A pipe that gives the number of each signal.
+
+    A handler would not do. Python runs it on the main thread, which sleeps until the server ends
+    and is not woken by a signal that came just before, or that went to another thread.
+    """
+    caught, catching = os.pipe()
+    os.set_blocking(catching, False)
+    _signal.set_wakeup_fd(catching, warn_on_full_buffer=False)
+    _handle_signals(lambda _number, _frame: None)
+    return caught
+
+
+def _handle_signals(handler: object) -> None:
+    for number in FORWARDED:
+        _signal.signal(number, handler)
 
 
 def _start_reaper() -> tuple[int, int]:
