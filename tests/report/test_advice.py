@@ -9,6 +9,7 @@ from forecalld.sensor.directory import Callee
 from tests.report.sample import Pipeline, conversation, pipeline
 from tests.support import events
 from tests.support.kb_machine import DATE, SINCE
+from tests.support.waiting import wait_until
 
 ORDERS = Callee("shop", "npm:shop", "list_orders")
 
@@ -125,6 +126,8 @@ def test_advice_from_the_hook_is_followed_across_a_killed_daemon(home, local_sen
         local_sensor.hook(events.call(error=SINCE, session_id=name), "--sensor")
         local_sensor.hook(events.call(arguments=DATE, session_id=name), "--sensor")
     hint = events.hint_in(local_sensor.hook(events.load("mcp__shop__search", session_id="third")))
+    # The daemon answers the hook first, and then writes down what it told.
+    wait_until(lambda: home.json("report")["advice"]["told"])
     home.kill_daemon()
     local_sensor.hook(events.call(arguments=DATE, session_id="third"), "--sensor")
     given = home.json("report")["advice"]
