@@ -31,6 +31,14 @@ def is_alive(pid):
     return state.strip()[:1] not in (b"", b"Z")
 
 
+def status_of(process):
+    """A process that does not end is killed, or the test would wait for it for ever."""
+    try:
+        return process.wait(20)
+    finally:
+        process.kill()
+
+
 def test_every_byte_and_the_exit_status_pass_and_wrap_alone_leaves_no_trace(home):
     given = b"".join(ODD_LINES)
     script = r"cat; printf 'log \377' >&2; exit 7"
@@ -88,7 +96,21 @@ def test_a_signal_reaches_the_server(home, name):
     with subprocess.Popen(entry(home, ["sh", "-c", script]), stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         process.send_signal(signal.Signals[f"SIG{name}"])
-        assert (process.stdout.read(), process.wait()) == (b"got\n", 9)
+        assert (status_of(process), process.stdout.read()) == (9, b"got\n")
+
+
+@slow
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives threads ids for `kill`")
+def test_a_signal_reaches_the_server_whichever_thread_takes_it(home):
+    script = "trap 'exit 9' HUP; echo up; while :; do sleep 0.05; done"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(entry(home, ["sh", "-c", script]), **pipes) as process:
+        process.stdout.readline()
+        threads = Path(f"/proc/{process.pid}/task")
+        wait_until(lambda: "(sleeping)" in (threads / str(process.pid) / "status").read_text())
+        other = max({int(thread.name) for thread in threads.iterdir()} - {process.pid})
+        os.kill(other, signal.SIGHUP)
+        assert status_of(process) == 9
 
 
 @slow
