@@ -124,8 +124,8 @@ def _become(command: list[str], streams: tuple[int, int, int], lifeline: int) ->
         for number, stream in enumerate(streams):
             os.dup2(stream, number)
         # Python ignores these two, and the server would inherit that.
-        for name in ("SIGPIPE", "SIGXFSZ"):
-            _signal.signal(getattr(_signal, name), _signal.SIG_DFL)
+        for number in (_signal.SIGPIPE, _signal.SIGXFSZ):
+            _signal.signal(number, _signal.SIG_DFL)
         _execute(command, _clients_environment())
     except OSError as error:
         status = NOT_FOUND if error.errno == errno.ENOENT else CANNOT_RUN

@@ -125,7 +125,7 @@ def test_a_client_that_stops_reading_breaks_the_servers_pipe(home):
     with subprocess.Popen(entry(home, ["yes"]), stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()
-        assert process.wait(20) == -signal.SIGPIPE
+        assert status_of(process) == -signal.SIGPIPE
 
 
 @slow
