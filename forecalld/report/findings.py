@@ -72,7 +72,7 @@ def _concerns(server: Json) -> Iterator[Json]:
         column = wording.CONCERNS.index(concern)
         places = [one for one in server["tools"] if concern in one["concerns"]]
         if not places and concern in server["concerns"]:
-            places = [{**server, "tool": "its tools together"}]
+            places = [{**server, "tool": "the server as a whole"}]
         if places:
             named = [f"{_name(one['tool'])} ({wording.cells(one)[column]})" for one in places]
             message = f"{concern} in {_some(named)}"

@@ -11,6 +11,7 @@ from forecalld.kb.store.usage import DAY_SECONDS, ToolDay
 from forecalld.report import wording
 from forecalld.report.durations import median_and_p95, sorted_runs
 from forecalld.report.figures import health
+from forecalld.report.findings import findings_in
 from forecalld.storage import database
 from tests.report.sample import observation, recording
 
@@ -118,3 +119,9 @@ def test_figures_never_round_to_a_wrong_impression():
     assert shares == ["0%", "0.1%", "99.9%", "100%"]
     sizes = [wording.compact(size) for size in (999, 1000, 37_640, 999_900)]
     assert sizes == ["999", "1k", "37.6k", "1M"]
+
+
+def test_failures_spread_thin_over_many_tools_are_laid_to_the_server():
+    report = reported(*(observation(tool=f"tool_{n}", error="broke") for n in range(10)))
+    (finding,) = findings_in(report)
+    assert finding["message"] == "fails often in the server as a whole (100%)"
